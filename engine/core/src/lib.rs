@@ -1,0 +1,1 @@
+//! Terraform's plan and apply lifecycle inside a test process.

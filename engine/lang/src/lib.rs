@@ -1,0 +1,1 @@
+//! The Terraform language for planproof: modules, expressions and functions.

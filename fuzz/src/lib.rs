@@ -1,0 +1,1 @@
+//! Finds and shrinks a Terraform provider's lifecycle bugs from its schema.

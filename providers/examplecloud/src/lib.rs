@@ -1,0 +1,1 @@
+//! An example provider whose API upper-cases a word.

@@ -1,0 +1,1 @@
+//! The planproof command: fuzz, test and compare Terraform providers.
