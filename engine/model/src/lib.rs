@@ -11,6 +11,7 @@
 
 pub mod address;
 pub mod contract;
+pub mod convert;
 mod diagnostic;
 mod json;
 mod number;

@@ -1,111 +1,175 @@
 //! Numbers to and from decimal text.
 
+use std::cmp::Ordering;
+use std::num::IntErrorKind;
 use std::str::FromStr;
 
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::{Float, Number, NumberError, PRECISION, Repr};
+use super::{DECIMAL_PRECISION, Number, NumberError};
 
-pub(super) const MAX_EXPONENT: isize = 100_000;
+pub(super) const MAX_EXPONENT: isize = 10_000;
 
-/// Enough decimal digits to tell any two numbers apart.
-const MAX_DIGITS: usize = 157;
+/// Digits past these are far too small to change how a number is rounded, unless by breaking a tie.
+const MAX_DIGITS: usize = 1_000;
 
 impl FromStr for Number {
     type Err = NumberError;
 
     fn from_str(text: &str) -> Result<Self, NumberError> {
-        if let Ok(small) = text.parse() {
-            return Ok(Self(Repr::Small(small)));
-        }
         let negative = text.starts_with('-');
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        if matches!(unsigned, "inf" | "Inf") {
-            return Ok(Self::from_float(if negative { Float::NEG_INFINITY } else { Float::INFINITY }));
+        match text.parse() {
+            Ok(0) => return Ok(Self::zero(negative, DECIMAL_PRECISION)),
+            Ok(small) => return Ok(Self::small(small, DECIMAL_PRECISION)),
+            Err(_) => {}
         }
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = format!("{whole}{fraction}");
-        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(NumberError::Syntax);
-        }
-        let exponent = exponent.parse::<i32>().map_err(|_| NumberError::Syntax)? as isize - fraction.len() as isize;
-        if exponent < -MAX_EXPONENT || exponent.max(0) + digits.len() as isize > MAX_EXPONENT {
-            return Err(NumberError::OutOfRange);
-        }
-        let magnitude = nearest(digits.parse().map_err(|_| NumberError::Syntax)?, exponent);
-        Ok(Self::from_float(if negative { -magnitude } else { magnitude }))
+        let magnitude = match text.strip_prefix(['-', '+']).unwrap_or(text) {
+            "inf" | "Inf" => Self::infinity(false),
+            unsigned => parse_unsigned(unsigned)?,
+        };
+        Ok(if negative { -&magnitude } else { magnitude })
     }
 }
 
-/// The float nearest to `digits` × 10^`exponent`.
-fn nearest(digits: UBig, exponent: isize) -> Float {
-    let power = UBig::from(10u8).pow(exponent.unsigned_abs());
-    if exponent >= 0 {
-        return Float::from(digits * power).with_precision(PRECISION).value();
+/// Digits with an optional point, then an optional power of ten (`e`) or of two (`p`).
+fn parse_unsigned(text: &str) -> Result<Number, NumberError> {
+    let (mantissa, exponent) = text.split_once(['e', 'E', 'p', 'P']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(NumberError::Syntax);
     }
-    // Two guard bits and a sticky one make the final rounding the only one.
-    let shift = PRECISION + 2 + power.bit_len();
-    let scaled = digits << shift;
-    let sticky = u8::from(!(&scaled % &power).is_zero());
-    let significand = IBig::from(((scaled / power) << 1) + sticky);
-    Float::from_parts(significand, -(shift as isize) - 1).with_precision(PRECISION).value()
+    let exponent = exponent.parse::<i32>().map_err(|error| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => NumberError::OutOfRange,
+        _ => NumberError::Syntax,
+    })? as isize;
+    let (tens, twos) = if text.contains(['p', 'P']) { (0, exponent) } else { (exponent, 0) };
+
+    let digits = digits.trim_start_matches('0');
+    if digits.is_empty() {
+        return Ok(Number::zero(false, DECIMAL_PRECISION));
+    }
+    let (kept, dropped) = digits.split_at(digits.len().min(MAX_DIGITS));
+    let tens = tens + dropped.len() as isize - fraction.len() as isize;
+    if (tens + kept.len() as isize - 1).abs() > MAX_EXPONENT {
+        return Err(NumberError::OutOfRange);
+    }
+    let kept: IBig = kept.parse().map_err(|_| NumberError::Syntax)?;
+    let power = IBig::from(10).pow(tens.unsigned_abs());
+    if tens >= 0 {
+        Number::rounded(kept * power, twos, DECIMAL_PRECISION)
+    } else {
+        Number::quotient(kept, power, twos, DECIMAL_PRECISION)
+    }
 }
 
-/// The magnitude rounded to `count` significant digits, as digits and a power of ten.
-fn rounded(float: &Float, count: usize) -> (UBig, isize) {
-    let (significand, binary) = (float.repr().significand().unsigned_abs(), float.repr().exponent());
-    let bits = significand.bit_len() as isize + binary - 1;
-    let mut exponent = (bits as f64 * std::f64::consts::LOG10_2).floor() as isize + 1 - count as isize;
-    let ten = UBig::from(10u8);
-    loop {
-        let above = (&significand << binary.max(0) as usize) * ten.pow((-exponent).max(0) as usize);
-        let below = (UBig::ONE << (-binary).max(0) as usize) * ten.pow(exponent.max(0) as usize);
-        let (quotient, twice_left) = (&above / &below, (above % &below) << 1);
-        let up = twice_left > below || (twice_left == below && quotient.bit(0));
-        let digits = quotient + u8::from(up);
-        if digits < ten.pow(count) {
-            return (digits, exponent);
+/// A positive number in decimal: 0.`digits` × 10^`point`.
+struct Decimal {
+    /// ASCII digits, of which neither the first nor the last is a zero.
+    digits: Vec<u8>,
+    point: isize,
+}
+
+impl Decimal {
+    /// Exactly `significand` × 2^`exponent`.
+    fn new(significand: &UBig, exponent: isize) -> Self {
+        let shift = exponent.unsigned_abs();
+        let scaled = if exponent >= 0 { significand << shift } else { significand * UBig::from(5u8).pow(shift) };
+        let digits = scaled.to_string().into_bytes();
+        let mut decimal = Self { point: digits.len() as isize + exponent.min(0), digits };
+        decimal.round_down(usize::MAX);
+        decimal
+    }
+
+    fn digit(&self, position: usize) -> u8 {
+        self.digits.get(position).copied().unwrap_or(b'0')
+    }
+
+    fn round_down(&mut self, count: usize) {
+        self.digits.truncate(count);
+        while self.digits.pop_if(|last| *last == b'0').is_some() {}
+    }
+
+    fn round_up(&mut self, count: usize) {
+        if count >= self.digits.len() {
+            return;
         }
-        exponent += 1;
+        self.digits.truncate(count);
+        while self.digits.pop_if(|last| *last == b'9').is_some() {}
+        match self.digits.last_mut() {
+            Some(last) => *last += 1,
+            None => *self = Self { digits: vec![b'1'], point: self.point + 1 },
+        }
     }
-}
 
-/// The shortest plain decimal that parses back to the same number.
-pub(super) fn shortest(float: &Float) -> String {
-    let negative = *float < Float::ZERO;
-    if float.repr().is_infinite() {
-        return if negative { "-Inf" } else { "+Inf" }.to_owned();
+    fn round_half_even(&mut self, count: usize) {
+        match self.digits.get(count..).unwrap_or_default().cmp(b"5") {
+            Ordering::Greater => self.round_up(count),
+            Ordering::Equal if self.digit(count - 1) % 2 == 1 => self.round_up(count),
+            _ => self.round_down(count),
+        }
     }
-    let magnitude = if negative { -float.clone() } else { float.clone() };
-    let counts: Vec<usize> = (1..MAX_DIGITS).collect();
-    let too_few = counts.partition_point(|&count| {
-        let (digits, exponent) = rounded(&magnitude, count);
-        nearest(digits, exponent) != magnitude
-    });
-    let (digits, exponent) = rounded(&magnitude, too_few + 1);
-    let (sign, digits) = (if negative { "-" } else { "" }, digits.to_string());
-    let places = exponent.unsigned_abs();
-    if exponent >= 0 {
-        return format!("{sign}{digits}{}", "0".repeat(places));
+
+    /// Rounds to the fewest digits that stay between two bounds.
+    fn shorten(&mut self, lower: &Self, upper: &Self, inclusive: bool) {
+        for count in 1..=self.digits.len() {
+            let [low, own, high] = [lower, self, upper].map(|decimal| decimal.digit(count - 1));
+            let down = low != own || (inclusive && count == lower.digits.len());
+            let up = own != high && (inclusive || own + 1 < high || count < upper.digits.len());
+            match (down, up) {
+                (true, true) => return self.round_half_even(count),
+                (true, false) => return self.round_down(count),
+                (false, true) => return self.round_up(count),
+                (false, false) => {}
+            }
+        }
     }
-    let padded = "0".repeat((places + 1).saturating_sub(digits.len())) + &digits;
-    let (whole, fraction) = padded.split_at(padded.len() - places);
-    format!("{sign}{whole}.{fraction}")
+
+    /// The digits without an exponent.
+    fn plain(&self) -> String {
+        let digits = String::from_utf8_lossy(&self.digits);
+        match usize::try_from(self.point) {
+            Ok(0) | Err(_) => format!("0.{}{digits}", "0".repeat(self.point.unsigned_abs())),
+            Ok(whole) if whole < digits.len() => format!("{}.{}", &digits[..whole], &digits[whole..]),
+            Ok(whole) => format!("{digits}{}", "0".repeat(whole - digits.len())),
+        }
+    }
 }
 
 impl Number {
+    fn sign(&self) -> &'static str {
+        if self.is_sign_negative() { "-" } else { "" }
+    }
+
+    /// The shortest plain decimal within half a unit in the last place of a number other than zero.
+    pub(super) fn shortest(&self) -> String {
+        let Some((significand, exponent)) = self.binary_parts() else {
+            return if self.is_sign_negative() { "-Inf" } else { "+Inf" }.to_owned();
+        };
+        let significand = significand.unsigned_abs();
+        // With one bit more than the precision, the last bit is half a unit.
+        let shift = (self.precision() as usize + 1).saturating_sub(significand.bit_len());
+        let (significand, exponent) = (significand << shift, exponent - shift as isize);
+        let [lower, mut decimal, upper] =
+            [&significand - 1u8, significand.clone(), &significand + 1u8].map(|each| Decimal::new(&each, exponent));
+        decimal.shorten(&lower, &upper, !significand.bit(1));
+        format!("{}{}", self.sign(), decimal.plain())
+    }
+
     /// The number as Go's `%.10g` writes it, which decides the order of objects in a set.
     pub(crate) fn ten_digits(&self) -> String {
-        if self.is_infinite() || self.as_i64().is_some_and(|small| small.unsigned_abs() < 10_000_000_000) {
+        let is_short = self.as_i64().is_some_and(|small| small.unsigned_abs() < 10_000_000_000);
+        let Some((significand, exponent)) = self.binary_parts().filter(|_| !is_short) else {
             return self.to_string();
+        };
+        let mut decimal = Decimal::new(&significand.unsigned_abs(), exponent);
+        decimal.round_half_even(10);
+        let exponent = decimal.point - 1;
+        if (-4..10).contains(&exponent) {
+            return format!("{}{}", self.sign(), decimal.plain());
         }
-        let (digits, exponent) = rounded(&self.float(), 10);
-        let sign = if *self < Self::from(0) { "-" } else { "" };
-        if (-4..10).contains(&(exponent + 9)) {
-            return format!("{sign}{}", Self::from_float(nearest(digits, exponent)));
-        }
-        format!("{sign}{}e{:+03}", Self::from_float(nearest(digits, -9)), exponent + 9)
+        decimal.point = 1;
+        format!("{}{}e{exponent:+03}", self.sign(), decimal.plain())
     }
 }

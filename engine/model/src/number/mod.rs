@@ -1,5 +1,9 @@
-//! Terraform's numbers: binary floating point with 512 bits, rounded half to even.
+//! Terraform's numbers: binary floating point, rounded half to even.
+//!
+//! Each number has its own precision, which shows when a result is inexact: 512 bits if it was written in decimal,
+//! 64 if it is a count, and 53 if it comes from a double.
 
+mod arithmetic;
 mod decimal;
 
 use std::cmp::Ordering;
@@ -10,25 +14,36 @@ use std::sync::{Arc, OnceLock};
 use dashu_float::FBig;
 use dashu_float::round::mode::HalfEven;
 use dashu_int::IBig;
+use dashu_int::ops::{BitTest, UnsignedAbs};
 
 type Float = FBig<HalfEven, 2>;
 
-const PRECISION: usize = 512;
+const DECIMAL_PRECISION: u32 = 512;
+const INTEGER_PRECISION: u32 = 64;
 
 /// An exact number. It parses from and displays as decimal text.
+///
+/// As in Terraform, two fractions are equal if they display alike.
 #[derive(Clone)]
 pub struct Number(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    Small(i64),
+    Small {
+        value: i64,
+        precision: u32,
+        negative_zero: bool,
+    },
     /// Never a value that `Small` can hold.
     Big(Arc<Big>),
 }
 
 struct Big {
     float: Float,
+    precision: u32,
     text: OnceLock<String>,
+    /// What `text` parses to.
+    as_displayed: OnceLock<Float>,
 }
 
 /// Why there is no such number.
@@ -41,6 +56,9 @@ pub enum NumberError {
     /// The number is too far from 1 to be written out.
     #[error("the number's decimal exponent is past the limit of {}", decimal::MAX_EXPONENT)]
     OutOfRange,
+    /// The operation has no result, as when zero is divided by zero.
+    #[error("the result is not a number")]
+    Undefined,
 }
 
 impl Number {
@@ -49,18 +67,56 @@ impl Number {
         format!("{value:e}").parse().ok()
     }
 
+    /// Exactly `value`, with a double's precision, or `None` for NaN.
+    pub fn from_binary_f64(value: f64) -> Option<Self> {
+        if value == 0.0 {
+            return Some(Self::zero(value.is_sign_negative(), f64::MANTISSA_DIGITS));
+        }
+        Float::try_from(value).ok().map(|float| Self::from_float(float, f64::MANTISSA_DIGITS))
+    }
+
+    /// Exactly `integer`.
+    pub fn from_integer(integer: IBig) -> Result<Self, NumberError> {
+        let bits = u32::try_from((&integer).unsigned_abs().bit_len()).map_err(|_| NumberError::OutOfRange)?;
+        Self::rounded(integer, 0, bits.max(INTEGER_PRECISION))
+    }
+
+    /// One of the two infinities.
+    pub fn infinity(negative: bool) -> Self {
+        Self::from_float(if negative { Float::NEG_INFINITY } else { Float::INFINITY }, DECIMAL_PRECISION)
+    }
+
     /// The value, if it is a whole number that fits.
     pub fn as_i64(&self) -> Option<i64> {
         match self.0 {
-            Repr::Small(small) => Some(small),
+            Repr::Small { value, .. } => Some(value),
             Repr::Big(_) => None,
+        }
+    }
+
+    /// The value with its fraction cut off, unless it is infinite.
+    pub fn to_integer(&self) -> Option<IBig> {
+        let (significand, exponent) = self.binary_parts()?;
+        let shift = exponent.unsigned_abs();
+        Some(if exponent >= 0 { significand << shift } else { significand / (IBig::ONE << shift) })
+    }
+
+    /// The value as a significand times two to an exponent, unless it is infinite.
+    pub fn binary_parts(&self) -> Option<(IBig, isize)> {
+        match &self.0 {
+            Repr::Small { value, .. } => Some(((*value).into(), 0)),
+            Repr::Big(big) => {
+                let repr = big.float.repr();
+                repr.is_finite().then(|| (repr.significand().clone(), repr.exponent()))
+            }
         }
     }
 
     /// The nearest `f64`.
     pub fn to_f64(&self) -> f64 {
         match &self.0 {
-            Repr::Small(small) => *small as f64,
+            Repr::Small { negative_zero: true, .. } => -0.0,
+            Repr::Small { value, .. } => *value as f64,
             Repr::Big(big) => big.float.to_f64().value(),
         }
     }
@@ -68,13 +124,13 @@ impl Number {
     /// The value as an `f64`, if that loses nothing.
     pub fn as_exact_f64(&self) -> Option<f64> {
         let near = self.to_f64();
-        Float::try_from(near).is_ok_and(|back| back == self.float()).then_some(near)
+        Self::from_binary_f64(near).is_some_and(|back| back.cmp_exact(self).is_eq()).then_some(near)
     }
 
     /// Whether this is a whole number.
     pub fn is_integer(&self) -> bool {
         match &self.0 {
-            Repr::Small(_) => true,
+            Repr::Small { .. } => true,
             Repr::Big(big) => big.float.repr().is_finite() && big.float.repr().exponent() >= 0,
         }
     }
@@ -84,26 +140,86 @@ impl Number {
         matches!(&self.0, Repr::Big(big) if big.float.repr().is_infinite())
     }
 
+    /// Whether the number is below zero, or is the negative zero.
+    pub fn is_sign_negative(&self) -> bool {
+        match &self.0 {
+            Repr::Small { value, negative_zero, .. } => *value < 0 || *negative_zero,
+            Repr::Big(big) => big.float < Float::ZERO,
+        }
+    }
+
+    /// Compares the binary values, as `<` does in an expression. Fractions that are equal may differ here.
+    pub fn cmp_exact(&self, other: &Self) -> Ordering {
+        match (self.as_i64(), other.as_i64()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            _ => self.float().cmp(&other.float()),
+        }
+    }
+
+    fn precision(&self) -> u32 {
+        match &self.0 {
+            Repr::Small { precision, .. } => *precision,
+            Repr::Big(big) => big.precision,
+        }
+    }
+
     fn float(&self) -> Float {
         match &self.0 {
-            Repr::Small(small) => Float::from(*small).with_precision(PRECISION).value(),
+            Repr::Small { value, .. } => Float::from(*value),
             Repr::Big(big) => big.float.clone(),
         }
     }
 
-    fn from_float(float: Float) -> Self {
+    fn as_displayed(&self) -> Float {
+        match &self.0 {
+            Repr::Big(big) if big.precision != DECIMAL_PRECISION && !self.is_integer() => {
+                let parse = || self.to_string().parse().map_or_else(|_| self.float(), |parsed: Self| parsed.float());
+                big.as_displayed.get_or_init(parse).clone()
+            }
+            _ => self.float(),
+        }
+    }
+
+    const fn small(value: i64, precision: u32) -> Self {
+        Self(Repr::Small { value, precision, negative_zero: false })
+    }
+
+    const fn zero(negative: bool, precision: u32) -> Self {
+        Self(Repr::Small { value: 0, precision, negative_zero: negative })
+    }
+
+    fn from_float(float: Float, precision: u32) -> Self {
         let repr = float.repr();
         if repr.is_finite()
             && (0..64).contains(&repr.exponent())
             && let Ok(small) = i64::try_from(repr.significand() << repr.exponent() as usize)
         {
-            return Self(Repr::Small(small));
+            return Self::small(small, precision);
         }
-        Self(Repr::Big(Arc::new(Big { float, text: OnceLock::new() })))
+        Self(Repr::Big(Arc::new(Big { float, precision, text: OnceLock::new(), as_displayed: OnceLock::new() })))
     }
 
-    fn from_integer(integer: IBig) -> Self {
-        Self::from_float(Float::from(integer).with_precision(PRECISION).value())
+    /// The number with `precision` bits that is nearest to `significand` × 2^`exponent`.
+    fn rounded(significand: IBig, exponent: isize, precision: u32) -> Result<Self, NumberError> {
+        if significand.is_zero() {
+            return Ok(Self::zero(false, precision));
+        }
+        let magnitude = (&significand).unsigned_abs().bit_len() as isize + exponent;
+        if magnitude.abs() as f64 * std::f64::consts::LOG10_2 > (decimal::MAX_EXPONENT + 1) as f64 {
+            return Err(NumberError::OutOfRange);
+        }
+        let float = Float::from_parts(significand, exponent).with_precision(precision as usize).value();
+        Ok(Self::from_float(float, precision))
+    }
+
+    /// The number with `precision` bits that is nearest to `above` / `below` × 2^`exponent`.
+    fn quotient(above: IBig, below: IBig, exponent: isize, precision: u32) -> Result<Self, NumberError> {
+        // Two guard bits and a sticky one make the final rounding the only one.
+        let shift = precision as usize + 2 + (&below).unsigned_abs().bit_len();
+        let scaled = above << shift;
+        let quotient = &scaled / &below;
+        let sticky = if (scaled % below).is_zero() { IBig::ZERO } else { quotient.signum() };
+        Self::rounded((quotient << 1) + sticky, exponent - shift as isize - 1, precision)
     }
 }
 
@@ -111,7 +227,10 @@ macro_rules! from_integers {
     ($($integer:ty),*) => {$(
         impl From<$integer> for Number {
             fn from(value: $integer) -> Self {
-                i64::try_from(value).map_or_else(|_| Self::from_integer(value.into()), |small| Self(Repr::Small(small)))
+                match i64::try_from(value) {
+                    Ok(small) => Self::small(small, INTEGER_PRECISION),
+                    Err(_) => Self::from_float(IBig::from(value).into(), <$integer>::BITS),
+                }
             }
         }
     )*};
@@ -121,8 +240,8 @@ from_integers!(i32, i64, i128, u32, u64, u128, usize);
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
         match (&self.0, &other.0) {
-            (Repr::Small(left), Repr::Small(right)) => left.cmp(right),
-            _ => self.float().cmp(&other.float()),
+            (Repr::Small { value: left, .. }, Repr::Small { value: right, .. }) => left.cmp(right),
+            _ => self.as_displayed().cmp(&other.as_displayed()),
         }
     }
 }
@@ -143,15 +262,20 @@ impl Eq for Number {}
 
 impl Hash for Number {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.to_f64().to_bits().hash(state);
+        match self.as_i64() {
+            Some(small) => small.hash(state),
+            None => self.as_displayed().to_f64().value().to_bits().hash(state),
+        }
     }
 }
 
 impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Repr::Small(small) => small.fmt(out),
-            Repr::Big(big) => out.write_str(big.text.get_or_init(|| decimal::shortest(&big.float))),
+            Repr::Small { negative_zero: true, .. } => out.write_str("-0"),
+            Repr::Small { value, precision, .. } if fits(*value, *precision) => value.fmt(out),
+            Repr::Small { .. } => out.write_str(&self.shortest()),
+            Repr::Big(big) => out.write_str(big.text.get_or_init(|| self.shortest())),
         }
     }
 }
@@ -160,4 +284,9 @@ impl fmt::Debug for Number {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
     }
+}
+
+/// Whether every whole number up to `value` is exact with `precision` bits.
+fn fits(value: i64, precision: u32) -> bool {
+    u64::BITS - value.unsigned_abs().leading_zeros() <= precision
 }

@@ -4,6 +4,7 @@ mod build;
 mod compare;
 mod display;
 mod marks;
+mod ops;
 mod refinement;
 mod set_order;
 mod walk;
