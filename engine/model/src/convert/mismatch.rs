@@ -3,7 +3,7 @@
 use super::can_convert;
 use crate::{GoQuoted, ObjectType, Type};
 
-pub(super) fn describe(given: &Type, wanted: &Type) -> String {
+pub(crate) fn describe(given: &Type, wanted: &Type) -> String {
     use Type::{Dynamic, List, Map, Object, Set, Tuple};
     let collection = match wanted {
         List(_) => "list",

@@ -12,7 +12,7 @@
 
 mod absent;
 mod known;
-mod mismatch;
+pub(crate) mod mismatch;
 mod types;
 mod unify;
 

@@ -28,6 +28,23 @@ impl Block {
         object.marked_at(&self.sensitive_paths(object), Marks::SENSITIVE)
     }
 
+    /// `object` fit to be shown: sensitive and write-only attributes that are not null are marked sensitive.
+    pub fn mark_secrets(&self, object: &Value) -> Value {
+        if !self.has_sensitive() && !self.has_write_only() {
+            return object.clone();
+        }
+        object.map_children(|step, value| match step.name().and_then(|name| self.get(name)) {
+            _ if value.is_null() => value.clone(),
+            Some(Member::Attribute(attribute)) if attribute.sensitive || attribute.write_only => {
+                value.clone().marked(Marks::SENSITIVE)
+            }
+            Some(member) if let Some(nested) = member.nested() => {
+                nested.map_objects(value, |inner| nested.block.mark_secrets(inner))
+            }
+            _ => value.clone(),
+        })
+    }
+
     /// `object` with the schema's write-only attributes null.
     pub fn without_write_only(&self, object: &Value) -> Value {
         if !self.has_write_only() {

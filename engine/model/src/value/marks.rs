@@ -116,16 +116,17 @@ impl Value {
     }
 
     fn marked_below(&self, paths: &[&[Step]], marks: Marks) -> Self {
-        let mut own = if paths.iter().any(|path| path.is_empty()) { marks } else { Marks::NONE };
+        let is_set = matches!(self.repr, super::Repr::Set(_));
+        let reaches = |path: &&[Step]| path.first().is_none_or(|first| is_set && self.position_of(first).is_some());
+        let own = if paths.iter().any(reaches) { marks } else { Marks::NONE };
+        if is_set {
+            return self.clone().marked(own);
+        }
         let mut below: Vec<(usize, &[Step])> = paths
             .iter()
             .filter_map(|path| path.split_first())
             .filter_map(|(first, rest)| Some((self.position_of(first)?, rest)))
             .collect();
-        if matches!(self.repr, super::Repr::Set(_)) && !below.is_empty() {
-            own = marks;
-            below.clear();
-        }
         if below.is_empty() {
             return self.clone().marked(own);
         }

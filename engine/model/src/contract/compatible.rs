@@ -1,0 +1,227 @@
+//! Whether a later value is one that an earlier plan allowed for.
+
+use std::collections::HashMap;
+
+use super::parts::{Length, count, has, key_of, part};
+use super::set_index::{Aspect, Probe, SetIndex};
+use super::shape::conforms;
+use super::violation::{Breach, Findings, Violation};
+use crate::schema::{Block, Member, Nested, Nesting};
+use crate::{Bound, Kind, Path, Step, Type, Value};
+
+/// What Terraform reports as "inconsistent final plan" or "inconsistent result after apply".
+///
+/// The values may carry marks, which change only what the violations show.
+pub fn check_compatible(schema: &Block, planned: &Value, actual: &Value) -> Vec<Violation> {
+    let mut findings = Findings::default();
+    block(&mut findings, schema, planned, actual);
+    findings.concealed(schema, &[planned, actual])
+}
+
+/// As [`check_compatible`], for values without a schema.
+pub fn check_value_compatible(planned: &Value, actual: &Value) -> Vec<Violation> {
+    let mut findings = Findings::default();
+    value(&mut findings, &planned.unmarked_deep(), &actual.unmarked_deep());
+    findings.concealed(&Block::new(), &[planned, actual])
+}
+
+fn passes(check: impl FnOnce(&mut Findings)) -> bool {
+    let mut findings = Findings::default();
+    check(&mut findings);
+    findings.all.is_empty()
+}
+
+fn block(findings: &mut Findings, schema: &Block, planned: &Value, actual: &Value) {
+    match (planned.is_null(), actual.is_null()) {
+        (true, false) => return findings.report(Breach::Appeared, planned, actual),
+        (false, true) => return findings.report(Breach::Vanished, planned, actual),
+        (true, true) => return,
+        (false, false) if planned == actual => return,
+        (false, false) => {}
+    }
+    for (name, member) in schema.members() {
+        let step = Step::Attr(name.clone());
+        let (planned, actual) = (part(planned, &step), part(actual, &step));
+        findings.within(step, |findings| match member {
+            Member::Block(nested) => blocks(findings, nested, &planned, &actual),
+            Member::Attribute(attribute) => {
+                let check = |findings: &mut _| value(findings, &planned.unmarked_deep(), &actual.unmarked_deep());
+                if !attribute.sensitive && !(planned.deep_marks() | actual.deep_marks()).is_sensitive() {
+                    check(findings);
+                } else if !passes(check) {
+                    findings.report(Breach::SensitiveChanged, &planned, &actual);
+                }
+            }
+        });
+    }
+}
+
+fn blocks(findings: &mut Findings, nested: &Nested, planned: &Value, actual: &Value) {
+    let schema = &nested.block;
+    let absent = |value: &Value| value.is_null() || value.is_unknown();
+    let each = |findings: &mut Findings| {
+        for (step, planned) in planned.children() {
+            if let Some(actual) = actual.at(std::slice::from_ref(&step)) {
+                findings.within(step, |findings| block(findings, schema, planned, actual));
+            }
+        }
+    };
+    match nested.nesting {
+        Nesting::Single | Nesting::Group if planned.is_unknown() && actual.is_null() => {}
+        Nesting::Single | Nesting::Group => block(findings, schema, planned, actual),
+        Nesting::Map if matches!(planned.kind(), Kind::Object(_)) => {
+            each(findings);
+            report_keys(findings, planned, actual, [Breach::BlockKeyVanished, Breach::BlockKeyAppeared]);
+        }
+        _ if absent(planned) || absent(actual) => {}
+        Nesting::Set => {
+            let fits = |planned: &_, actual: &_| passes(|findings| block(findings, schema, planned, actual));
+            let probes = |element: &_, probes: &mut _| block_probes(schema, &Path::root(), element, probes);
+            set(findings, planned, actual, Breach::BlockSetGrew, fits, probes);
+        }
+        _ if count(planned) != count(actual) => findings.report(Breach::BlockCountChanged, planned, actual),
+        _ => each(findings),
+    }
+}
+
+fn value(findings: &mut Findings, planned: &Value, actual: &Value) {
+    let breach = match planned.kind() {
+        _ if *planned.ty() == Type::Dynamic || planned == actual => return,
+        _ if !conforms(actual.ty(), planned.ty()) => Breach::TypeChanged,
+        Kind::Unknown if admits(planned, actual) => return,
+        Kind::Unknown => Breach::OutsideRefinement,
+        Kind::Null if actual.is_null() => return,
+        _ if planned.is_null() || actual.is_null() => Breach::Changed,
+        _ if actual.is_unknown() => Breach::BecameUnknown,
+        Kind::Null | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => Breach::Changed,
+        Kind::Set(_) => {
+            let fits = |planned: &_, actual: &_| passes(|findings| value(findings, planned, actual));
+            let probes = |element: &_, probes: &mut _| value_probes(&Path::root(), element, probes);
+            return set(findings, planned, actual, Breach::SetGrew, fits, probes);
+        }
+        Kind::List(_) | Kind::Tuple(_) | Kind::Map(_) | Kind::Object(_) => {
+            for (step, planned) in planned.children() {
+                if let Some(actual) = actual.at(std::slice::from_ref(&step)) {
+                    findings.within(step, |findings| value(findings, planned, actual));
+                }
+            }
+            return report_keys(findings, planned, actual, [Breach::ElementVanished, Breach::ElementAppeared]);
+        }
+    };
+    findings.report(breach, planned, actual);
+}
+
+fn report_keys(findings: &mut Findings, planned: &Value, actual: &Value, breaches: [fn(Value) -> Breach; 2]) {
+    for ((here, there), breach) in [(planned, actual), (actual, planned)].into_iter().zip(breaches) {
+        for (step, _) in here.children().filter(|(step, _)| !has(there, step)) {
+            findings.report(breach(key_of(&step)), planned, actual);
+        }
+    }
+}
+
+/// Whether `actual` can keep what was promised about the unknown `planned`.
+fn admits(planned: &Value, actual: &Value) -> bool {
+    let Some(promise) = planned.refinement() else { return true };
+    let ordered = |low: &Option<Bound>, high: &Option<Bound>| match (low, high) {
+        (Some(low), Some(high)) => {
+            low.number < high.number || (low.number == high.number && low.inclusive && high.inclusive)
+        }
+        _ => true,
+    };
+    match (actual.kind(), actual.refinement()) {
+        (Kind::Null, _) => !promise.not_null,
+        (Kind::String(text), _) => text.starts_with(promise.prefix.as_str()),
+        (Kind::Number(number), _) => {
+            let exactly = Some(Bound { number: number.clone(), inclusive: true });
+            ordered(&promise.lower, &exactly) && ordered(&exactly, &promise.upper)
+        }
+        _ if planned.ty().element().is_some() => Length::of(planned).overlaps(Length::of(actual)),
+        (_, Some(later)) => ordered(&promise.lower, &later.upper) && ordered(&later.lower, &promise.upper),
+        _ => true,
+    }
+}
+
+/// Each element on either side needs some counterpart, which need not be its alone: unknown elements
+/// may have turned out equal.
+fn set(
+    findings: &mut Findings,
+    planned: &Value,
+    actual: &Value,
+    grew: Breach,
+    fits: impl Fn(&Value, &Value) -> bool,
+    probe: impl Fn(&Value, &mut Vec<Probe>),
+) {
+    if planned == actual {
+        return;
+    }
+    let (plans, actuals) = (planned.elements().unwrap_or_default(), actual.elements().unwrap_or_default());
+    let (mut index, mut matched) = (SetIndex::new(actuals), vec![false; actuals.len()]);
+    let mut verdicts = HashMap::new();
+    let mut all_found = true;
+    for plan in plans {
+        let found = *verdicts.entry(plan).or_insert_with(|| {
+            let candidates = index.candidates(|| {
+                let mut probes = Vec::new();
+                probe(plan, &mut probes);
+                probes
+            });
+            let mut found = false;
+            for &at in candidates.iter() {
+                if !(found && matched[at]) && fits(plan, &actuals[at]) {
+                    (found, matched[at]) = (true, true);
+                }
+            }
+            found
+        });
+        if !found {
+            all_found = false;
+            findings.report(Breach::PlannedElementUnmatched(plan.clone()), planned, actual);
+        }
+    }
+    for (element, _) in actuals.iter().zip(matched).filter(|(_, matched)| all_found && !matched) {
+        findings.report(Breach::ActualElementUnmatched(element.clone()), planned, actual);
+    }
+    if plans.len() < actuals.len() {
+        findings.report(grew, planned, actual);
+    }
+}
+
+/// Whether only an equal value is compatible with this one.
+fn is_settled(planned: &Value) -> bool {
+    planned.is_wholly_known() && !planned.ty().has_dynamic()
+}
+
+fn below(path: &Path, step: Option<Step>) -> Path {
+    path.iter().cloned().chain(step).collect()
+}
+
+fn value_probes(path: &Path, planned: &Value, probes: &mut Vec<Probe>) {
+    if is_settled(planned) {
+        probes.extend(Probe::new(path, Aspect::Whole, planned));
+    } else if let Some(promise) = planned.refinement().filter(|promise| !promise.prefix.is_empty()) {
+        probes.extend(Probe::new(path, Aspect::Prefix(promise.prefix.len()), &promise.prefix.clone().into()));
+    } else if !matches!(planned.kind(), Kind::Set(_)) {
+        planned.children().for_each(|(step, part)| value_probes(&below(path, Some(step)), part, probes));
+    }
+}
+
+fn block_probes(schema: &Block, path: &Path, planned: &Value, probes: &mut Vec<Probe>) {
+    let members = schema.members().iter().filter_map(|(name, member)| Some((name, member, planned.get(name)?)));
+    let (attributes, blocks): (Vec<_>, Vec<_>) = members.partition(|(_, member, _)| member.as_attribute().is_some());
+    for (name, member, planned) in attributes.into_iter().chain(blocks) {
+        let path = path.clone().attr(name.clone());
+        match member {
+            Member::Attribute(_) => value_probes(&path, planned, probes),
+            Member::Block(nested) if nested.nesting != Nesting::Set => {
+                nested
+                    .objects(planned)
+                    .for_each(|(step, it)| block_probes(&nested.block, &below(&path, step), it, probes));
+            }
+            Member::Block(Nested { block, .. }) => {
+                if is_settled(planned) && block.attributes().count() == block.members().len() {
+                    probes.extend(Probe::new(&path, Aspect::WholeIfPresent, planned));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What any answer must look like, whatever came before it.
+
+use super::parts::{count, key_of};
+use super::violation::{Breach, Findings, Violation};
+use crate::schema::Block;
+use crate::{Kind, Marks, Type, Value};
+
+/// Where a value is not of the given type. An untyped null or unknown is of any type.
+pub fn check_shape(ty: &Type, value: &Value) -> Vec<Violation> {
+    let mut findings = Findings::default();
+    shape(&mut findings, ty, value);
+    findings.all
+}
+
+/// Where a value is unknown.
+pub fn check_known(value: &Value) -> Vec<Violation> {
+    let mut violations = Vec::new();
+    value.walk(&mut |path, part| {
+        if part.is_unknown() {
+            violations.push(Violation::new(path.clone(), Breach::Unknown, Value::default(), part.clone()));
+        }
+        !part.is_wholly_known()
+    });
+    violations.iter_mut().for_each(|violation| violation.conceal(value));
+    violations
+}
+
+/// Where an object has a value for a write-only attribute.
+pub fn check_write_only(schema: &Block, object: &Value) -> Vec<Violation> {
+    let returned = |path: crate::Path| {
+        let actual = object.at(&path).filter(|value| !value.is_null())?.clone().marked(Marks::SENSITIVE);
+        Some(Violation::new(path, Breach::WriteOnlyReturned, Value::null(actual.ty().clone()), actual))
+    };
+    schema.write_only_paths(object).into_iter().filter_map(returned).collect()
+}
+
+fn shape(findings: &mut Findings, ty: &Type, value: &Value) {
+    // Without a schema, nothing tells which parts of a malformed value are secret.
+    let report = |findings: &mut Findings, breach| {
+        findings.report(breach, &Value::default(), &value.clone().marked(Marks::SENSITIVE));
+    };
+    let each = |findings: &mut Findings, ty_at: &dyn Fn(usize) -> Option<Type>| {
+        for (at, (step, part)) in value.children().enumerate() {
+            match ty_at(at) {
+                Some(ty) if ty.is_primitive() && ty == *part.ty() => {}
+                Some(ty) => findings.within(step, |findings| shape(findings, &ty, part)),
+                None => report(findings, Breach::UnsupportedAttribute(key_of(&step))),
+            }
+        }
+    };
+    match (ty, value.kind()) {
+        (Type::Dynamic, _) => {}
+        (_, Kind::Null | Kind::Unknown) if *value.ty() == Type::Dynamic => {}
+        (Type::Object(object), Kind::Object(entries)) => {
+            let attributes = object.attributes();
+            if entries.iter().map(|entry| &entry.0).eq(attributes.iter().map(|entry| &entry.0)) {
+                return each(findings, &|at| Some(attributes[at].1.clone()));
+            }
+            each(findings, &|at| object.get(&entries[at].0).cloned());
+            for (name, _) in attributes.iter().filter(|(name, _)| value.get(name).is_none()) {
+                report(findings, Breach::MissingAttribute(name.clone().into()));
+            }
+        }
+        (Type::Tuple(types), Kind::Tuple(items)) if types.len() == items.len() => {
+            each(findings, &|at| Some(types[at].clone()));
+        }
+        (Type::List(element), Kind::List(_))
+        | (Type::Set(element), Kind::Set(_))
+        | (Type::Map(element), Kind::Map(_))
+            if count(value) > 0 =>
+        {
+            each(findings, &|_| Some(Type::clone(element)));
+        }
+        _ if conforms(value.ty(), ty) => {}
+        _ => report(findings, Breach::WrongType(ty.clone())),
+    }
+}
+
+/// Whether `given` is `wanted`, with any type standing where that is dynamic.
+pub(super) fn conforms(given: &Type, wanted: &Type) -> bool {
+    match (given, wanted) {
+        (_, Type::Dynamic) => true,
+        _ if !wanted.has_dynamic() => given == wanted,
+        (Type::List(given), Type::List(wanted))
+        | (Type::Set(given), Type::Set(wanted))
+        | (Type::Map(given), Type::Map(wanted)) => conforms(given, wanted),
+        (Type::Tuple(given), Type::Tuple(wanted)) => {
+            given.len() == wanted.len()
+                && given.iter().zip(wanted.iter()).all(|(given, wanted)| conforms(given, wanted))
+        }
+        (Type::Object(given), Type::Object(wanted)) => {
+            let (given, wanted) = (given.attributes(), wanted.attributes());
+            given.len() == wanted.len() && given.iter().zip(wanted).all(|(a, b)| a.0 == b.0 && conforms(&a.1, &b.1))
+        }
+        _ => false,
+    }
+}
