@@ -3,6 +3,7 @@
 //! Values in requests and responses carry no marks. An absent object or identity is a null.
 //! Each message is built from its default: `ReadResponse::default().state(value)`.
 
+mod factory;
 mod messages;
 mod raw_state;
 mod state_store;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 /// The attribute that an `impl Provider` needs.
 pub use async_trait::async_trait;
+pub use factory::{ProviderFactory, Sandbox};
 pub use messages::*;
 pub use raw_state::RawState;
 pub use state_store::*;
@@ -140,22 +142,4 @@ pub trait Provider: Send + Sync + 'static {
 
 fn unsupported(feature: &str) -> Diagnostics {
     Diagnostic::error("Unsupported provider feature", format!("This provider does not support {feature}.")).into()
-}
-
-/// Makes one provider for each provider configuration. Any `Fn() -> impl Provider` is one.
-pub trait ProviderFactory: Send + Sync + 'static {
-    /// A provider that is not yet configured.
-    fn create(&self) -> Arc<dyn Provider>;
-}
-
-impl<P: Provider, F: Fn() -> P + Send + Sync + 'static> ProviderFactory for F {
-    fn create(&self) -> Arc<dyn Provider> {
-        Arc::new(self())
-    }
-}
-
-impl ProviderFactory for Arc<dyn ProviderFactory> {
-    fn create(&self) -> Arc<dyn Provider> {
-        (**self).create()
-    }
 }
