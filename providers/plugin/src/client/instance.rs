@@ -1,0 +1,155 @@
+//! One provider configuration, served by whichever process is fit for it at the time.
+
+use std::sync::{Arc, Mutex, Weak};
+
+use planproof_model::{Diagnostic, Diagnostics};
+use tokio::sync::OnceCell;
+
+use super::catalog::Catalog;
+use super::lock;
+use super::plugin::{Origin, Settings};
+use super::process::Process;
+use super::session::{Pool, Session, Setup};
+use crate::proto::{self, calls};
+
+/// What a plugin's instances have in common.
+#[derive(Default)]
+pub(super) struct Shared {
+    catalog: OnceCell<Catalog>,
+    pool: Pool,
+    /// The configuration in use in an attached provider, which all instances must share.
+    attached: Mutex<Weak<proto::ConfigureRequest>>,
+}
+
+pub(super) struct Instance {
+    settings: Arc<Settings>,
+    shared: Arc<Shared>,
+    state: tokio::sync::Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    setup: Setup,
+    session: Option<Session>,
+}
+
+/// What a call needs of a process.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Needs {
+    /// Terraform validates and calls functions before it configures.
+    Nothing,
+    Configuration,
+}
+
+impl Instance {
+    pub(super) fn new(settings: Arc<Settings>, shared: Arc<Shared>) -> Self {
+        Self { settings, shared, state: Default::default() }
+    }
+
+    pub(super) async fn catalog(&self) -> Result<&Catalog, Diagnostics> {
+        let fetch = async || Catalog::fetch(&self.process(Needs::Nothing).await?).await;
+        self.shared.catalog.get_or_try_init(|| Box::pin(fetch())).await
+    }
+
+    pub(super) async fn process(&self, needs: Needs) -> Result<Arc<Process>, Diagnostics> {
+        let mut state = self.state.lock().await;
+        Ok(self.session(&mut state, needs).await?.process.clone())
+    }
+
+    /// Makes `request` the configuration, and gives the provider's answer to it, old or new.
+    pub(super) async fn configure_provider(
+        &self,
+        request: proto::ConfigureRequest,
+    ) -> Result<proto::Outcome, Diagnostics> {
+        let mut state = self.state.lock().await;
+        state.setup.provider = None;
+        state.setup.provider = Some(self.claim(request)?);
+        let session = self.session(&mut state, Needs::Configuration).await?;
+        Ok(session.provider.as_ref().map(|(_, answer)| answer.clone()).unwrap_or_default())
+    }
+
+    /// The same for a state store.
+    pub(super) async fn configure_store(
+        &self,
+        request: proto::ConfigureStoreRequest,
+    ) -> Result<proto::ConfigureStoreResponse, Diagnostics> {
+        let name = request.type_name.clone();
+        let mut state = self.state.lock().await;
+        state.setup.stores.insert(name.clone(), request);
+        let session = self.session(&mut state, Needs::Configuration).await;
+        let answer = session.map(|session| session.stores[&name].1.clone());
+        answer.inspect_err(|_| _ = state.setup.stores.remove(&name))
+    }
+
+    /// Asks the calls under way to end. Providers do not recover from that, so later calls go to
+    /// another process.
+    pub(super) async fn interrupt(&self) {
+        let session = self.state.lock().await.session.take();
+        if let Some(session) = session {
+            _ = session.process.call::<calls::StopProvider>(&[proto::Empty {}]).await;
+        }
+    }
+
+    pub(super) async fn finish_phase(&self) {
+        if self.settings.fresh_each_phase {
+            self.state.lock().await.session = None;
+        }
+    }
+
+    async fn session<'a>(&self, state: &'a mut State, needs: Needs) -> Result<&'a mut Session, Diagnostics> {
+        let State { setup, session } = state;
+        let unfit = |it: &mut Session| !it.process.is_usable() || (needs == Needs::Configuration && !it.suits(setup));
+        if let Some(unfit) = session.take_if(unfit) {
+            self.release(unfit);
+        }
+        let session = match session {
+            Some(session) => session,
+            None => session.insert(match self.shared.pool.take(setup) {
+                Some(idle) => idle,
+                None => Box::pin(self.start()).await?,
+            }),
+        };
+        if needs == Needs::Configuration {
+            session.configure(setup).await?;
+        }
+        Ok(session)
+    }
+
+    async fn start(&self) -> Result<Session, Diagnostics> {
+        let session = Session::new(Process::start(&self.settings).await?);
+        if self.shared.catalog.get().is_some_and(|catalog| catalog.ask_each_process) {
+            session.process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?;
+        }
+        Ok(session)
+    }
+
+    fn release(&self, session: Session) {
+        let ours = matches!(self.settings.origin, Origin::Binary(_));
+        if ours && !self.settings.fresh_each_phase && session.process.is_usable() {
+            self.shared.pool.put(session);
+        }
+    }
+
+    /// Refuses a configuration that would mix with another in an attached provider's one process.
+    fn claim(&self, request: proto::ConfigureRequest) -> Result<Arc<proto::ConfigureRequest>, Diagnostic> {
+        let Origin::Attached(source, _) = &self.settings.origin else { return Ok(Arc::new(request)) };
+        let mut attached = lock(&self.shared.attached);
+        let in_use = attached.upgrade().unwrap_or_else(|| Arc::new(request.clone()));
+        if in_use.config != request.config {
+            let detail =
+                format!("The attached provider {source} is one process, and cannot hold two configurations at once.");
+            let help = "run it from its binary, with `Plugin::at`, and each configuration gets a process";
+            return Err(Diagnostic::error("Conflicting provider configurations", detail).with_help(help));
+        }
+        *attached = Arc::downgrade(&in_use);
+        Ok(in_use)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if let Some(session) = self.state.get_mut().session.take() {
+            self.release(session);
+        }
+    }
+}

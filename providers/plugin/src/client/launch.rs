@@ -1,0 +1,120 @@
+//! Starting a provider's binary, up to its handshake.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::net::unix::pipe::Receiver;
+use tokio::time::{sleep, timeout};
+
+use super::child::{Child, Enclosure};
+use super::handshake::Handshake;
+use super::output::Output;
+use crate::conventions;
+
+/// Room for a certificate.
+const LONGEST_HANDSHAKE: u64 = 8 << 10;
+/// How long a dying process gets to finish its stack trace.
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// The Go libraries log every step of every call unless these say otherwise, which takes much of
+/// a provider's time.
+const LOG_VARIABLES: [&str; 5] =
+    ["TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA", "TF_LOG_SDK_MUX"];
+
+/// How a binary is to be run.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Launch {
+    pub arguments: Vec<OsString>,
+    pub clear_environment: bool,
+    pub environment: Vec<(OsString, OsString)>,
+    pub directory: Option<PathBuf>,
+    pub memory_limit: Option<u64>,
+    pub show_logs: bool,
+}
+
+/// A binary that was started.
+pub(super) struct Running {
+    pub child: Child,
+    pub output: Output,
+}
+
+impl Launch {
+    /// Starts the binary at `path`, or says why that failed.
+    pub(super) async fn start(&self, path: &Path) -> Result<(Running, Handshake), String> {
+        if let Some(missing) = self.directory.as_ref().filter(|directory| !directory.is_dir()) {
+            return Err(format!("its working directory, {}, does not exist", missing.display()));
+        }
+        let (running, stdout) = self.spawn(path).map_err(|error| format!("it cannot be run: {error}"))?;
+        let mut stdout = BufReader::new(stdout);
+        let mut line = Vec::new();
+        _ = (&mut stdout).take(LONGEST_HANDSHAKE).read_until(b'\n', &mut line).await;
+        if line.is_empty() {
+            let ending = running.ending().await;
+            return Err(format!("it is not a Terraform provider, or it crashed: before any handshake, it {ending}"));
+        }
+        let handshake = Handshake::from_line(&String::from_utf8_lossy(&line))?;
+        // A full pipe would block the provider.
+        tokio::spawn(async move { tokio::io::copy_buf(&mut stdout, &mut tokio::io::sink()).await });
+        Ok((running, handshake))
+    }
+
+    fn spawn(&self, path: &Path) -> io::Result<(Running, Receiver)> {
+        let enclosure = Enclosure::new()?;
+        let mut command = self.command(path, enclosure.folder());
+        let (child, stdout, stderr) = enclosure.spawn(&mut command)?;
+        if let Some(bytes) = self.memory_limit {
+            child.limit_memory(bytes)?;
+        }
+        let output = Output::collect(Receiver::from_owned_fd(OwnedFd::from(stderr))?, self.show_logs);
+        Ok((Running { child, output }, Receiver::from_owned_fd(OwnedFd::from(stdout))?))
+    }
+
+    fn command(&self, path: &Path, scratch: &Path) -> Command {
+        let mut command = Command::new(path);
+        command.args(&self.arguments);
+        if self.clear_environment {
+            command.env_clear();
+        }
+        if let Some(directory) = &self.directory {
+            command.current_dir(directory);
+        }
+        if !self.show_logs {
+            command.envs(LOG_VARIABLES.map(|name| (name, "off")));
+            if let Some(name) = conventions::provider_name(path) {
+                command.env(format!("TF_LOG_PROVIDER_{}", name.to_uppercase().replace('-', "_")), "off");
+            }
+        }
+        command
+            // Older providers put their socket among their temporary files.
+            .env("TMPDIR", scratch)
+            .envs(self.environment.iter().map(|(name, value)| (name, value)))
+            .env(conventions::SOCKET_FOLDER_VARIABLE, scratch)
+            .env(conventions::MAGIC_COOKIE.0, conventions::MAGIC_COOKIE.1)
+            .env(conventions::VERSIONS_VARIABLE, "5,6")
+            .env_remove(conventions::CERTIFICATE_VARIABLE);
+        command
+    }
+}
+
+impl Running {
+    /// How the process ended and what it said last, worded to follow "it".
+    pub(super) async fn ending(&self) -> String {
+        let ended = async {
+            self.output.closed().await;
+            while self.child.status().is_none() {
+                sleep(Duration::from_millis(1)).await;
+            }
+        };
+        _ = timeout(LAST_WORDS, ended).await;
+        let how = self.child.status().map_or("stopped answering".into(), |status| format!("ended ({status})"));
+        match self.output.last_words() {
+            words if words.is_empty() => how,
+            words => format!("{how}, saying:\n\n{words}"),
+        }
+    }
+}

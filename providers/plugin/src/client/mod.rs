@@ -1,0 +1,36 @@
+//! Provider binaries as [`Provider`](planproof_model::provider::Provider)s.
+//!
+//! A [`Plugin`] makes one `Instance` for each provider configuration. An instance borrows a
+//! `Session` from the plugin's pool, which is a `Process` with the configuration that it was given.
+
+mod catalog;
+mod channel;
+mod child;
+mod handshake;
+mod instance;
+mod launch;
+mod locate;
+mod output;
+mod plugin;
+mod process;
+mod provider;
+mod session;
+mod state_store;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use planproof_model::Diagnostics;
+pub use plugin::Plugin;
+
+use crate::proto;
+use crate::translate::decode_diagnostics;
+
+/// Processes must be cleaned up after a panic too, so a poisoned lock is used as it is.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn no_errors(diagnostics: &[proto::Diagnostic]) -> Result<(), Diagnostics> {
+    let diagnostics = decode_diagnostics(diagnostics.to_vec());
+    if diagnostics.has_errors() { Err(diagnostics) } else { Ok(()) }
+}
