@@ -1,0 +1,198 @@
+//! Strings that can be spelt in more than one way.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use planproof_model::schema::Constraint;
+use planproof_model::{Type, Value};
+
+use crate::{Error, Field, Result, Shape};
+
+/// Says which spellings of a [`Semantic`] string mean the same.
+pub trait Meaning: 'static {
+    /// Whether two valid strings mean the same.
+    fn equivalent(prior: &str, new: &str) -> bool;
+
+    /// Refuses a string that means nothing.
+    fn check(_text: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// What `check` requires, for the fuzzer.
+    fn constraint() -> Option<Constraint> {
+        None
+    }
+}
+
+/// A string with semantic equality: when `create`, `update` or `read` returns one that means the same as
+/// the planned or prior one, the earlier spelling is kept. Planning compares spellings, unless the
+/// attribute has [`keep_prior_if_equivalent`](crate::Attribute::keep_prior_if_equivalent).
+///
+/// ```
+/// use planproof_sdk::{Meaning, Semantic};
+///
+/// struct DomainName;
+///
+/// impl Meaning for DomainName {
+///     fn equivalent(prior: &str, new: &str) -> bool {
+///         prior.trim_end_matches('.') == new.trim_end_matches('.')
+///     }
+/// }
+///
+/// assert_eq!(Semantic::<DomainName>::from("example.com."), "example.com".into());
+/// ```
+pub struct Semantic<M>(String, PhantomData<fn() -> M>);
+
+/// A string whose letter case does not matter.
+pub type CaseInsensitive = Semantic<IgnoringCase>;
+
+/// A JSON document, whose white space and order of keys do not matter.
+pub type Json = Semantic<JsonDocument>;
+
+/// An RFC 3339 time. Fractions of a second, and `Z` against `+00:00`, do not matter; other offsets do.
+pub type Rfc3339 = Semantic<Timestamp>;
+
+pub struct IgnoringCase;
+
+impl Meaning for IgnoringCase {
+    fn equivalent(prior: &str, new: &str) -> bool {
+        // Changing case can decompose a letter; a value composes it again.
+        let folded = |text: &str| Value::from(text.to_lowercase().to_uppercase());
+        folded(prior) == folded(new)
+    }
+}
+
+pub struct JsonDocument;
+
+impl Meaning for JsonDocument {
+    fn equivalent(prior: &str, new: &str) -> bool {
+        // Values tell long numbers apart; serde_json tells 1 from 1.0, as the Framework does.
+        let read = |text| (Value::from_untyped_json(text).ok(), serde_json::from_str::<serde_json::Value>(text).ok());
+        read(prior) == read(new)
+    }
+
+    fn check(text: &str) -> Result<()> {
+        let detail = |error| format!("The string is not valid JSON (RFC 7159): {error}.\n\nGiven Value: {text}");
+        Value::from_untyped_json(text).map(drop).map_err(|error| Error::new("Invalid JSON String Value", detail(error)))
+    }
+
+    fn constraint() -> Option<Constraint> {
+        Some(Constraint::Json)
+    }
+}
+
+pub struct Timestamp;
+
+impl Timestamp {
+    /// The date and time to the second, and the offset.
+    fn parts(text: &str) -> Option<(&str, &str)> {
+        let fits = |text: &str, layout: &str| {
+            let same =
+                |(found, wanted): (u8, u8)| if wanted == b'0' { found.is_ascii_digit() } else { found == wanted };
+            text.len() == layout.len() && text.bytes().zip(layout.bytes()).all(same)
+        };
+        let (civil, rest) = text.split_at_checked(19)?;
+        let fraction = rest.strip_prefix(['.', ',']).filter(|digits| digits.starts_with(char::is_numeric));
+        let offset = match fraction.map_or(rest, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit())) {
+            "Z" | "-00:00" => "+00:00",
+            offset => offset,
+        };
+        let size = offset.strip_prefix(['+', '-'])?;
+        let valid =
+            fits(civil, "0000-00-00T00:00:00") && &civil[17..] < "60" && civil.parse::<jiff::civil::DateTime>().is_ok();
+        (valid && fits(size, "00:00") && &size[..2] <= "24" && &size[3..] <= "60").then_some((civil, offset))
+    }
+}
+
+impl Meaning for Timestamp {
+    fn equivalent(prior: &str, new: &str) -> bool {
+        Self::parts(prior) == Self::parts(new)
+    }
+
+    fn check(text: &str) -> Result<()> {
+        let detail =
+            || format!("The string is not an RFC 3339 time such as 2024-01-31T12:00:00Z.\n\nGiven Value: {text}");
+        Self::parts(text).map(drop).ok_or_else(|| Error::new("Invalid RFC3339 String Value", detail()))
+    }
+
+    fn constraint() -> Option<Constraint> {
+        Some(Constraint::Rfc3339)
+    }
+}
+
+impl<M: Meaning> Field for Semantic<M> {
+    fn ty() -> Type {
+        Type::String
+    }
+
+    fn from_value(value: &Value) -> Result<Self> {
+        let text = String::from_value(value)?;
+        M::check(&text)?;
+        Ok(text.into())
+    }
+
+    fn to_value(&self) -> Value {
+        self.0.as_str().into()
+    }
+
+    fn shape() -> Shape {
+        let shape = Shape::plain::<Self>().equality(|prior: Self, new: Self| prior == new);
+        M::constraint().into_iter().fold(shape, Shape::constraint)
+    }
+
+    fn absent() -> Result<Self> {
+        Ok(Self::default())
+    }
+}
+
+/// Compares meanings.
+impl<M: Meaning> PartialEq for Semantic<M> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || M::equivalent(&self.0, &other.0)
+    }
+}
+
+impl<M> From<String> for Semantic<M> {
+    fn from(text: String) -> Self {
+        Self(text, PhantomData)
+    }
+}
+
+impl<M> From<&str> for Semantic<M> {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl<M> Default for Semantic<M> {
+    fn default() -> Self {
+        String::new().into()
+    }
+}
+
+impl<M> Clone for Semantic<M> {
+    fn clone(&self) -> Self {
+        self.0.clone().into()
+    }
+}
+
+impl<M> Deref for Semantic<M> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<M> fmt::Display for Semantic<M> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl<M> fmt::Debug for Semantic<M> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}

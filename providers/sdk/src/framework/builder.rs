@@ -1,0 +1,172 @@
+//! Putting a provider together.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use planproof_model::schema::{Capabilities, ProviderSchema, Schemas};
+use planproof_model::{Diagnostics, Text, Value};
+
+use super::{Connection, Definition, Framework, Registry, Served};
+use crate::kinds::*;
+use crate::schema::check::Role;
+use crate::schema::publish;
+use crate::{Error, Field, Model, Result};
+
+/// Collects what a [`Framework`] provider serves. All of it shares a client of type `C`.
+#[must_use]
+pub struct FrameworkBuilder<C> {
+    registry: Registry,
+    connection: Connection,
+    schema: ProviderSchema,
+    mistakes: Diagnostics,
+    client: PhantomData<fn() -> C>,
+}
+
+#[derive(Model)]
+struct NoSettings;
+
+impl Framework {
+    /// Starts a provider whose block is empty, and whose calls all get `client`.
+    pub fn with_client<C: Send + Sync + 'static>(client: C) -> FrameworkBuilder<C> {
+        let registry = Registry::new(Definition::of::<NoSettings>(Role::Provider), None);
+        FrameworkBuilder::new(registry, Connection::Ready(Arc::new(client)))
+    }
+
+    /// Starts a provider whose block is the model `M`, from which `connect` makes the client in each phase.
+    ///
+    /// While the block holds an unknown that `M` cannot, `connect` is not called: everything is deferred if
+    /// that is allowed, and otherwise only the calls that need a client fail.
+    pub fn configured<M: Model, C: Send + Sync + 'static, F: Future<Output = Result<C>> + Send + 'static>(
+        connect: impl Fn(M) -> F + Send + Sync + 'static,
+    ) -> FrameworkBuilder<C> {
+        let connect = move |config: &Value| -> Result<Call<'static, Arc<AnyClient>>> {
+            let client = connect(if config.is_null() { M::absent()? } else { M::from_value(config)? });
+            Ok(Box::pin(async move { Ok(Arc::new(client.await?) as Arc<AnyClient>) }))
+        };
+        let registry = Registry::new(Definition::of::<M>(Role::Provider), Some(Box::new(connect)));
+        FrameworkBuilder::new(registry, Connection::Unconfigured)
+    }
+}
+
+impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
+    fn new(registry: Registry, connection: Connection) -> Self {
+        let capabilities = Capabilities::default().plan_destroy(true).move_resource_state(true);
+        let schema = ProviderSchema::default().provider((*registry.settings.published).clone());
+        let schema = schema.capabilities(capabilities.generate_resource_config(true));
+        let mut mistakes = Diagnostics::new();
+        report_mistakes(&mut mistakes, Role::Provider, "provider", registry.settings);
+        Self { registry, connection, schema, mistakes, client: PhantomData }
+    }
+
+    /// Serves a managed resource under its full type name, such as `cloud_queue`.
+    pub fn resource<R: Resource<Client = C>>(self, name: &str) -> Self {
+        self.serve::<R, _>(Role::Resource, name, ResourceCalls::of::<R>(), |all| &mut all.resources)
+    }
+
+    /// Serves a data source.
+    pub fn data_source<D: DataSource<Client = C>>(self, name: &str) -> Self {
+        self.serve::<D, _>(Role::DataSource, name, DataSourceCalls::of::<D>(), |all| &mut all.data_sources)
+    }
+
+    /// Serves an ephemeral resource.
+    pub fn ephemeral_resource<E: EphemeralResource<Client = C>>(self, name: &str) -> Self {
+        self.serve::<E, _>(Role::Ephemeral, name, EphemeralCalls::of::<E>(), |all| &mut all.ephemeral_resources)
+    }
+
+    /// Serves a list resource, under the same name as the resource that it finds.
+    pub fn list_resource<L: ListResource<Resource: Resource<Client = C>>>(self, name: &str) -> Self {
+        let calls = ListCalls::of::<L>(Definition::of::<L::Resource>(Role::Resource));
+        self.serve::<L, _>(Role::List, name, calls, |all| &mut all.list_resources)
+    }
+
+    /// Serves an action.
+    pub fn action<A: Action<Client = C>>(self, name: &str) -> Self {
+        self.serve::<A, _>(Role::Action, name, ActionCalls::of::<A>(), |all| &mut all.actions)
+    }
+
+    /// Serves a state store.
+    pub fn state_store<S: StateStore<Client = C>>(self, name: &str) -> Self {
+        self.serve::<S, _>(Role::StateStore, name, StoreCalls::of::<S>(), |all| &mut all.state_stores)
+    }
+
+    /// Serves a function under its bare name: `slug` is called as `provider::cloud::slug(…)`.
+    pub fn function<F: Function>(mut self, name: &str) -> Self {
+        let signature = publish::parameters(&Definition::of::<F>(Role::Function).schema).returns(F::Output::ty());
+        self.schema.functions.insert(name.into(), signature.into());
+        self.serve::<F, _>(Role::Function, name, FunctionCalls::of::<F>(), |all| &mut all.functions)
+    }
+
+    /// Lets modules write a `provider_meta` block, which [`Context::provider_meta`](crate::Context::provider_meta) reads.
+    pub fn provider_meta<M: Model>(mut self) -> Self {
+        let definition = Definition::of::<M>(Role::ProviderMeta);
+        report_mistakes(&mut self.mistakes, Role::ProviderMeta, "provider_meta", definition);
+        self.schema.provider_meta = Some((*definition.published).clone());
+        self
+    }
+
+    /// The provider. If a schema is invalid, its first call fails with every mistake.
+    pub fn build(self) -> Framework {
+        let Self { registry, connection, mut schema, mut mistakes, .. } = self;
+        schema.resources = published(&registry.resources);
+        schema.data_sources = published(&registry.data_sources);
+        schema.ephemeral_resources = published(&registry.ephemeral_resources);
+        schema.list_resources = published(&registry.list_resources);
+        schema.actions = published(&registry.actions);
+        schema.state_stores = published(&registry.state_stores);
+        for (name, list) in &registry.list_resources {
+            if let Err(error) = check_list_name(name, list.calls.resource, &registry) {
+                mistakes.extend(error.into_diagnostics(""));
+            }
+        }
+        Framework::new(registry, connection, if mistakes.is_empty() { Ok(schema.into()) } else { Err(mistakes) })
+    }
+
+    fn serve<M: Model, Calls>(
+        mut self,
+        role: Role,
+        name: &str,
+        calls: Calls,
+        table: fn(&mut Registry) -> &mut BTreeMap<Text, Served<Calls>>,
+    ) -> Self {
+        let definition = Definition::of::<M>(role);
+        report_mistakes(&mut self.mistakes, role, name, definition);
+        if table(&mut self.registry).insert(name.into(), Served { definition, calls }).is_some() {
+            let summary = format!("Duplicate {} Type Defined", role.title());
+            self.mistakes.extend(Error::provider_bug(summary, format!("{name} is served twice.")).into_diagnostics(""));
+        }
+        self
+    }
+}
+
+fn report_mistakes(all: &mut Diagnostics, role: Role, name: &str, definition: &Definition) {
+    for (summary, detail) in &definition.mistakes {
+        let what = format!("The schema of {} {name:?} is invalid. {detail}", role.title().to_lowercase());
+        all.extend(Error::provider_bug(*summary, what).into_diagnostics(""));
+    }
+}
+
+fn published<Calls>(table: &BTreeMap<Text, Served<Calls>>) -> Schemas {
+    let mut schemas = Schemas::default();
+    for (name, served) in table {
+        schemas.insert(name.clone(), served.definition.published.clone());
+    }
+    schemas
+}
+
+fn check_list_name(name: &Text, listed: &Definition, registry: &Registry) -> Result<()> {
+    let mut names = registry.resources.iter().filter(|(_, served)| std::ptr::eq(served.definition, listed));
+    let remedy = match names.clone().find(|(served_as, _)| *served_as == name).or(names.next()) {
+        None => "The resource that it lists is not served at all.".into(),
+        Some((likely, _)) if likely != name => format!("Did you mean {likely:?}?"),
+        Some(_) if listed.published.identity.is_none() => {
+            "That resource has no identity: mark attributes `identity`.".into()
+        }
+        Some(_) => return Ok(()),
+    };
+    let rule = "A list resource has the same name as the managed resource that it lists, which must have an identity.";
+    Err(Error::provider_bug(
+        "ListResource Type Defined without a Matching Managed Resource Type",
+        format!("The list resource {name:?} matches no managed resource with an identity. {rule} {remedy}"),
+    ))
+}
