@@ -15,6 +15,21 @@ pub enum Severity {
     Warning,
 }
 
+/// Who raised a diagnostic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Origin {
+    /// The engine, about the configuration, the state or a provider's answer.
+    #[default]
+    Engine,
+    /// A provider, in an answer.
+    Provider,
+    /// The harness, for a provider that panicked or whose process died.
+    Crash,
+    /// The harness, for a provider that did not answer in time.
+    Timeout,
+}
+
 /// One error or warning. It dereferences to its [`DiagnosticFields`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic(Box<DiagnosticFields>);
@@ -25,6 +40,8 @@ pub struct Diagnostic(Box<DiagnosticFields>);
 pub struct DiagnosticFields {
     /// Error or warning.
     pub severity: Severity,
+    /// Who raised it.
+    pub origin: Origin,
     /// The headline, in Terraform's words where Terraform has any.
     pub summary: String,
     /// The paragraph under it.
@@ -48,6 +65,7 @@ impl Diagnostic {
     pub fn new(severity: Severity, summary: impl Into<String>, detail: impl Into<String>) -> Self {
         Self(Box::new(DiagnosticFields {
             severity,
+            origin: Origin::Engine,
             summary: summary.into(),
             detail: detail.into(),
             span: None,

@@ -24,7 +24,7 @@ mod source;
 mod types;
 mod value;
 
-pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Severity};
+pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Severity};
 pub use json::{JsonError, TypedJson};
 pub use number::{Number, NumberError};
 pub use path::{Path, Step};

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::parts::{Length, count, has, key_of, part};
+use super::nearest;
+use super::parts::{count, has, key_of, part};
 use super::set_index::{Aspect, Probe, SetIndex};
-use super::shape::conforms;
 use super::violation::{Breach, Findings, Violation};
+use crate::convert::conforms;
 use crate::schema::{Block, Member, Nested, Nesting};
-use crate::{Bound, Kind, Path, Step, Type, Value};
+use crate::{Kind, Path, Step, Type, Value};
 
 /// What Terraform reports as "inconsistent final plan" or "inconsistent result after apply".
 ///
@@ -88,7 +89,7 @@ fn value(findings: &mut Findings, planned: &Value, actual: &Value) {
     let breach = match planned.kind() {
         _ if *planned.ty() == Type::Dynamic || planned == actual => return,
         _ if !conforms(actual.ty(), planned.ty()) => Breach::TypeChanged,
-        Kind::Unknown if admits(planned, actual) => return,
+        Kind::Unknown if planned.may_become(actual) => return,
         Kind::Unknown => Breach::OutsideRefinement,
         Kind::Null if actual.is_null() => return,
         _ if planned.is_null() || actual.is_null() => Breach::Changed,
@@ -119,28 +120,6 @@ fn report_keys(findings: &mut Findings, planned: &Value, actual: &Value, breache
     }
 }
 
-/// Whether `actual` can keep what was promised about the unknown `planned`.
-fn admits(planned: &Value, actual: &Value) -> bool {
-    let Some(promise) = planned.refinement() else { return true };
-    let ordered = |low: &Option<Bound>, high: &Option<Bound>| match (low, high) {
-        (Some(low), Some(high)) => {
-            low.number < high.number || (low.number == high.number && low.inclusive && high.inclusive)
-        }
-        _ => true,
-    };
-    match (actual.kind(), actual.refinement()) {
-        (Kind::Null, _) => !promise.not_null,
-        (Kind::String(text), _) => text.starts_with(promise.prefix.as_str()),
-        (Kind::Number(number), _) => {
-            let exactly = Some(Bound { number: number.clone(), inclusive: true });
-            ordered(&promise.lower, &exactly) && ordered(&exactly, &promise.upper)
-        }
-        _ if planned.ty().element().is_some() => Length::of(planned).overlaps(Length::of(actual)),
-        (_, Some(later)) => ordered(&promise.lower, &later.upper) && ordered(&later.lower, &promise.upper),
-        _ => true,
-    }
-}
-
 /// Each element on either side needs some counterpart, which need not be its alone: unknown elements
 /// may have turned out equal.
 fn set(
@@ -157,7 +136,7 @@ fn set(
     let (plans, actuals) = (planned.elements().unwrap_or_default(), actual.elements().unwrap_or_default());
     let (mut index, mut matched) = (SetIndex::new(actuals), vec![false; actuals.len()]);
     let mut verdicts = HashMap::new();
-    let mut all_found = true;
+    let mut lost = Vec::new();
     for plan in plans {
         let found = *verdicts.entry(plan).or_insert_with(|| {
             let candidates = index.candidates(|| {
@@ -174,12 +153,16 @@ fn set(
             found
         });
         if !found {
-            all_found = false;
-            findings.report(Breach::PlannedElementUnmatched(plan.clone()), planned, actual);
+            lost.push(plan);
         }
     }
-    for (element, _) in actuals.iter().zip(matched).filter(|(_, matched)| all_found && !matched) {
-        findings.report(Breach::ActualElementUnmatched(element.clone()), planned, actual);
+    let strays: Vec<_> = actuals.iter().zip(matched).filter_map(|(it, matched)| (!matched).then_some(it)).collect();
+    let nothing = Value::default();
+    for (rank, plan) in lost.iter().enumerate() {
+        findings.report(Breach::PlannedElementUnmatched, plan, nearest(plan, rank, &strays).unwrap_or(&nothing));
+    }
+    if lost.is_empty() {
+        strays.iter().for_each(|stray| findings.report(Breach::ActualElementUnmatched, &nothing, stray));
     }
     if plans.len() < actuals.len() {
         findings.report(grew, planned, actual);

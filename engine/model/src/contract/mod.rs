@@ -17,6 +17,7 @@
 mod compatible;
 mod go_syntax;
 mod legacy;
+mod nearest;
 mod parts;
 mod plan;
 mod propose;
@@ -27,6 +28,7 @@ mod wording;
 
 pub use compatible::{check_compatible, check_value_compatible};
 pub use legacy::normalize_legacy;
+pub use nearest::nearest;
 pub use plan::check_plan;
 pub use propose::{propose, propose_read};
 pub use shape::{check_known, check_shape, check_write_only};

@@ -2,6 +2,7 @@
 
 use super::parts::{count, key_of};
 use super::violation::{Breach, Findings, Violation};
+use crate::convert::conforms;
 use crate::schema::Block;
 use crate::{Kind, Marks, Type, Value};
 
@@ -73,25 +74,5 @@ fn shape(findings: &mut Findings, ty: &Type, value: &Value) {
         }
         _ if conforms(value.ty(), ty) => {}
         _ => report(findings, Breach::WrongType(ty.clone())),
-    }
-}
-
-/// Whether `given` is `wanted`, with any type standing where that is dynamic.
-pub(super) fn conforms(given: &Type, wanted: &Type) -> bool {
-    match (given, wanted) {
-        (_, Type::Dynamic) => true,
-        _ if !wanted.has_dynamic() => given == wanted,
-        (Type::List(given), Type::List(wanted))
-        | (Type::Set(given), Type::Set(wanted))
-        | (Type::Map(given), Type::Map(wanted)) => conforms(given, wanted),
-        (Type::Tuple(given), Type::Tuple(wanted)) => {
-            given.len() == wanted.len()
-                && given.iter().zip(wanted.iter()).all(|(given, wanted)| conforms(given, wanted))
-        }
-        (Type::Object(given), Type::Object(wanted)) => {
-            let (given, wanted) = (given.attributes(), wanted.attributes());
-            given.len() == wanted.len() && given.iter().zip(wanted).all(|(a, b)| a.0 == b.0 && conforms(&a.1, &b.1))
-        }
-        _ => false,
     }
 }

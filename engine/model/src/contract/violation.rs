@@ -84,10 +84,10 @@ pub enum Breach {
     ElementAppeared(Value),
     /// A set has more elements than planned.
     SetGrew,
-    /// This planned element of a set has no counterpart.
-    PlannedElementUnmatched(Value),
-    /// This element of a set has no counterpart in the plan.
-    ActualElementUnmatched(Value),
+    /// A planned element of a set, `expected`, has no counterpart. `actual` is the nearest element, or null.
+    PlannedElementUnmatched,
+    /// An element of a set, `actual`, has no counterpart in the plan.
+    ActualElementUnmatched,
 
     /// The object has an attribute of this name, and the schema has none.
     UnsupportedAttribute(Value),
@@ -113,9 +113,7 @@ impl Breach {
             | Self::BlockKeyVanished(value)
             | Self::BlockKeyAppeared(value)
             | Self::ElementVanished(value)
-            | Self::ElementAppeared(value)
-            | Self::PlannedElementUnmatched(value)
-            | Self::ActualElementUnmatched(value) => Some(value),
+            | Self::ElementAppeared(value) => Some(value),
             _ => None,
         }
     }

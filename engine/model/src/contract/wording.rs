@@ -89,11 +89,11 @@ impl Violation {
             Breach::ElementVanished(it) => format!("element {} has vanished", key(it)),
             Breach::ElementAppeared(it) => format!("new element {} has appeared", key(it)),
             Breach::SetGrew => format!("length changed from {before} to {now}"),
-            Breach::PlannedElementUnmatched(element) => {
-                format!("planned set element {} does not correlate with any element in actual", Go(element))
+            Breach::PlannedElementUnmatched => {
+                format!("planned set element {expected} does not correlate with any element in actual")
             }
-            Breach::ActualElementUnmatched(element) => {
-                format!("actual set element {} does not correlate with any element in plan", Go(element))
+            Breach::ActualElementUnmatched => {
+                format!("actual set element {actual} does not correlate with any element in plan")
             }
 
             Breach::UnsupportedAttribute(name) => format!("unsupported attribute {}", key(name)),
