@@ -1,0 +1,84 @@
+//! Stops an expression that builds too much or works too long.
+
+use planproof_model::{Diagnostic, Kind, Span, Value};
+
+use super::{ANYTHING, Evaluator};
+use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
+
+/// Work is counted in bytes of text made.
+const STEP: u64 = 1024;
+const ELEMENT: u64 = STEP / 64;
+
+#[derive(Default)]
+pub(super) struct Budget {
+    spent: u64,
+    exhausted: bool,
+}
+
+impl Budget {
+    pub fn is_exhausted(&self) -> bool {
+        self.exhausted
+    }
+}
+
+impl Evaluator<'_> {
+    fn refuse(&mut self, span: &Span, summary: &str, detail: String) {
+        if !std::mem::replace(&mut self.budget.exhausted, true) {
+            self.fail_for_good(Diagnostic::error(summary, detail), span);
+        }
+    }
+
+    fn spend(&mut self, work: u64, span: &Span) {
+        self.budget.spent += work;
+        if self.budget.spent > MAX_STEPS * STEP {
+            let detail = format!("Evaluating one expression may take at most {MAX_STEPS} steps.");
+            self.refuse(span, "Expression too costly", detail);
+        }
+    }
+
+    /// Pays for the rounds of a loop, before they are run.
+    pub(super) fn spend_on_rounds(&mut self, rounds: usize, span: &Span) {
+        self.spend(rounds as u64 * STEP, span);
+    }
+
+    /// Pays for having made `value`, but not for what its elements hold.
+    pub(super) fn spend_on(&mut self, value: &Value, span: &Span) {
+        let work = match value.kind() {
+            Kind::String(text) => text.len() as u64,
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.len() as u64 * ELEMENT,
+            Kind::Map(entries) | Kind::Object(entries) => entries.len() as u64 * ELEMENT,
+            _ => 0,
+        };
+        self.spend(work, span);
+    }
+
+    /// Whether a value of this weight may be built, or added to.
+    pub(super) fn allows_weight(&mut self, weight: u64, span: &Span) -> bool {
+        if weight > MAX_VALUE_BYTES {
+            let detail = format!("An expression may build a value of at most {} MiB.", MAX_VALUE_BYTES >> 20);
+            self.refuse(span, "Value too large", detail);
+        }
+        !self.budget.exhausted
+    }
+
+    /// Whether a string of this length may be built, or added to.
+    pub(super) fn allows_length(&mut self, bytes: usize, span: &Span) -> bool {
+        if bytes > MAX_STRING_BYTES {
+            let detail = format!("An expression may build a string of at most {} MiB.", MAX_STRING_BYTES >> 20);
+            self.refuse(span, "Value too large", detail);
+        }
+        !self.budget.exhausted
+    }
+
+    pub(super) fn within_limits(&mut self, value: Value, span: &Span) -> Value {
+        if value.depth() > MAX_VALUE_DEPTH {
+            let detail = format!("An expression may build a value that nests at most {MAX_VALUE_DEPTH} levels deep.");
+            self.refuse(span, "Nesting too deep", detail);
+        }
+        let allowed = match value.as_str() {
+            Some(text) => self.allows_length(text.len(), span),
+            None => self.allows_weight(value.weight(), span),
+        };
+        if allowed { value } else { ANYTHING }
+    }
+}

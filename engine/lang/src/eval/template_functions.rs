@@ -1,0 +1,178 @@
+//! `templatefile` and `templatestring`.
+
+use std::sync::PoisonError;
+
+use planproof_model::convert::convert;
+use planproof_model::provider::FunctionError;
+use planproof_model::{Diagnostic, Diagnostics, GoQuoted, SourceFile, Type, Value};
+
+use super::call::{Arguments, Site};
+use super::signature::{converted, refuse_null};
+use super::{ANYTHING, Evaluator};
+use crate::functions;
+use crate::syntax::form::{Form, LastTemplate};
+use crate::syntax::{Expr, is_identifier, parse_template};
+
+type Outcome = Result<Value, FunctionError>;
+
+/// What holds while a template is rendered.
+pub(super) struct Rendering {
+    /// An object or a map: the only names that the template can use.
+    pub variables: Value,
+    may_read_files: bool,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn template_file(&mut self, site: Site<'_>, last: &LastTemplate) -> Option<Value> {
+        self.eager_call(site, &["path", "vars"], |evaluator, arguments| {
+            let (path, variables) = (converted(0, &arguments[0], &Type::String)?, &arguments[1]);
+            refuse_null(0, &path)?;
+            refuse_null(1, variables)?;
+            if *variables.ty() == Type::Dynamic {
+                return Ok(ANYTHING);
+            }
+            evaluator.refuse_recursion("templatefile")?;
+            let marks = path.marks() | variables.deep_marks();
+            let Some(name) = path.as_str().filter(|_| !variables.is_unknown()) else {
+                return Ok(ANYTHING.marked(marks));
+            };
+            let text = functions::call("file", vec![path.clone()], site.scope.host())?;
+            let name = if path.marks().is_empty() { name } else { "(sensitive value)" };
+            let template = parsed(name, &text, last).map_err(|errors| FunctionError::new(errors.to_string()))?;
+            Ok(evaluator.render(&template, variables, true)?.marked(marks))
+        })
+    }
+
+    pub(super) fn template_string(&mut self, site: Site<'_>, last: &LastTemplate) -> Option<Value> {
+        let signature = ["template", "vars"];
+        let arguments = self.arguments(site, Some(&signature))?;
+        let variables = self.argument(&arguments, 1)?;
+        let outcome = self.render_string(&arguments, &variables, last);
+        self.report(site, Some(&signature), outcome.map(|result| result.not_null().marked(variables.deep_marks())))
+    }
+
+    fn render_string(&mut self, arguments: &Arguments<'_>, variables: &Value, last: &LastTemplate) -> Outcome {
+        let invalid = |what: &str, reason: &str| FunctionError::in_argument(0, format!("invalid {what}: {reason}"));
+        refuse_null(1, variables)?;
+        if *variables.ty() == Type::Dynamic {
+            return Ok(ANYTHING);
+        }
+        self.refuse_recursion("templatestring")?;
+        if variables.is_unknown() {
+            return Ok(Value::unknown(Type::String));
+        }
+        let expr = direct_reference(arguments.written.first()).map_err(|why| invalid("template expression", why))?;
+        let (text, errors) = self.attempt(expr);
+        if !errors.is_empty() {
+            return Err(invalid("template expression", &Diagnostics::from(errors).to_string()));
+        }
+        if text.is_unknown() {
+            return Ok(Value::unknown(Type::String));
+        }
+        if text.as_str().is_none() {
+            return Err(invalid("template value", "a string is required"));
+        }
+        let template = parsed("<templatestring argument>", &text, last);
+        let template = template.map_err(|errors| hidden_if_marked(invalid("template", &errors.to_string()), &text))?;
+        let result = self.render(&template, variables, false).map_err(|error| hidden_if_marked(error, &text))?;
+        let result = convert(&result, &Type::String);
+        Ok(result
+            .map_err(|error| FunctionError::new(format!("invalid template result: {error}")))?
+            .marked(text.marks()))
+    }
+
+    fn refuse_recursion(&self, name: &str) -> Result<(), FunctionError> {
+        let message = || format!("cannot recursively call {name} from inside another template function");
+        if self.rendering.is_some() { Err(FunctionError::new(message())) } else { Ok(()) }
+    }
+
+    pub(super) fn check_file_access(&self, name: &str, reads_files: bool) -> Result<(), FunctionError> {
+        if reads_files && self.rendering.as_ref().is_some_and(|rendering| !rendering.may_read_files) {
+            return Err(FunctionError::new(format!(
+                "cannot use filesystem access functions like {} in templatestring templates; consider passing the \
+                 function result as a template variable instead",
+                name.trim_start_matches("core::")
+            )));
+        }
+        Ok(())
+    }
+
+    /// The caller marks the result, since the template sees its variables without marks.
+    fn render(&mut self, template: &Expr, variables: &Value, may_read_files: bool) -> Outcome {
+        check_variables(template, variables)?;
+        let outer_names = std::mem::take(&mut self.bound);
+        self.rendering = Some(Rendering { variables: variables.unmarked_deep(), may_read_files });
+        let (result, mut errors) = self.attempt(template);
+        (self.bound, self.rendering) = (outer_names, None);
+        if errors.is_empty() && result.is_null() {
+            let detail = "The result of the template is null, which is not a valid result for a templatestring call";
+            errors.push(Diagnostic::error("Template result is null", detail).at(template.span()));
+        }
+        if errors.is_empty() {
+            return Ok(result);
+        }
+        if !variables.deep_marks().is_empty() {
+            errors.iter_mut().for_each(|error| error.detail = HIDDEN.to_owned());
+        }
+        Err(FunctionError::new(Diagnostics::from(errors).to_string().trim_end_matches('.')))
+    }
+}
+
+const HIDDEN: &str = "the details are left out, since they could show a sensitive value";
+
+fn hidden_if_marked(mut error: FunctionError, template: &Value) -> FunctionError {
+    if !template.marks().is_empty() {
+        error.message = format!("the template cannot be rendered; {HIDDEN}");
+    }
+    error
+}
+
+fn parsed(name: &str, text: &Value, last: &LastTemplate) -> Result<Expr, Diagnostics> {
+    let text = text.as_str().unwrap_or_default();
+    let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+    let is_same = |template: &&Expr| template.span().file().name() == name && template.span().file().text() == text;
+    match last.as_ref().filter(is_same) {
+        Some(template) => Ok(template.clone()),
+        None => Ok(last.insert(parse_template(&SourceFile::new(name, text))?).clone()),
+    }
+}
+
+fn check_variables(template: &Expr, variables: &Value) -> Result<(), FunctionError> {
+    let invalid = |message: String| Err(FunctionError::in_argument(1, message));
+    let Some(entries) = variables.entries() else { return invalid("invalid vars value: must be a map".to_owned()) };
+    if let Some((name, _)) = entries.iter().find(|(name, _)| !is_identifier(name)) {
+        return invalid(format!(
+            "invalid template variable name {}: must start with a letter, followed by zero or more letters, digits, \
+             and underscores",
+            super::constructors::shown_key(name, variables.marks())
+        ));
+    }
+    match template.traversals().into_iter().find(|used| variables.get(&used.root).is_none()) {
+        Some(used) => {
+            invalid(format!("vars map does not contain key {}, referenced at {}", GoQuoted(&used.root), used.span))
+        }
+        None => Ok(()),
+    }
+}
+
+/// `templatestring` refuses a template that is written in place, since its `${` would be evaluated too early.
+fn direct_reference(expr: Option<&Expr>) -> Result<&Expr, &'static str> {
+    let mut source = expr;
+    while let Some(Form::Access(inner, _)) = source.map(Expr::form) {
+        source = Some(inner);
+    }
+    match (expr, source.map(Expr::form)) {
+        (Some(expr), Some(Form::Variable(_))) => Ok(expr),
+        (Some(expr), _) if expr.as_string().is_some() => {
+            Err("templatestring is only for rendering templates retrieved dynamically from elsewhere, and so does not \
+             support providing a literal template; consider using a template string expression instead")
+        }
+        (_, Some(Form::Template(_))) => Err(
+            "templatestring is only for rendering templates retrieved dynamically from elsewhere; to render an inline \
+             template, consider using a plain template string expression",
+        ),
+        _ => Err(
+            "must be a direct reference to a single string from elsewhere, containing valid Terraform template syntax",
+        ),
+    }
+}

@@ -1,0 +1,53 @@
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::{Files, Kind, check_size, clean};
+
+/// The real file system, seen from one folder.
+#[derive(Clone, Debug)]
+pub struct Disk {
+    root: PathBuf,
+}
+
+impl Disk {
+    /// Starts relative paths from `folder`.
+    pub fn new(folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref();
+        // This fails only for an empty path or a deleted working folder, and then reading reports it.
+        let absolute = std::path::absolute(clean(folder)).unwrap_or_else(|_| folder.to_owned());
+        Self { root: clean(&absolute) }
+    }
+}
+
+impl Files for Disk {
+    fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let path = self.absolute(path);
+        let metadata = fs::metadata(&path)?;
+        if !metadata.is_file() && !metadata.is_dir() {
+            // A pipe or a device may never end.
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+        }
+        check_size(metadata.len())?;
+        fs::read(path)
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        let mut names = fs::read_dir(self.absolute(path))?
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+            .collect::<io::Result<Vec<_>>>()?;
+        names.sort_unstable();
+        Ok(names)
+    }
+
+    fn kind(&self, path: &Path) -> Option<Kind> {
+        Some(match fs::metadata(self.absolute(path)).ok()? {
+            metadata if metadata.is_file() => Kind::File,
+            metadata if metadata.is_dir() => Kind::Folder,
+            _ => Kind::Other,
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Where configuration, and the files that its functions read, come from.
+
+mod disk;
+mod memory;
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+pub use disk::Disk;
+pub use memory::Memory;
+
+/// A read-only file system with a working folder.
+pub trait Files: Send + Sync {
+    /// The absolute folder that relative paths start from.
+    fn root(&self) -> &Path;
+
+    /// The content of a file.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The names of the entries in a folder, sorted.
+    fn list(&self, path: &Path) -> io::Result<Vec<String>>;
+
+    /// What is at a path, following links, or `None` if nothing is.
+    fn kind(&self, path: &Path) -> Option<Kind>;
+
+    /// The absolute form of a path, without `.` and `..`.
+    fn absolute(&self, path: &Path) -> PathBuf {
+        clean(&self.root().join(path))
+    }
+}
+
+/// What a path names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A regular file.
+    File,
+    /// A folder.
+    Folder,
+    /// A device, pipe or socket.
+    Other,
+}
+
+/// The shortest path that means the same, judged by its text alone.
+///
+/// ```
+/// use std::path::Path;
+/// assert_eq!(planproof_lang::files::clean(Path::new("./a/../../b/")), Path::new("../b"));
+/// ```
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match (component, cleaned.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(cleaned.pop()),
+            _ => cleaned.push(component),
+        }
+    }
+    if cleaned.as_os_str().is_empty() { PathBuf::from(".") } else { cleaned }
+}
+
+fn check_size(bytes: u64) -> io::Result<()> {
+    const LIMIT: usize = crate::limits::MAX_FILE_BYTES;
+    if bytes > LIMIT as u64 {
+        let message = format!("the file is larger than the limit of {} MiB", LIMIT >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(())
+}

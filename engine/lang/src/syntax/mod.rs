@@ -1,0 +1,51 @@
+//! Source text to bodies and expressions.
+//!
+//! `hcl::edit` does the parsing. A pass before it (`mask`) hides what it would misread, and a pass after it (`lower`)
+//! builds our own tree.
+//!
+//! ```
+//! use planproof_lang::syntax::parse_body;
+//! use planproof_model::SourceFile;
+//!
+//! let body = parse_body(&SourceFile::new("main.tf", "locals {\n  name = var.prefix\n}\n")).unwrap();
+//! let name = &body.blocks[0].body.attributes[0].expr;
+//! assert_eq!(name.references().unwrap()[0].to_string(), "var.prefix");
+//! ```
+
+mod body;
+mod error;
+mod expr;
+pub(crate) mod form;
+mod lower;
+mod mask;
+mod source;
+mod walk;
+
+use std::sync::Arc;
+
+pub use body::{Attribute, Block, Body, Label};
+pub use expr::{Expr, Traversal};
+use lower::Origin;
+use planproof_model::{Diagnostics, SourceFile};
+pub use source::read_source;
+pub use walk::ProviderCall;
+
+/// Parses a file in native syntax. It stops at the first mistake.
+pub fn parse_body(file: &Arc<SourceFile>) -> Result<Body, Diagnostics> {
+    Ok(lower::body(file.text(), Origin::File(file))?)
+}
+
+/// Parses a text that is one expression.
+pub fn parse_expression(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
+    Ok(lower::expression(file.text(), Origin::File(file))?)
+}
+
+/// Parses a text that is a template, without quotes around it.
+pub fn parse_template(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
+    Ok(lower::template(file.text(), Origin::File(file))?)
+}
+
+/// Whether `text` can stand in source as a name, without quotes.
+pub fn is_identifier(text: &str) -> bool {
+    hcl::edit::Ident::try_new(text).is_ok()
+}
