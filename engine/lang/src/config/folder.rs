@@ -1,0 +1,98 @@
+//! Finds and parses the files of one folder.
+
+use std::path::Path;
+
+use planproof_model::{Diagnostic, Diagnostics};
+
+use super::overrides;
+use super::read::{Declared, read_module};
+use crate::files::{Files, Kind, clean};
+use crate::structure::{Fields, Report, parse_json};
+use crate::syntax::{Block, Body, parse_body, read_source};
+
+/// The types of block that a file may hold, each with its labels.
+type Layout = [(&'static str, &'static [&'static str])];
+
+const MODULE_FILE: &Layout = &[
+    ("terraform", &[]),
+    ("provider", &["name"]),
+    ("variable", &["name"]),
+    ("locals", &[]),
+    ("output", &["name"]),
+    ("module", &["name"]),
+    ("resource", &["type", "name"]),
+    ("data", &["type", "name"]),
+    ("ephemeral", &["type", "name"]),
+    ("action", &["type", "name"]),
+    ("moved", &[]),
+    ("removed", &[]),
+    ("import", &[]),
+    ("check", &["name"]),
+    ("required_providers", &[]),
+];
+
+const QUERY_FILE: &Layout =
+    &[("list", &["type", "name"]), ("provider", &["name"]), ("variable", &["name"]), ("locals", &[])];
+
+/// Reads what the named files of a folder declare.
+pub(super) fn read_folder(
+    files: &dyn Files,
+    folder: &Path,
+    names: &[String],
+    query: bool,
+    diagnostics: &mut Diagnostics,
+) -> Declared {
+    let (mut primary, mut overriding, mut all_parsed) = (Vec::new(), Vec::new(), true);
+    for name in names {
+        let (layout, blocks) = match module_stem(name) {
+            Some(stem) if stem == "override" || stem.ends_with("_override") => (MODULE_FILE, &mut overriding),
+            Some(_) => (MODULE_FILE, &mut primary),
+            None if query && has_extension(name, ".tfquery") => (QUERY_FILE, &mut primary),
+            None => continue,
+        };
+        let Some(body) = diagnostics.keep(parse_file(files, &folder.join(name))) else {
+            all_parsed = false;
+            continue;
+        };
+        let mut fields = Fields::new(body, diagnostics);
+        layout.iter().for_each(|(name, labels)| blocks.extend(fields.blocks(name, labels)));
+        fields.finish();
+    }
+    // The base of an override may be in the file that could not be read.
+    let by_entry: Vec<Block> =
+        if all_parsed { overrides::apply(&mut primary, overriding, diagnostics) } else { Vec::new() };
+    read_module(primary, by_entry, diagnostics)
+}
+
+/// The files in a folder, less hidden ones and editors' backups.
+pub(super) fn file_names(
+    files: &dyn Files,
+    folder: &Path,
+    wanted: impl Fn(&str) -> bool,
+) -> Result<Vec<String>, Diagnostic> {
+    let mut names = files.list(folder).map_err(|error| {
+        let detail = format!("The directory {} could not be read: {error}.", folder.display());
+        Diagnostic::error("Unreadable module directory", detail)
+    })?;
+    names.retain(|name| !name.starts_with('.') && wanted(name) && files.kind(&folder.join(name)) != Some(Kind::Folder));
+    Ok(names)
+}
+
+pub(super) fn is_configuration(name: &str) -> bool {
+    module_stem(name).is_some() || has_extension(name, ".tfquery")
+}
+
+/// Whether a name ends in `KIND.hcl` or `KIND.json`.
+pub(super) fn has_extension(name: &str, kind: &str) -> bool {
+    name.strip_suffix(".hcl").or(name.strip_suffix(".json")).is_some_and(|stem| stem.ends_with(kind))
+}
+
+fn module_stem(name: &str) -> Option<&str> {
+    name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tf")
+}
+
+/// Parses a file in the syntax that its name implies.
+pub(super) fn parse_file(files: &dyn Files, path: &Path) -> Result<Body, Diagnostics> {
+    let source = read_source(files, &clean(path))?;
+    if source.name().ends_with(".json") { parse_json(&source) } else { parse_body(&source) }
+}

@@ -1,0 +1,181 @@
+//! Values for root variables, and which source of them wins.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use planproof_model::{Diagnostic, Diagnostics, Severity, Text, Value};
+
+use super::folder::parse_file;
+use super::{Config, Variable};
+use crate::files::Files;
+use crate::structure::{Fields, Report};
+use crate::suggest::did_you_mean;
+use crate::{Expr, evaluate_constant};
+
+/// Values for root variables. A later one wins, and all but the environment's win over the `.tfvars` files that
+/// Terraform reads unasked.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    environment: Vec<(Text, String)>,
+    options: Vec<Input>,
+}
+
+#[derive(Clone)]
+enum Input {
+    File(PathBuf),
+    One(Text, Given),
+}
+
+/// One variable's value, before its declaration says how to read it.
+#[derive(Clone)]
+pub(super) enum Given {
+    Environment(String),
+    Text(String),
+    Value(Value),
+    InFile(Expr),
+}
+
+impl Inputs {
+    /// Text, read as `-var` reads it.
+    #[must_use]
+    pub fn text(mut self, name: impl Into<Text>, text: impl Into<String>) -> Self {
+        self.options.push(Input::One(name.into(), Given::Text(text.into())));
+        self
+    }
+
+    /// A value.
+    #[must_use]
+    pub fn value(mut self, name: impl Into<Text>, value: impl Into<Value>) -> Self {
+        self.options.push(Input::One(name.into(), Given::Value(value.into())));
+        self
+    }
+
+    /// A file, as with `-var-file`.
+    #[must_use]
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.push(Input::File(path.into()));
+        self
+    }
+
+    /// Text from a `TF_VAR_name` environment variable, which is ignored unless `name` is declared.
+    #[must_use]
+    pub fn environment(mut self, name: impl Into<Text>, text: impl Into<String>) -> Self {
+        self.environment.push((name.into(), text.into()));
+        self
+    }
+
+    /// The winner for each name, among these and the automatic files in `folders`.
+    pub(super) fn gather(&self, files: &dyn Files, folders: &[&Path]) -> Result<BTreeMap<Text, Given>, Diagnostics> {
+        let environment = self.environment.iter().map(|(name, text)| (name.clone(), Given::Environment(text.clone())));
+        let mut given: BTreeMap<_, _> = environment.collect();
+        let mut errors = Diagnostics::new();
+        let automatic: Vec<Input> =
+            folders.iter().flat_map(|folder| automatic_files(files, folder)).map(Input::File).collect();
+        for input in automatic.iter().chain(&self.options) {
+            match input {
+                Input::One(name, value) => drop(given.insert(name.clone(), value.clone())),
+                Input::File(path) => {
+                    let Some(body) = errors.keep(parse_file(files, path)) else { continue };
+                    if let Some(block) = body.blocks.iter().find(|block| block.type_name == "variable") {
+                        let detail = "A .tfvars file assigns values to variables that are declared in .tf files. To set one, \
+                                      write NAME = VALUE.";
+                        errors.error(&block.span, "Variable declaration in .tfvars file", detail);
+                        continue;
+                    }
+                    let attributes = Fields::new(body, &mut errors).just_attributes();
+                    given.extend(
+                        attributes.into_iter().map(|attribute| (attribute.name, Given::InFile(attribute.expr))),
+                    );
+                }
+            }
+        }
+        if errors.is_empty() { Ok(given) } else { Err(errors) }
+    }
+
+    /// The values that are given for declared variables. Those that are `needed` must have one, or a default.
+    pub(super) fn resolve(
+        &self,
+        files: &dyn Files,
+        declared: &BTreeMap<Text, Variable>,
+        needed: fn(&Variable) -> bool,
+        warnings: &mut Diagnostics,
+    ) -> Result<BTreeMap<Text, Value>, Diagnostics> {
+        let given = self.gather(files, &[Path::new(".")])?;
+        let (mut values, mut errors) = (BTreeMap::new(), Diagnostics::new());
+        for (name, value) in &given {
+            match (declared.get(name), value) {
+                (Some(variable), _) => {
+                    values.extend(errors.keep(value.read_for(variable)).map(|value| (name.clone(), value)))
+                }
+                (None, Given::Environment(_)) => {}
+                (None, Given::InFile(expr)) => warnings.push(undeclared(Severity::Warning, name, declared, Some(expr))),
+                (None, _) => errors.push(undeclared(Severity::Error, name, declared, None)),
+            }
+        }
+        for (name, variable) in declared {
+            if variable.default.is_none() && needed(variable) && !given.contains_key(name) {
+                let detail = format!(
+                    "The root module input variable {name:?} is not set, and has no default value. Use a -var or -var-file \
+                     command line argument to provide a value for this variable."
+                );
+                errors.error(&variable.span, "No value for required variable", detail);
+            }
+        }
+        if errors.is_empty() { Ok(values) } else { Err(errors) }
+    }
+}
+
+/// Shows the names alone, since a value may be a secret.
+impl std::fmt::Debug for Inputs {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let name = |input: &Input| match input {
+            Input::File(path) => path.display().to_string(),
+            Input::One(name, _) => name.to_string(),
+        };
+        out.debug_list().entries(self.options.iter().map(name)).finish()
+    }
+}
+
+impl Given {
+    pub(super) fn read_for(&self, variable: &Variable) -> Result<Value, Diagnostics> {
+        match self {
+            Self::Environment(text) | Self::Text(text) => variable.parse(text),
+            Self::Value(value) => Ok(value.clone()),
+            Self::InFile(expr) => evaluate_constant(expr).map_err(|errors| variable.conceal(errors)),
+        }
+    }
+}
+
+impl Config {
+    /// The values that root variables are given, by `inputs` and by the `.tfvars` files that Terraform reads unasked.
+    /// Each is still to go through [`Variable::prepare`].
+    pub fn root_values(
+        &self,
+        inputs: &Inputs,
+        warnings: &mut Diagnostics,
+    ) -> Result<BTreeMap<Text, Value>, Diagnostics> {
+        inputs.resolve(&*self.files, &self.root.variables, |_| true, warnings)
+    }
+}
+
+fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let mut names = files.list(folder).unwrap_or_default();
+    let is_default = |name: &str| name == "terraform.tfvars" || name == "terraform.tfvars.json";
+    names.retain(|name| is_default(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
+    names.sort_by_key(|name| !is_default(name));
+    names.iter().map(|name| folder.join(name)).collect()
+}
+
+/// It does not point at the value, which may be a secret under a misspelt name.
+fn undeclared(
+    severity: Severity,
+    name: &str,
+    declared: &BTreeMap<Text, Variable>,
+    written: Option<&Expr>,
+) -> Diagnostic {
+    let place = written.map(|expr| format!(" in file {:?}", expr.span().file().name())).unwrap_or_default();
+    let hint = did_you_mean(name, declared.keys().map(Text::as_str));
+    let detail =
+        format!("The root module does not declare a variable named {name:?} but a value was found{place}.{hint}");
+    Diagnostic::new(severity, "Value for undeclared variable", detail)
+}

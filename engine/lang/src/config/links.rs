@@ -1,0 +1,54 @@
+//! Checks what one module says about the declarations of those that it calls.
+
+use planproof_model::{Diagnostics, Text};
+
+use super::{Address, Call, Import, Module, Removed, Resource};
+use crate::structure::{Expected, Report, missing_argument};
+use crate::syntax::Attribute;
+
+pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
+    for (call, child) in module.calls.values().zip(module.children.values()) {
+        check_arguments(call, child, diagnostics);
+        check(child, diagnostics);
+    }
+    module.removed.iter().for_each(|removed| check_removed(module, removed, diagnostics));
+    module.imports.iter().for_each(|import| check_import(module, import, diagnostics));
+}
+
+fn check_arguments(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {
+    for (name, expr) in call.arguments.iter().filter(|(name, _)| !child.variables.contains_key(*name)) {
+        let declared: Vec<&str> = child.variables.keys().map(Text::as_str).collect();
+        let span = expr.span().clone();
+        let argument = Attribute { name: name.clone(), expr: expr.clone(), name_span: span.clone(), span };
+        diagnostics.push(Expected { attributes: &declared, blocks: &[] }.refuse_attribute(&argument));
+    }
+    for (name, variable) in &child.variables {
+        if variable.default.is_none() && !call.arguments.contains_key(name) {
+            diagnostics.push(missing_argument(name, &call.span));
+        }
+    }
+}
+
+fn check_removed(module: &Module, removed: &Removed, diagnostics: &mut Diagnostics) {
+    let (kind, is_declared) = match &removed.from {
+        Address::Module(calls) => ("module", module.descendant(&calls.path()).is_some()),
+        Address::Resource(instance) => ("resource", module.resource(&instance.config()).is_some()),
+    };
+    if is_declared {
+        let detail = format!(
+            "This statement declares that {} was removed, but it is still declared in configuration.",
+            removed.from
+        );
+        diagnostics.error(&removed.span, format!("Removed {kind} still exists"), detail);
+    }
+}
+
+fn check_import(root: &Module, import: &Import, diagnostics: &mut Diagnostics) {
+    let differs = |resource: &Resource| resource.provider_name != import.provider_name;
+    let target = &import.to.target;
+    if import.provider_name.is_some() && (!target.module.is_empty() || root.resource(target).is_some_and(differs)) {
+        let detail = "The provider argument can only be specified in import blocks that will generate configuration. Choose the \
+                      provider in the target's resource or module block instead.";
+        diagnostics.error(&import.span, "Invalid import provider argument", detail);
+    }
+}

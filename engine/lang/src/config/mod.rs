@@ -1,0 +1,41 @@
+//! Loads a folder of configuration, and the modules that it calls, as statically checked data.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use planproof_lang::config::{LoadOptions, load};
+//! use planproof_lang::files::Memory;
+//!
+//! let files = Memory::from_iter([("main.tf", r#"resource "cloud_queue" "q" { name = "sales" }"#)]);
+//! let config = load(Arc::new(files), &LoadOptions::default())?;
+//! let queue = config.root.resources.values().next().unwrap();
+//! assert_eq!(queue.provider.source.name, "cloud");
+//! # Ok::<(), planproof_model::Diagnostics>(())
+//! ```
+
+mod address;
+mod constants;
+mod folder;
+mod inputs;
+mod links;
+mod load;
+mod module;
+mod overrides;
+mod passing;
+mod read;
+mod resource;
+mod source;
+pub mod testing;
+mod variable;
+mod version;
+mod wiring;
+
+pub use address::{Address, AddressExpr, parse_instance};
+pub use inputs::Inputs;
+pub use load::{LoadOptions, load};
+pub use module::{
+    Call, Check, Config, Import, ImportBy, Local, Module, Moved, Output, PassedProvider, ProviderBlock, ProviderName,
+    Removed, RequiredProvider, StateStore,
+};
+pub use resource::{ActionTrigger, Condition, Event, Lifecycle, Repetition, Resource};
+pub use variable::Variable;
+pub use version::TERRAFORM_VERSION;

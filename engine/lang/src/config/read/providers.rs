@@ -1,0 +1,121 @@
+//! `provider` blocks, and the arguments that name them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text};
+
+use super::common::{check_name, refuse_reserved, unquoted};
+use super::declare;
+use crate::Expr;
+use crate::config::version::Constraints;
+use crate::config::{PassedProvider, ProviderBlock, ProviderName};
+use crate::structure::{Fields, Report};
+use crate::syntax::Block;
+
+pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(ProviderName, ProviderBlock)> {
+    let span = block.span.clone();
+    let (name, mut fields) = named(block, diagnostics)?;
+    if let Some(version) = fields.read("version", Constraints::read) {
+        let summary = "Version constraints inside provider configuration blocks are deprecated";
+        let detail = "To silence this warning, move the provider version constraint into the required_providers block.";
+        fields.diagnostics.warning(&version.span, summary, detail);
+    }
+    for reserved in ["count", "depends_on", "for_each", "source"] {
+        if let Some(attribute) = fields.attribute(reserved) {
+            let detail = format!(
+                "The provider argument name {reserved:?} is reserved for use by Terraform in a future version."
+            );
+            fields.diagnostics.error(&attribute.name_span, "Reserved argument name in provider block", detail);
+        }
+    }
+    refuse_reserved(&mut fields, "lifecycle", &[], "provider");
+    refuse_reserved(&mut fields, "locals", &[], "provider");
+    Some((name, ProviderBlock { body: Arc::new(fields.rest()), span }))
+}
+
+/// The name that a block's label and `alias` give it, and the rest of its body.
+pub fn named(block: Block, diagnostics: &mut Diagnostics) -> Option<(ProviderName, Fields<'_>)> {
+    let (local, span) = (block.labels[0].text.clone(), block.span.clone());
+    diagnostics.keep(check_local_name(&local, &span))?;
+    let mut fields = Fields::of(block, diagnostics);
+    let before = fields.diagnostics.len();
+    let alias = fields.text("alias").or_else(|| (fields.diagnostics.len() > before).then(Text::default));
+    alias.iter().for_each(|alias| check_name(alias, &span, "Invalid provider configuration alias", fields.diagnostics));
+    Some((ProviderName { local, alias }, fields))
+}
+
+/// Why text cannot be a provider's name or namespace, in any letter case.
+pub fn name_fault(name: &str) -> Option<&'static str> {
+    if name.is_empty() {
+        Some("must have at least one character")
+    } else if name.contains("--") {
+        Some("cannot use multiple consecutive dashes")
+    } else if name.starts_with('-') || name.ends_with('-') || !name.chars().all(|c| c.is_alphanumeric() || c == '-') {
+        Some("must contain only letters, digits, and dashes, and may not use leading or trailing dashes")
+    } else {
+        None
+    }
+}
+
+pub fn check_local_name(name: &str, span: &Span) -> Result<(), Diagnostic> {
+    let detail = match name_fault(name) {
+        Some(fault) => format!("{name} is an invalid provider local name: {fault}"),
+        None if name.chars().any(char::is_uppercase) => {
+            format!(
+                "Provider names must be normalized. Replace {name:?} with {:?} to fix this error.",
+                name.to_lowercase()
+            )
+        }
+        None => return Ok(()),
+    };
+    Err(Diagnostic::error("Invalid provider local name", detail).at(span))
+}
+
+/// The local name that a resource type implies: its first word.
+pub fn implied_name(type_name: &str) -> &str {
+    type_name.split('_').next().unwrap_or_default()
+}
+
+/// What stands for a block's provider until the whole tree is known.
+pub fn unresolved() -> ProviderConfig {
+    ProviderConfig { module: ModulePath::ROOT, source: ProviderSource::implied(""), alias: None }
+}
+
+pub fn provider_argument(fields: &mut Fields<'_>) -> Option<ProviderName> {
+    provider_name(&fields.expr("provider")?, fields.diagnostics)
+}
+
+pub fn provider_name(expr: &Expr, diagnostics: &mut Diagnostics) -> Option<ProviderName> {
+    let bare = unquoted(expr, diagnostics)?;
+    let (local, alias): (&Text, _) = match bare.as_traversal().map(|name| (&name.root, &name.steps[..])) {
+        Some((local, [])) => (local, None),
+        Some((local, [Step::Attr(alias)])) => (local, Some(alias.clone())),
+        _ => {
+            let detail =
+                "A provider type name is required, optionally followed by a period and then a configuration alias.";
+            diagnostics.error(expr.span(), "Invalid provider configuration reference", detail);
+            return None;
+        }
+    };
+    diagnostics.keep(check_local_name(local, expr.span()))?;
+    Some(ProviderName { local: local.clone(), alias })
+}
+
+pub fn passed_providers(fields: &mut Fields<'_>) -> Vec<PassedProvider> {
+    let Some(expr) = fields.expr("providers") else { return Vec::new() };
+    let diagnostics = &mut *fields.diagnostics;
+    let Some(entries) = expr.as_object() else {
+        diagnostics.error(expr.span(), "Invalid expression", "A static map expression is required.");
+        return Vec::new();
+    };
+    let mut passed = BTreeMap::new();
+    for (key, value) in entries {
+        if let (Some(inner), Some(outer)) = (provider_name(key, diagnostics), provider_name(value, diagnostics)) {
+            let entry = PassedProvider { inner: inner.clone(), outer, span: key.span().clone() };
+            declare(&mut passed, inner, entry, |it| &it.span, "provider address", diagnostics);
+        }
+    }
+    passed.into_values().collect()
+}

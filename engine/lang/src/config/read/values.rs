@@ -1,0 +1,117 @@
+//! `variable`, `locals` and `output` blocks.
+
+use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
+
+use super::calls::RESERVED_NAMES;
+use super::common::{check_name, conditions, depends_on};
+use crate::config::{Local, Output, Variable};
+use crate::structure::{Fields, Report, quoted};
+use crate::syntax::Block;
+use crate::{Expr, Target, TypeConstraint, evaluate_constant, type_constraint};
+
+pub fn variable(block: Block, diagnostics: &mut Diagnostics) -> Variable {
+    let (label, span) = (block.labels[0].clone(), block.span.clone());
+    let name = label.text;
+    check_name(&name, &label.span, "Invalid variable name", diagnostics);
+    if RESERVED_NAMES.contains(&name.as_str()) {
+        let detail = format!("The variable name {name:?} is reserved due to its special meaning inside module blocks.");
+        diagnostics.error(&label.span, "Invalid variable name", detail);
+    }
+    let mut fields = Fields::of(block, diagnostics);
+    let ty = fields.read("type", variable_type);
+    let nullable = fields.flag("nullable").unwrap_or(true);
+    let variable = Variable {
+        default: fields.read("default", |expr| default(expr, ty.as_ref(), nullable)),
+        description: fields.text("description"),
+        sensitive: fields.flag("sensitive").unwrap_or_default(),
+        ephemeral: fields.flag("ephemeral").unwrap_or_default(),
+        constant: fields.flag("const").unwrap_or_default(),
+        deprecated: fields.text("deprecated"),
+        validations: conditions(&mut fields, "validation"),
+        name,
+        ty,
+        nullable,
+        span,
+    };
+    fields.finish();
+    check_variable(&variable, diagnostics);
+    variable
+}
+
+fn check_variable(variable: &Variable, diagnostics: &mut Diagnostics) {
+    for (mark, is_set) in [("sensitive", variable.sensitive), ("ephemeral", variable.ephemeral)] {
+        if variable.constant && is_set {
+            let detail = format!("A variable that is marked as \"const\" cannot also be marked as {mark:?}.");
+            diagnostics.error(&variable.span, format!("Const variable cannot be {mark}"), detail);
+        }
+    }
+    let name = &variable.name;
+    for condition in variable.validations.iter().map(|validation| &validation.condition) {
+        let is_own = |target: &Target| matches!(target, Target::Variable(other) if other == name);
+        if condition.references().is_ok_and(|references| !references.iter().any(|it| is_own(&it.target))) {
+            let detail = format!(
+                "The condition for variable {name:?} must refer to var.{name} in order to test incoming values."
+            );
+            diagnostics.error(condition.span(), "Invalid variable validation condition", detail);
+        }
+    }
+}
+
+fn variable_type(expr: &Expr) -> Result<TypeConstraint, Diagnostics> {
+    if let Some(text) = quoted(expr) {
+        let is_legacy = matches!(text, "string" | "list" | "map");
+        let summary = if is_legacy { "Invalid quoted type constraints" } else { "Invalid legacy variable type hint" };
+        let detail =
+            "To provide a full type expression, remove the surrounding quotes and give the type expression directly.";
+        return Err(Diagnostic::error(summary, detail).at(expr.span()).into());
+    }
+    match expr.as_keyword() {
+        Some("list") => Ok(Type::list(Type::Dynamic).into()),
+        Some("map") => Ok(Type::map(Type::Dynamic).into()),
+        _ => type_constraint(expr),
+    }
+}
+
+fn default(expr: &Expr, ty: Option<&TypeConstraint>, nullable: bool) -> Result<Value, Diagnostics> {
+    let written = evaluate_constant(expr)?;
+    let detail = match ty.map_or_else(|| Ok(written.clone()), |ty| ty.convert(&written)) {
+        Ok(value) if nullable || !value.is_null() => return Ok(value),
+        Ok(_) => "A null default value is not valid when nullable=false.".to_owned(),
+        Err(why) => format!("This default value is not compatible with the variable's type constraint: {why}."),
+    };
+    Err(Diagnostic::error("Invalid default value for variable", detail).at(expr.span()).into())
+}
+
+pub fn locals(block: Block, diagnostics: &mut Diagnostics) -> Vec<(Text, Local)> {
+    let attributes = Fields::of(block, diagnostics).just_attributes();
+    for attribute in &attributes {
+        check_name(&attribute.name, &attribute.name_span, "Invalid local value name", diagnostics);
+    }
+    attributes
+        .into_iter()
+        .map(|attribute| (attribute.name, Local { value: attribute.expr, span: attribute.span }))
+        .collect()
+}
+
+pub fn output(block: Block, diagnostics: &mut Diagnostics) -> Output {
+    check_name(&block.labels[0].text, &block.labels[0].span, "Invalid output name", diagnostics);
+    let span = block.span.clone();
+    let mut fields = Fields::of(block, diagnostics);
+    let output = Output {
+        value: fields.required("value").unwrap_or_else(|| Expr::literal(Value::default(), span.clone())),
+        ty: fields.read("type", type_constraint),
+        description: fields.text("description"),
+        sensitive: fields.flag("sensitive").unwrap_or_default(),
+        ephemeral: fields.flag("ephemeral").unwrap_or_default(),
+        deprecated: fields.text("deprecated"),
+        depends_on: depends_on(&mut fields),
+        preconditions: conditions(&mut fields, "precondition"),
+        span,
+    };
+    for block in fields.blocks("postcondition", &[]) {
+        let detail = "Output values can only have preconditions, not postconditions.";
+        fields.diagnostics.error(&block.type_span, "Postconditions are not allowed", detail);
+    }
+    fields.finish();
+    output
+}

@@ -1,0 +1,124 @@
+//! `mock_provider` and override blocks.
+
+use std::path::Path;
+
+use planproof_model::address::Mode;
+use planproof_model::{Diagnostic, Diagnostics, Span};
+
+use super::{MockData, MockValues, Overrides};
+use crate::Expr;
+use crate::config::Address;
+use crate::config::folder::{file_names, has_extension, parse_file};
+use crate::config::read::declare;
+use crate::files::{Files, Kind};
+use crate::structure::{Fields, Report};
+
+/// Reads what is left of a `mock_provider` block after its name.
+pub(super) fn mock_provider(mut fields: Fields<'_>, files: &dyn Files, header: &Span) -> MockData {
+    let during_plan = fields.read("override_during", is_during_plan).unwrap_or_default();
+    let mut data = mock_data(&mut fields, during_plan);
+    let paths =
+        fields.text("source").map(|source| mock_files(files, Path::new(&source)).map_err(|error| error.at(header)));
+    for path in paths.and_then(|paths| fields.diagnostics.keep(paths)).into_iter().flatten() {
+        let Some(body) = fields.diagnostics.keep(parse_file(files, &path)) else { continue };
+        let mut shared = Fields::new(body, fields.diagnostics);
+        let mut beneath = mock_data(&mut shared, during_plan);
+        shared.finish();
+        beneath.defaults.append(&mut data.defaults);
+        beneath.overrides.append(&mut data.overrides);
+        data = beneath;
+    }
+    fields.finish();
+    data
+}
+
+fn mock_files(files: &dyn Files, source: &Path) -> Result<Vec<std::path::PathBuf>, Diagnostic> {
+    if files.kind(source) == Some(Kind::File) {
+        return Ok(vec![source.to_owned()]);
+    }
+    let names = file_names(files, source, |name| has_extension(name, ".tfmock"));
+    let names = names.map_err(|error| Diagnostic::error("Failed to read mock data directory", &error.detail))?;
+    Ok(names.iter().map(|name| source.join(name)).collect())
+}
+
+fn mock_data(fields: &mut Fields<'_>, during_plan: bool) -> MockData {
+    let mut data = MockData::default();
+    for (kind, mode) in [("mock_resource", Mode::Managed), ("mock_data", Mode::Data)] {
+        let mut by_type = Default::default();
+        for block in fields.blocks(kind, &["type"]) {
+            let (type_name, span) = (block.labels[0].text.clone(), block.span.clone());
+            let values = mock_values(Fields::of(block, fields.diagnostics), "defaults", during_plan, span);
+            declare(&mut by_type, type_name, values, |it| &it.span, format_args!("{kind} block"), fields.diagnostics);
+        }
+        data.defaults.extend(by_type.into_iter().map(|(type_name, values)| ((mode, type_name), values)));
+    }
+    data.overrides = read_overrides(fields, &OVERRIDES[..2], during_plan);
+    data
+}
+
+/// Each type of override block, with the argument that holds its values and the mode of resource that it targets.
+type OverrideKind = (&'static str, &'static str, Option<Mode>);
+
+const OVERRIDES: [OverrideKind; 3] = [
+    ("override_resource", "values", Some(Mode::Managed)),
+    ("override_data", "values", Some(Mode::Data)),
+    ("override_module", "outputs", None),
+];
+
+/// The override blocks of a file or a run.
+pub(super) fn overrides(fields: &mut Fields<'_>) -> Overrides {
+    read_overrides(fields, &OVERRIDES, false)
+}
+
+fn read_overrides(fields: &mut Fields<'_>, kinds: &[OverrideKind], during_plan: bool) -> Overrides {
+    let mut overrides = Overrides::new();
+    for &(kind, argument, mode) in kinds {
+        for block in fields.blocks(kind, &[]) {
+            let span = block.span.clone();
+            let mut inner = Fields::of(block, fields.diagnostics);
+            let target = override_target(inner.expr("target"), kind, mode, &span);
+            let values = mock_values(inner, argument, during_plan, span);
+            if let Some(target) = fields.diagnostics.keep(target) {
+                declare(
+                    &mut overrides,
+                    target,
+                    values,
+                    |it| &it.span,
+                    format_args!("{kind} block"),
+                    fields.diagnostics,
+                );
+            }
+        }
+    }
+    overrides
+}
+
+fn override_target(
+    target: Option<Expr>,
+    kind: &str,
+    mode: Option<Mode>,
+    header: &Span,
+) -> Result<Address, Diagnostics> {
+    let missing =
+        || Diagnostic::error("Missing target attribute", format!("{kind} blocks must specify a target address."));
+    let expr = target.ok_or_else(|| missing().at(header))?;
+    match Address::read(&expr)? {
+        Address::Module(module) if mode.is_none() => Ok(Address::Module(module)),
+        Address::Resource(instance) if mode == Some(instance.resource.mode) => Ok(Address::Resource(instance)),
+        other => {
+            let detail = format!("An {kind} block cannot target {other}.");
+            Err(Diagnostic::error("Invalid override target", detail).at(expr.span()).into())
+        }
+    }
+}
+
+fn mock_values(mut fields: Fields<'_>, argument: &'static str, during_plan: bool, span: Span) -> MockValues {
+    let values = fields.expr(argument).unwrap_or_else(|| Expr::object(Vec::new(), span.clone()));
+    let during_plan = fields.read("override_during", is_during_plan).unwrap_or(during_plan);
+    fields.finish();
+    MockValues { values, during_plan, span }
+}
+
+fn is_during_plan(expr: &Expr) -> Result<bool, Diagnostic> {
+    super::run::either(expr, ["apply", "plan"], "Invalid override_during value")
+}

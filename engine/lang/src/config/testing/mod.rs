@@ -1,0 +1,116 @@
+//! Terraform's test files (`.tftest.hcl`), as data.
+
+mod file;
+mod load;
+mod mock;
+mod run;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use planproof_model::address::{Mode, ProviderConfig, ProviderSource};
+use planproof_model::{Diagnostics, Span, Text};
+
+pub use load::{ExternalValues, load_tests};
+
+use super::{Address, Condition, Config, ProviderBlock, ProviderName, Variable};
+use crate::Expr;
+
+/// One test file, with the configuration that each of its runs tests.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TestFile {
+    /// Its path, relative to the root module.
+    pub name: String,
+    /// `variable` blocks, which take their values from outside.
+    pub declarations: BTreeMap<Text, Variable>,
+    /// The entries of the `variables` block.
+    pub variables: BTreeMap<Text, Expr>,
+    /// What the command line and `.tfvars` files give it.
+    pub external: ExternalValues,
+    /// `provider` and `mock_provider` blocks.
+    pub providers: BTreeMap<ProviderName, TestProvider>,
+    /// Override blocks that apply to all runs.
+    pub overrides: Overrides,
+    /// `run` blocks, in their order.
+    pub runs: Vec<(Run, Subject)>,
+}
+
+/// A `run` block.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// The label.
+    pub name: Text,
+    /// Whether `command` is `apply`.
+    pub applies: bool,
+    /// Whether `plan_options.mode` is `refresh-only`.
+    pub refresh_only: bool,
+    /// `plan_options.refresh`.
+    pub refresh: bool,
+    /// `plan_options.target`.
+    pub targets: Vec<Address>,
+    /// `plan_options.replace`.
+    pub replace: Vec<Address>,
+    /// The entries of the `variables` block.
+    pub variables: BTreeMap<Text, Expr>,
+    /// Override blocks.
+    pub overrides: Overrides,
+    /// `assert` blocks.
+    pub asserts: Vec<Condition>,
+    /// `expect_failures`, each as `var.x`, `output.x`, `check.x` or a resource's address.
+    pub expect_failures: Vec<(String, Span)>,
+    /// Runs with one key share a state.
+    pub state_key: Text,
+    /// `parallel`: an error in another such run does not skip it.
+    pub parallel: bool,
+    /// The header.
+    pub span: Span,
+}
+
+/// What a run tests.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Subject {
+    /// The root module, or the one that the run's `module` block names. A mistake here fails just the run.
+    pub config: Result<Arc<Config>, Diagnostics>,
+    /// The provider configurations in it that the test file's own replace.
+    pub providers: BTreeMap<ProviderConfig, ProviderName>,
+}
+
+/// A `provider` or `mock_provider` block.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct TestProvider {
+    /// The provider that its name stands for in the root module.
+    pub source: ProviderSource,
+    /// The block, which is empty for a mock.
+    pub block: ProviderBlock,
+    /// What a mock answers with.
+    pub mock: Option<MockData>,
+}
+
+/// The content of a `mock_provider` block, and of the `.tfmock.hcl` files that it names.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct MockData {
+    /// `mock_resource` and `mock_data` blocks, by type.
+    pub defaults: BTreeMap<(Mode, Text), MockValues>,
+    /// Override blocks, which apply where this provider serves the target.
+    pub overrides: Overrides,
+}
+
+/// `override_resource`, `override_data` and `override_module` blocks, by target.
+pub type Overrides = BTreeMap<Address, MockValues>;
+
+/// The `defaults`, `values` or `outputs` of a mock or override block.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MockValues {
+    /// An object.
+    pub values: Expr,
+    /// Whether `override_during` is `plan`.
+    pub during_plan: bool,
+    /// The header.
+    pub span: Span,
+}

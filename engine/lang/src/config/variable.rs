@@ -1,0 +1,90 @@
+//! Input variables, and what they make of the values they are given.
+
+use planproof_model::{Diagnostic, Diagnostics, SourceFile, Span, Text, Value};
+
+use super::Condition;
+use crate::syntax::parse_expression;
+use crate::{TypeConstraint, evaluate_constant};
+
+/// A `variable` block.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Variable {
+    /// The label.
+    pub name: Text,
+    /// `type`.
+    pub ty: Option<TypeConstraint>,
+    /// `default`, already converted. A variable without one is required.
+    pub default: Option<Value>,
+    /// `description`.
+    pub description: Option<Text>,
+    /// `nullable`.
+    pub nullable: bool,
+    /// `sensitive`.
+    pub sensitive: bool,
+    /// `ephemeral`.
+    pub ephemeral: bool,
+    /// `const`: a module's `source` may use it.
+    pub constant: bool,
+    /// `deprecated`.
+    pub deprecated: Option<Text>,
+    /// `validation` blocks.
+    pub validations: Vec<Condition>,
+    /// The header.
+    pub span: Span,
+}
+
+impl Variable {
+    /// The variable's value when it is given this one, or none: with defaults filled in, and converted.
+    /// Marks and `validation` blocks are left to the caller. An error points at the declaration.
+    pub fn prepare(&self, given: Option<Value>) -> Result<Value, Diagnostics> {
+        let name = &self.name;
+        let refuse = |summary: &str, detail: String| Diagnostic::error(summary, detail).at(&self.span);
+        let Some(given) = given else {
+            let unset = || refuse(NOT_SET, format!("The variable {name:?} is required, but is not set.")).into();
+            return self.default.clone().ok_or_else(unset);
+        };
+        let unsuitable = |why: &dyn std::fmt::Display| {
+            format!("The given value is not suitable for var.{name} declared at {}: {why}.", self.span)
+        };
+        let value = match &self.ty {
+            Some(ty) => {
+                ty.convert(&given).map_err(|why| refuse("Invalid value for input variable", unsuitable(&why)))?
+            }
+            None => given,
+        };
+        if self.nullable || !value.is_null() {
+            return Ok(value);
+        }
+        self.default
+            .clone()
+            .ok_or_else(|| refuse(NOT_SET, unsuitable(&"required variable may not be set to null")).into())
+    }
+
+    /// An unknown value of the variable's type.
+    pub fn unknown(&self) -> Value {
+        Value::unknown(self.ty.as_ref().map(|constraint| constraint.ty.without_optional()).unwrap_or_default())
+    }
+
+    /// Reads text as `-var` does: as it stands for a primitive or untyped variable, and otherwise as an expression.
+    pub fn parse(&self, text: &str) -> Result<Value, Diagnostics> {
+        if self.ty.as_ref().is_none_or(|constraint| constraint.ty.is_primitive()) {
+            return Ok(text.into());
+        }
+        parse_value(&self.name, text).map_err(|errors| self.conceal(errors))
+    }
+
+    /// Keeps errors from quoting the text that holds a secret's value.
+    pub(super) fn conceal(&self, mut errors: Diagnostics) -> Diagnostics {
+        if self.sensitive || self.ephemeral {
+            errors.iter_mut().for_each(|error| error.span = Some(self.span.clone()));
+        }
+        errors
+    }
+}
+
+const NOT_SET: &str = "Required variable not set";
+
+pub(super) fn parse_value(name: &str, text: &str) -> Result<Value, Diagnostics> {
+    evaluate_constant(&parse_expression(&SourceFile::new(format!("<value for var.{name}>"), text))?)
+}

@@ -1,0 +1,9 @@
+//! Reads a block's body against a provider's schema.
+
+mod content;
+mod dynamic;
+mod inspect;
+mod value;
+
+pub use inspect::{provider_calls, references, span_of};
+pub use value::{decode, decode_constant};

@@ -1,0 +1,160 @@
+//! Takes apart a body whose layout the language fixes.
+
+use planproof_model::convert::convert;
+use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
+
+use super::{Expected, Report, check_labels, duplicate_argument, is_json, json_blocks, missing_argument};
+use crate::syntax::{Attribute, Block, Body, Traversal};
+use crate::{Expr, evaluate_constant};
+
+/// A body from which the reader takes what it knows by name. What is left is then refused, or handed on.
+pub(crate) struct Fields<'a> {
+    body: Body,
+    attributes: Vec<&'static str>,
+    blocks: Vec<&'static str>,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(body: Body, diagnostics: &'a mut Diagnostics) -> Self {
+        Self { body, attributes: Vec::new(), blocks: Vec::new(), diagnostics }
+    }
+
+    /// The block's body, in which whatever is missing is blamed on the header.
+    pub fn of(mut block: Block, diagnostics: &'a mut Diagnostics) -> Self {
+        block.body.span = block.span;
+        Self::new(block.body, diagnostics)
+    }
+
+    pub fn attribute(&mut self, name: &'static str) -> Option<Attribute> {
+        self.attributes.push(name);
+        let mut found = self.body.attributes.extract_if(.., |attribute| attribute.name == name);
+        let first = found.next()?;
+        self.diagnostics.extend(found.last().map(|again| duplicate_argument(&first, &again)));
+        Some(first)
+    }
+
+    pub fn expr(&mut self, name: &'static str) -> Option<Expr> {
+        self.attribute(name).map(|attribute| attribute.expr)
+    }
+
+    pub fn required(&mut self, name: &'static str) -> Option<Expr> {
+        let expr = self.expr(name);
+        if expr.is_none() {
+            self.diagnostics.push(missing_argument(name, &self.body.span));
+        }
+        expr
+    }
+
+    /// An argument as `read` understands it.
+    pub fn read<T, E: Into<Diagnostics>>(
+        &mut self,
+        name: &'static str,
+        read: impl FnOnce(&Expr) -> Result<T, E>,
+    ) -> Option<T> {
+        let expr = self.expr(name)?;
+        self.diagnostics.keep(read(&expr))
+    }
+
+    /// The elements of an argument that is written as a list, as `read` understands them.
+    pub fn list<T>(
+        &mut self,
+        name: &'static str,
+        mut read: impl FnMut(&Expr, &mut Diagnostics) -> Option<T>,
+    ) -> Vec<T> {
+        let Some(expr) = self.expr(name) else { return Vec::new() };
+        let items = self.diagnostics.keep(items(&expr)).unwrap_or_default();
+        items.iter().filter_map(|item| read(item, self.diagnostics)).collect()
+    }
+
+    pub fn flag(&mut self, name: &'static str) -> Option<bool> {
+        self.read(name, |expr| constant(expr, &Type::Bool))?.as_bool()
+    }
+
+    pub fn text(&mut self, name: &'static str) -> Option<Text> {
+        self.read(name, |expr| constant(expr, &Type::String))?.as_str().map(Text::from)
+    }
+
+    /// The blocks of a type that have the named labels.
+    pub fn blocks(&mut self, name: &'static str, labels: &[&str]) -> Vec<Block> {
+        self.blocks.push(name);
+        let mut blocks = Vec::new();
+        for property in self.body.attributes.extract_if(.., |attribute| attribute.name == name && is_json(attribute)) {
+            blocks.extend(json_blocks(&property, labels, self.diagnostics));
+        }
+        let native = self.body.blocks.extract_if(.., |block| block.type_name == name);
+        blocks.extend(native.filter(|block| check_labels(block, labels, self.diagnostics)));
+        blocks
+    }
+
+    /// A block without labels, of which a second is refused under `summary`.
+    pub fn single(&mut self, name: &'static str, summary: &str) -> Option<Block> {
+        let mut blocks = self.blocks(name, &[]).into_iter();
+        let first = blocks.next()?;
+        if let Some(again) = blocks.next() {
+            self.diagnostics.error(&again.span, summary, format!("There is already a {name} block at {}.", first.span));
+        }
+        Some(first)
+    }
+
+    /// Refuses what has not been taken.
+    pub fn finish(self) {
+        let expected = Expected { attributes: &self.attributes, blocks: &self.blocks };
+        self.diagnostics.extend(self.body.attributes.iter().map(|attribute| expected.refuse_attribute(attribute)));
+        let refuse = |block: &Block| expected.refuse_block(&block.type_name, &block.type_span);
+        self.diagnostics.extend(self.body.blocks.iter().map(refuse));
+    }
+
+    /// What has not been taken, together with the content of the escaping block `_`.
+    pub fn rest(mut self) -> Body {
+        if let Some(escaped) = self.single("_", "Duplicate escaping block") {
+            self.body.attributes.extend(escaped.body.attributes);
+            self.body.blocks.extend(escaped.body.blocks);
+        }
+        self.body
+    }
+
+    /// The content of a body that holds arguments of any name, and no blocks.
+    pub fn just_attributes(self) -> Vec<Attribute> {
+        if let Some(block) = self.body.blocks.first() {
+            let summary = format!("Unexpected {:?} block", block.type_name);
+            self.diagnostics.error(&block.type_span, summary, "Blocks are not allowed here.");
+        }
+        let mut attributes = self.body.attributes;
+        attributes.sort_by(|a, b| a.name.cmp(&b.name));
+        attributes.dedup_by(|again, first| {
+            let repeated = again.name == first.name;
+            if repeated && !self.diagnostics.is_full() {
+                let mut error = duplicate_argument(first, again);
+                error.summary = "Duplicate attribute definition".into();
+                self.diagnostics.push(error);
+            }
+            repeated
+        });
+        attributes
+    }
+}
+
+/// The value of an expression without references or calls, converted and not null.
+pub(crate) fn constant(expr: &Expr, ty: &Type) -> Result<Value, Diagnostics> {
+    let mut errors = Diagnostics::new();
+    let why = match errors.keep(evaluate_constant(expr)).map(|value| convert(&value, ty)) {
+        Some(Ok(value)) if !value.is_null() => return Ok(value),
+        Some(Ok(_)) => "null value is not allowed".to_owned(),
+        Some(Err(error)) => error.to_string(),
+        None => "value must be known".to_owned(),
+    };
+    errors.error(expr.span(), "Unsuitable value type", format!("Unsuitable value: {why}"));
+    Err(errors)
+}
+
+pub(crate) fn items(expr: &Expr) -> Result<&[Expr], Diagnostic> {
+    expr.as_tuple()
+        .ok_or_else(|| Diagnostic::error("Invalid expression", "A static list expression is required.").at(expr.span()))
+}
+
+pub(crate) fn traversal(expr: &Expr) -> Result<&Traversal, Diagnostic> {
+    let detail = "A single static variable reference is required: only attribute access and indexing with constant keys. \
+                  No calculations, function calls, template expressions, etc are allowed here.";
+    expr.as_traversal().ok_or_else(|| Diagnostic::error("Invalid expression", detail).at(expr.span()))
+}
