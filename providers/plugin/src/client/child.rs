@@ -1,10 +1,11 @@
 //! A child process that cannot outlive this one.
 
-use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+use std::{fs, io};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tempfile::TempDir;
@@ -14,6 +15,8 @@ use super::lock;
 /// Waits for the end of its input, which comes when this process ends in any way at all, and
 /// then ends its own process group.
 const WATCHDOG: &str = r#"read -r _; rm -rf -- "$0"; kill -s KILL 0"#;
+/// Often enough that a process gets no more than some tens of megabytes past its limit.
+const MEMORY_CHECKS: Duration = Duration::from_millis(20);
 
 /// A process group and a scratch folder, both removed on drop, or else by a watchdog.
 ///
@@ -51,7 +54,7 @@ impl Enclosure {
             .spawn()?;
         let pipes = process.stdout.take().zip(process.stderr.take());
         let (stdout, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        let child = Child { process: Mutex::new(process), _enclosure: self };
+        let child = Child { process: Arc::new(Mutex::new(process)), killed_at: Arc::default(), _enclosure: self };
         Ok((child, stdout, stderr))
     }
 
@@ -70,7 +73,8 @@ impl Drop for Enclosure {
 
 /// A process in an [`Enclosure`]. Dropping it kills it, with whatever it has started.
 pub(super) struct Child {
-    process: Mutex<process::Child>,
+    process: Arc<Mutex<process::Child>>,
+    killed_at: Arc<OnceLock<u64>>,
     _enclosure: Enclosure,
 }
 
@@ -88,21 +92,36 @@ impl Child {
         }
     }
 
-    /// Limits writable memory, not address space, of which Go reserves far more than it uses.
-    #[cfg(target_os = "linux")]
-    pub(super) fn limit_memory(&self, bytes: u64) -> io::Result<()> {
-        use rustix::process::{Resource, Rlimit, getrlimit, prlimit};
-        let ceiling = getrlimit(Resource::Data).maximum.unwrap_or(u64::MAX);
-        let bytes = Some(bytes.min(ceiling));
-        let limit = Rlimit { current: bytes, maximum: bytes };
-        prlimit(Some(Pid::from_child(&lock(&self.process))), Resource::Data, limit)?;
-        Ok(())
+    /// Kills the process if it ever holds more than `limit` bytes, from a task of the current runtime.
+    ///
+    /// The system's own limits do not suit Go, which reserves far more than it uses, and maps what
+    /// it has reserved past any limit on data.
+    pub(super) fn limit_memory(&self, limit: u64) {
+        let (process, killed_at) = (self.process.clone(), self.killed_at.clone());
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(MEMORY_CHECKS).await;
+                let mut process = lock(&process);
+                let Ok(None) = process.try_wait() else { return };
+                if memory_of(process.id()).is_some_and(|bytes| bytes > limit) {
+                    _ = killed_at.set(limit);
+                    _ = process.kill();
+                }
+            }
+        });
     }
 
-    #[cfg(not(target_os = "linux"))]
-    pub(super) fn limit_memory(&self, _bytes: u64) -> io::Result<()> {
-        Ok(())
+    /// The memory limit, if the process was killed for passing it.
+    pub(super) fn passed_limit(&self) -> Option<u64> {
+        self.killed_at.get().copied()
     }
+}
+
+/// The bytes that a process holds, not counting its program's file, where Linux tells.
+fn memory_of(pid: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.strip_suffix("kB"))?;
+    Some(kibibytes.trim().parse::<u64>().ok()? << 10)
 }
 
 impl Drop for Child {

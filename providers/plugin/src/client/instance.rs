@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::catalog::Catalog;
 use super::lock;
-use super::plugin::{Origin, Settings};
+use super::plugin::{Location, Settings};
 use super::process::Process;
 use super::session::{Pool, Session, Setup};
 use crate::proto::{self, calls};
@@ -124,7 +124,7 @@ impl Instance {
     }
 
     fn release(&self, session: Session) {
-        let ours = matches!(self.settings.origin, Origin::Binary(_));
+        let ours = matches!(self.settings.location, Location::Binary(_));
         if ours && !self.settings.fresh_each_phase && session.process.is_usable() {
             self.shared.pool.put(session);
         }
@@ -132,7 +132,7 @@ impl Instance {
 
     /// Refuses a configuration that would mix with another in an attached provider's one process.
     fn claim(&self, request: proto::ConfigureRequest) -> Result<Arc<proto::ConfigureRequest>, Diagnostic> {
-        let Origin::Attached(source, _) = &self.settings.origin else { return Ok(Arc::new(request)) };
+        let Location::Attached(source, _) = &self.settings.location else { return Ok(Arc::new(request)) };
         let mut attached = lock(&self.shared.attached);
         let in_use = attached.upgrade().unwrap_or_else(|| Arc::new(request.clone()));
         if in_use.config != request.config {

@@ -68,7 +68,7 @@ impl Launch {
         let mut command = self.command(path, enclosure.folder());
         let (child, stdout, stderr) = enclosure.spawn(&mut command)?;
         if let Some(bytes) = self.memory_limit {
-            child.limit_memory(bytes)?;
+            child.limit_memory(bytes);
         }
         let output = Output::collect(Receiver::from_owned_fd(OwnedFd::from(stderr))?, self.show_logs);
         Ok((Running { child, output }, Receiver::from_owned_fd(OwnedFd::from(stdout))?))
@@ -111,6 +111,9 @@ impl Running {
             }
         };
         _ = timeout(LAST_WORDS, ended).await;
+        if let Some(limit) = self.child.passed_limit() {
+            return format!("ran out of memory, and was killed at its limit of {} MiB", limit >> 20);
+        }
         let how = self.child.status().map_or("stopped answering".into(), |status| format!("ended ({status})"));
         match self.output.last_words() {
             words if words.is_empty() => how,

@@ -14,7 +14,8 @@ const LONGEST_LINE: u64 = 1000;
 const SHOWN_LINES: usize = 60;
 
 /// How the runtimes of Go, Python and Rust begin their last words.
-const TRACE_STARTS: [&str; 5] = ["panic: ", "fatal error: ", "Traceback (most", "thread '", "memory allocation of "];
+const TRACE_STARTS: [&str; 6] =
+    ["panic: ", "fatal error: ", "SIGSEGV: ", "Traceback (most", "thread '", "memory allocation of "];
 /// How lines of a provider's log are told. They may hold secrets, and are never kept.
 const LOG_MARKS: [&str; 7] = ["{\"@", "[trace", "[debug", "[info", "[warn", "[error", "\"@level\""];
 

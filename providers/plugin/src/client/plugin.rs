@@ -48,7 +48,7 @@ pub struct Plugin {
 
 #[derive(Clone)]
 pub(super) struct Settings {
-    pub origin: Origin,
+    pub location: Location,
     pub launch: Launch,
     pub start_timeout: Duration,
     pub call_timeout: Duration,
@@ -56,7 +56,7 @@ pub(super) struct Settings {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Origin {
+pub(super) enum Location {
     Binary(PathBuf),
     Attached(ProviderSource, Handshake),
 }
@@ -64,7 +64,7 @@ pub(super) enum Origin {
 impl Plugin {
     /// The binary at `path`. If it is none, or no provider, the first call says so.
     pub fn at(path: impl AsRef<Path>) -> Self {
-        Self::new(Origin::Binary(absolute(path.as_ref())))
+        Self::new(Location::Binary(absolute(path.as_ref())))
     }
 
     /// The newest binary of the provider `source`, such as `"random"` or `"acme/cloud"`, in `folder`.
@@ -72,7 +72,7 @@ impl Plugin {
     /// The folder is one for Terraform's `-plugin-dir`, one where `terraform init` has run, or one
     /// that holds `terraform-provider-NAME` itself.
     pub fn find(folder: impl AsRef<Path>, source: &str) -> Result<Self, Diagnostic> {
-        Self::search(source, |source| Ok(Origin::Binary(absolute(&locate(folder.as_ref(), source)?))))
+        Self::search(source, |source| Ok(Location::Binary(absolute(&locate(folder.as_ref(), source)?))))
     }
 
     /// The provider `source` that is already running, in a debugger perhaps, at the address that
@@ -87,7 +87,7 @@ impl Plugin {
     /// As [`attach`](Self::attach), with `providers` in place of the variable's value.
     pub fn attach_with(providers: &str, source: &str) -> Result<Self, Diagnostic> {
         Self::search(source, |source| {
-            Ok(Origin::Attached(source.clone(), Handshake::from_reattach(providers, source)?))
+            Ok(Location::Attached(source.clone(), Handshake::from_reattach(providers, source)?))
         })
     }
 
@@ -135,7 +135,7 @@ impl Plugin {
         self.with(|settings| settings.call_timeout = limit)
     }
 
-    /// Caps the memory of each process; one that asks for more crashes. Only Linux enforces it.
+    /// Caps the memory of each process; one that takes more is killed. Only Linux enforces it.
     #[must_use]
     pub fn memory_limit(self, bytes: u64) -> Self {
         self.with(|settings| settings.launch.memory_limit = Some(bytes))
@@ -155,9 +155,9 @@ impl Plugin {
         self.with(|settings| settings.launch.show_logs = true)
     }
 
-    fn new(origin: Origin) -> Self {
+    fn new(location: Location) -> Self {
         let settings = Settings {
-            origin,
+            location,
             launch: Launch::default(),
             start_timeout: Duration::from_secs(60),
             call_timeout: Duration::from_secs(20 * 60),
@@ -168,7 +168,7 @@ impl Plugin {
 
     fn search(
         source: &str,
-        search: impl FnOnce(&ProviderSource) -> Result<Origin, String>,
+        search: impl FnOnce(&ProviderSource) -> Result<Location, String>,
     ) -> Result<Self, Diagnostic> {
         let parsed = ProviderSource::parse(source).ok_or("it is not of the form [[HOST/]NAMESPACE/]NAME".to_owned());
         let not_found = |reason| Diagnostic::error("Provider not found", format!("Cannot find {source:?}: {reason}."));
@@ -193,7 +193,7 @@ impl ProviderFactory for Plugin {
 
     /// Variables that were given to this plugin by name stay, and so does a lower memory limit.
     fn confined(&self, sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {
-        let Origin::Binary(_) = self.settings.origin else { return None };
+        let Location::Binary(_) = self.settings.location else { return None };
         let plugin = self.clone().env_clear().current_dir(&sandbox.directory).with(|Settings { launch, .. }| {
             launch.environment.splice(..0, sandbox.environment.iter().cloned());
             launch.memory_limit = launch.memory_limit.into_iter().chain(sandbox.memory_limit).min();
@@ -205,11 +205,11 @@ impl ProviderFactory for Plugin {
 /// The environment is left out, since it may hold credentials.
 impl fmt::Debug for Plugin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Plugin({})", self.settings.origin)
+        write!(out, "Plugin({})", self.settings.location)
     }
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for Location {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Binary(path) => path.display().fmt(out),

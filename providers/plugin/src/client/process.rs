@@ -8,13 +8,13 @@ use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use planproof_model::{Diagnostic, Diagnostics};
+use planproof_model::{Diagnostic, Diagnostics, Origin};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
 
 use super::channel::Channel;
 use super::launch::Running;
-use super::plugin::{Origin, Settings};
+use super::plugin::{Location, Settings};
 use crate::conventions;
 use crate::grpc::Status;
 use crate::proto::{self, Call, Protocol};
@@ -73,17 +73,17 @@ impl Process {
         let silent =
             |_| Err(format!("it is not a Terraform provider, or it hangs: it gave no handshake within {limit:?}"));
         started.unwrap_or_else(silent).map_err(|reason| {
-            Diagnostic::error("Failed to start the provider", format!("Cannot use {}: {reason}", settings.origin))
+            Diagnostic::error("Failed to start the provider", format!("Cannot use {}: {reason}", settings.location))
         })
     }
 
     async fn connect(settings: &Arc<Settings>) -> Result<Self, String> {
-        let (running, handshake) = match &settings.origin {
-            Origin::Binary(path) => {
+        let (running, handshake) = match &settings.location {
+            Location::Binary(path) => {
                 let (running, handshake) = settings.launch.start(path).await?;
                 (Some(running), handshake)
             }
-            Origin::Attached(_, handshake) => (None, handshake.clone()),
+            Location::Attached(_, handshake) => (None, handshake.clone()),
         };
         let channel = match (Channel::connect(&handshake.address).await, &running) {
             (Ok(channel), _) => channel,
@@ -144,6 +144,8 @@ impl Process {
         };
         on_background(async {
             let mut unanswered = Unanswered(Some(self));
+            // Borrowed, since dropping it cancels the call, which would then be gone from a stack trace.
+            let exchange = pin!(exchange);
             let Ok(result) = timeout(self.settings.call_timeout, exchange).await else {
                 drop(unanswered);
                 return Err(self.hang(name).await);
@@ -159,10 +161,11 @@ impl Process {
 
     async fn failure(&self, call: &'static str, status: Status) -> Failure {
         let crash = |ending: &str| {
-            let origin = &self.settings.origin;
-            let detail =
-                format!("The plugin encountered an error, and failed to respond to the {call} call. {origin} {ending}");
-            Failure::Other(Diagnostic::error("Plugin did not respond", detail))
+            let location = &self.settings.location;
+            let detail = format!(
+                "The plugin encountered an error, and failed to respond to the {call} call. {location} {ending}"
+            );
+            fatal(Origin::Crash, Diagnostic::error("Plugin did not respond", detail))
         };
         match status.code {
             Status::UNIMPLEMENTED => Failure::Unimplemented(call),
@@ -182,8 +185,8 @@ impl Process {
     }
 
     async fn hang(self: &Arc<Self>, call: &str) -> Failure {
-        let Settings { origin, call_timeout, .. } = &*self.settings;
-        let mut detail = format!("{origin} did not answer the {call} call within {call_timeout:?}.");
+        let Settings { location, call_timeout, .. } = &*self.settings;
+        let mut detail = format!("{location} did not answer the {call} call within {call_timeout:?}.");
         // One reference is the session's and one is this call's. Any other is a call that may yet
         // report an object, and must not be cut off for the sake of a stack trace.
         if let Some(running) = self.running.as_ref().filter(|_| Arc::strong_count(self) <= 2) {
@@ -192,8 +195,13 @@ impl Process {
             detail.extend(running.output.goroutine_of(call).map(|stack| format!(" It was here:\n\n{stack}")));
         }
         let help = "if the call only needs longer, raise `Plugin::call_timeout`";
-        Failure::Other(Diagnostic::error("Provider call timed out", detail).with_help(help))
+        fatal(Origin::Timeout, Diagnostic::error("Provider call timed out", detail).with_help(help))
     }
+}
+
+fn fatal(origin: Origin, mut diagnostic: Diagnostic) -> Failure {
+    diagnostic.origin = origin;
+    Failure::Other(diagnostic)
 }
 
 fn unexpected(call: &str, error: &str) -> Failure {

@@ -33,7 +33,7 @@ impl Instance {
             }
             StoreOperation::Workspaces => {
                 let answer = self.call::<calls::GetStates>(needs, &[proto::StatesRequest { type_name }]).await?;
-                response.workspaces = answer.state_id.into_iter().map(Text::from).collect();
+                response.workspaces = answer.state_ids.into_iter().map(Text::from).collect();
                 answer.diagnostics
             }
             StoreOperation::Read => return Ok(self.read_state(proto::StateRequest { type_name, state_id }).await),

@@ -33,7 +33,7 @@ calls! {
     ValidateListResourceConfig(ValidateListRequest) -> Outcome;
     ListResource(ListRequest) -> ListEvent;
 
-    ValidateActionConfig(ConfigRequest) -> Outcome;
+    ValidateActionConfig(ActionRequest) -> Outcome;
     PlanAction(ActionRequest) -> PlanActionResponse;
     InvokeAction(ActionRequest) -> ActionEvent;
 

@@ -53,7 +53,7 @@ messages! {
         1 type_name: string,
     }
     StatesResponse {
-        1 state_id: [string],
+        1 state_ids: [string],
         2 diagnostics: [Diagnostic],
     }
 }

@@ -103,7 +103,9 @@ impl Service {
             ValidateListResourceConfig::PATH => on_block!(ValidateListResourceConfig, List, validate(Mode::List)),
             ListResource::PATH => self.list(exchange).await,
 
-            ValidateActionConfig::PATH => on_block!(ValidateActionConfig, Action, validate(Mode::Action)),
+            ValidateActionConfig::PATH => {
+                on_block!(ValidateActionConfig, Action by action_type, validate(Mode::Action))
+            }
             PlanAction::PATH => on_block!(PlanAction, Action by action_type, |it| provider.plan_action(it)),
             InvokeAction::PATH => self.invoke_action(exchange).await,
 

@@ -30,7 +30,7 @@ impl Service {
                 let request: proto::StatesRequest = exchange.request().await?;
                 let answer = self.operate(request.type_name, String::new(), StoreOperation::Workspaces).await;
                 return exchange.send(&proto::StatesResponse {
-                    state_id: answer.workspaces.iter().map(Text::to_string).collect(),
+                    state_ids: answer.workspaces.iter().map(Text::to_string).collect(),
                     diagnostics: encode_diagnostics(answer.diagnostics),
                 });
             }

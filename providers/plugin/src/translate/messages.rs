@@ -229,6 +229,10 @@ pairs! {
         diagnostics = diagnostics,
     }
 
+    ValidateRequest = ActionRequest {
+        type_name = action_type,
+        config = config,
+    }
     ConfigRequest = ActionRequest {
         type_name = action_type,
         config = config,

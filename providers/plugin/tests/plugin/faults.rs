@@ -16,7 +16,7 @@ trials![
     a_hang_ends_at_the_timeout,
     a_process_whose_call_was_dropped_is_killed,
     a_call_under_way_outlasts_one_that_was_dropped,
-    a_process_that_wants_too_much_memory_crashes,
+    a_process_that_takes_too_much_memory_is_killed,
     a_talkative_provider_is_not_blocked,
     a_value_of_the_wrong_type_is_named,
     a_file_that_is_no_provider_is_refused_by_name,
@@ -82,11 +82,13 @@ fn a_call_under_way_outlasts_one_that_was_dropped() {
     assert!(!is_running(&pid));
 }
 
-fn a_process_that_wants_too_much_memory_crashes() {
-    let provider = plugin().memory_limit(512 << 20).env("TOKIO_WORKER_THREADS", "2").create();
+fn a_process_that_takes_too_much_memory_is_killed() {
+    let provider = plugin().memory_limit(32 << 20).create();
     assert_eq!(ask(&provider, "allocate 1000000"), "1000000");
     if cfg!(target_os = "linux") {
-        assert_has(&refusal(&provider, "allocate 600000000").detail, "memory allocation of 600000000 bytes failed");
+        // The limit may be noticed only after the call that passed it.
+        let error = block_on(order(&provider, "allocate 50000000")).err().unwrap_or_else(|| refusal(&provider, "hang"));
+        assert_has(&error.detail, "ran out of memory, and was killed at its limit of 32 MiB");
     }
 }
 

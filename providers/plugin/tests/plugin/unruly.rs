@@ -40,7 +40,7 @@ impl Provider for Unruly {
             ("regions", _) => self.regions.lock().unwrap().join(" "),
             ("env", name) => env::var(name).unwrap_or("unset".into()),
             ("cwd", _) => env::current_dir().unwrap().display().to_string(),
-            ("allocate", bytes) => vec![0_u8; bytes.parse().unwrap()].leak().len().to_string(),
+            ("allocate", bytes) => vec![1_u8; bytes.parse().unwrap()].leak().len().to_string(),
             ("spawn", _) => Command::new("sleep").arg("600").spawn().map(|child| child.id()).unwrap().to_string(),
             ("chatter", _) => chatter(),
             ("await", file) => await_file(file).await,
