@@ -1,1 +1,41 @@
-//! An example provider whose API upper-cases a word.
+//! An example provider whose API stores a thing's `word` in upper case.
+//!
+//! Three versions of `examplecloud_thing` show what that takes:
+//!
+//! | provider | `word` | with `word = "value"` |
+//! |---|---|---|
+//! | [`naive_provider`] | a plain string | applying fails, since the API answers `"VALUE"` |
+//! | [`case_insensitive_provider`] | `CaseInsensitive` | applying works, but an imported thing plans an update |
+//! | [`provider`] | also `keep_prior_if_equivalent` | everything works |
+
+mod api;
+mod flawed;
+mod label;
+mod store;
+mod thing;
+
+pub use api::{ApiError, Cloud, LabelRecord, ThingFields, ThingRecord};
+use flawed::Flawed;
+pub use label::Label;
+use planproof_sdk::{CaseInsensitive, Framework, Resource};
+pub use store::{Store, replace_file};
+pub use thing::Thing;
+
+/// The corrected provider.
+pub fn provider(cloud: Cloud) -> Framework {
+    with_thing::<Thing>(cloud)
+}
+
+/// The provider whose `word` is a plain string.
+pub fn naive_provider(cloud: Cloud) -> Framework {
+    with_thing::<Flawed<String>>(cloud)
+}
+
+/// The provider whose `word` has semantic equality, but no plan modifier to match.
+pub fn case_insensitive_provider(cloud: Cloud) -> Framework {
+    with_thing::<Flawed<CaseInsensitive>>(cloud)
+}
+
+fn with_thing<T: Resource<Client = Cloud>>(cloud: Cloud) -> Framework {
+    Framework::with_client(cloud).resource::<T>("examplecloud_thing").resource::<Label>("examplecloud_label").build()
+}

@@ -1,0 +1,5 @@
+//! The provider as Terraform runs it.
+
+fn main() -> std::process::ExitCode {
+    planproof_plugin::serve(mycloud::provider())
+}
