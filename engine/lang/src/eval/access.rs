@@ -137,17 +137,22 @@ impl<'a> Evaluator<'a> {
         let errors = self.errors.len();
         let mut results = Vec::with_capacity(items.len());
         for item in items {
+            if self.budget.is_exhausted() {
+                return ANYTHING;
+            }
             results.push(self.steps(item.clone(), each, self.errors.len()));
             self.cap_errors(errors);
         }
-        if self.errors.len() > errors {
+        let failed = self.errors.len() > errors;
+        if matches!(source, Type::Tuple(_)) {
+            let tuple = Value::tuple(results);
+            return if failed { Value::unknown(tuple.ty().clone()) } else { tuple };
+        }
+        if failed {
             let kept = self.errors.len();
             let ty = self.splat_type(source, each);
             self.errors.truncate(kept);
             return Value::unknown(ty);
-        }
-        if matches!(source, Type::Tuple(_)) {
-            return Value::tuple(results);
         }
         if results.is_empty() {
             return Value::list(self.splat_type(source, each).element().cloned().unwrap_or_default(), []);

@@ -89,6 +89,9 @@ impl Evaluator<'_> {
             self.round(for_, &mut gathered);
             self.cap_errors(errors);
         }
+        if !collection.marks().is_empty() {
+            super::conceal(&mut self.errors[errors..]);
+        }
         gathered.finish(for_)
     }
 

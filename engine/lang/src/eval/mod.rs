@@ -146,3 +146,11 @@ impl Evaluator<'_> {
 }
 
 const MAX_REPEATED_ERRORS: usize = 100;
+
+/// For errors from a place that sees marked values without their marks: hides the details that can quote a value.
+fn conceal(errors: &mut [Diagnostic]) {
+    const QUOTING: [&str; 3] = ["Invalid function argument", "Error in function call", "Duplicate object key"];
+    for error in errors.iter_mut().filter(|error| QUOTING.contains(&error.summary.as_str())) {
+        error.detail = "The details are left out, since they could show a sensitive value.".to_owned();
+    }
+}

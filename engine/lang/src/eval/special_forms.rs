@@ -11,6 +11,10 @@ use super::{ANYTHING, Evaluator};
 use crate::syntax::Expr;
 use crate::{TypeConstraint, type_constraint};
 
+/// A failed `try` quotes its arguments' errors, which may quote others in turn.
+const MAX_QUOTED_ERRORS: usize = 20;
+const MAX_QUOTED_LENGTH: usize = 2000;
+
 impl Evaluator<'_> {
     pub(super) fn try_each(&mut self, site: Site<'_>) -> Option<Value> {
         let arguments = self.arguments(site, None)?;
@@ -21,9 +25,9 @@ impl Evaluator<'_> {
             return Some(if value.is_wholly_known() { value } else { ANYTHING });
         }
         let mut message = String::from("no expression succeeded:\n");
-        for error in self.errors.drain(earlier..) {
+        for error in self.errors.drain(earlier..).take(MAX_QUOTED_ERRORS) {
             let place = error.span.as_ref().map(|span| format!(" (at {span})")).unwrap_or_default();
-            let _ = writeln!(message, "- {}{place}\n  {}", error.summary, error.detail);
+            let _ = writeln!(message, "- {}{place}\n  {:.MAX_QUOTED_LENGTH$}", error.summary, error.detail);
         }
         message.push_str("\nAt least one expression must produce a successful result");
         let message = if arguments.len() == 0 { "at least one argument is required" } else { &message };

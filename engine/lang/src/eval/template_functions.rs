@@ -112,17 +112,15 @@ impl Evaluator<'_> {
             return Ok(result);
         }
         if !variables.deep_marks().is_empty() {
-            errors.iter_mut().for_each(|error| error.detail = HIDDEN.to_owned());
+            super::conceal(&mut errors);
         }
         Err(FunctionError::new(Diagnostics::from(errors).to_string().trim_end_matches('.')))
     }
 }
 
-const HIDDEN: &str = "the details are left out, since they could show a sensitive value";
-
 fn hidden_if_marked(mut error: FunctionError, template: &Value) -> FunctionError {
     if !template.marks().is_empty() {
-        error.message = format!("the template cannot be rendered; {HIDDEN}");
+        error.message = "the template cannot be rendered, and saying why could show its sensitive text".to_owned();
     }
     error
 }

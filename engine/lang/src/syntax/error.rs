@@ -43,7 +43,7 @@ impl SyntaxError {
         let message = error.message();
         if message.contains("nesting depth") {
             Self::too_deep(range)
-        } else if message.contains("operator depth") {
+        } else if message.contains("chained binary operators") {
             Self::new("Nesting too deep", "An expression may chain at most 128 operators.", range)
         } else if message.contains("redefined attribute") {
             let range = start..super::mask::name_end(text, start);

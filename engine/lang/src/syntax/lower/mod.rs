@@ -154,10 +154,7 @@ impl Lowering<'_> {
         if let BlockLabel::Ident(name) = label {
             return Ok(Label { text: name.as_str().into(), span: self.origin.span(range) });
         }
-        let Lowered { expr, range } = self.template(range.start, None)?;
-        match expr.as_string() {
-            Some(text) => Ok(Label { text: text.into(), span: expr.span().clone() }),
-            None => Err(SyntaxError::new("Invalid string literal", "A label cannot hold template sequences.", range)),
-        }
+        let quoted = self.template(range.start, None)?.expr;
+        Ok(Label { text: quoted.as_string().unwrap_or_default().into(), span: quoted.span().clone() })
     }
 }

@@ -161,6 +161,7 @@ impl<'a> Masker<'a> {
                 [] | [b'}' | b']' | b')', ..] => return Ok(()),
                 [b'\n', ..] => self.emit(b'\n'),
                 [b'{', ..] => self.block_body()?,
+                [b'"', ..] => self.label()?,
                 [b'=', ..] => {
                     self.emit(b'=');
                     while let Stop::Comma | Stop::Assignment = self.tokens()? {

@@ -46,6 +46,18 @@ impl Masker<'_> {
         self.template(self.at - 1, Style::Quoted)
     }
 
+    pub(super) fn label(&mut self) -> Result<()> {
+        let slot = self.templates.len();
+        self.quoted()?;
+        match self.templates[slot].pieces.iter().find(|piece| !matches!(piece.kind, PieceKind::Text)) {
+            Some(sequence) => {
+                let detail = "Template sequences are not allowed in a block's label.";
+                Err(SyntaxError::new("Invalid string literal", detail, sequence.range.clone()))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn heredoc(&mut self) -> Result<()> {
         let start = self.at;
         let marker = heredoc_marker(self.text, start);
