@@ -6,6 +6,7 @@ mod eval;
 pub mod files;
 pub mod functions;
 pub mod limits;
+pub mod print;
 mod reference;
 mod scope;
 mod structure;

@@ -155,7 +155,7 @@ impl Serialize for TypedJson<'_> {
             Kind::Unknown => Err(S::Error::custom("value is not known")),
             Kind::Bool(flag) => out.serialize_bool(flag),
             Kind::String(text) => out.serialize_str(text),
-            Kind::Number(number) => match number.as_i64() {
+            Kind::Number(number) => match number.as_i64().filter(|small| *small != 0 || !number.is_sign_negative()) {
                 Some(small) => out.serialize_i64(small),
                 None if number.is_infinite() => Err(S::Error::custom("cannot serialize infinity as JSON")),
                 None => RawValue::from_string(number.to_string()).map_err(S::Error::custom)?.serialize(out),

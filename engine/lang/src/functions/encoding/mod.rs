@@ -1,0 +1,124 @@
+//! Functions that encode values as text, and decode them.
+
+mod charset;
+mod csv;
+mod gzip;
+pub(super) mod json;
+mod yaml;
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use planproof_model::{GoQuoted, Type, Value};
+
+use super::call::{Call, Outcome, append, check_elements, failure, invalid};
+use super::signature::{Function, any, string};
+use super::text::STRING;
+use charset::Charset;
+
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+
+pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("base64decode", STRING, base64decode),
+    Function::new("base64encode", STRING, |call| Ok(encode_base64(call.text(0)))),
+    Function::new("base64gzip", STRING, |call| Ok(encode_base64(gzip::compress(call.text(0).as_bytes())))),
+    Function::new("csvdecode", STRING, csvdecode).gives_any(),
+    Function::new("jsondecode", STRING, |call| json::decode(call.text(0))).gives(json::decoded_type).nullable(),
+    Function::new("jsonencode", &[any("val").lenient()], jsonencode),
+    Function::new("textdecodebase64", &[string("source"), string("encoding")], textdecodebase64),
+    Function::new("textencodebase64", &[string("string"), string("encoding")], textencodebase64),
+    Function::new("urlencode", STRING, urlencode),
+    Function::new("yamldecode", &[string("src")], |call| yaml::decode(call.text(0))).gives_any().nullable(),
+    Function::new("yamlencode", &[any("value").null().untyped()], yamlencode).nullable(),
+];
+
+pub(super) fn encode_base64(bytes: impl AsRef<[u8]>) -> Value {
+    BASE64.encode(bytes).into()
+}
+
+/// Skips line breaks, as Go does.
+pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(text.replace(['\r', '\n'], "")).ok()
+}
+
+/// The unknown JSON or HCL text of a value that is not wholly known.
+pub(super) fn unknown_encoding(value: &Value) -> Value {
+    let may_be_null = !value.range().not_null;
+    let opening = match value.ty() {
+        Type::String if !may_be_null => "\"",
+        Type::Map(_) | Type::Object(_) if !may_be_null => "{",
+        Type::List(_) | Type::Set(_) | Type::Tuple(_) if !may_be_null => "[",
+        _ => "",
+    };
+    Value::unknown(Type::String).refined(|text| text.prefix = opening.into()).not_null()
+}
+
+fn base64decode(call: &Call) -> Outcome {
+    let bytes = decode_base64(call.text(0));
+    let bytes =
+        bytes.ok_or_else(|| failure(format_args!("failed to decode base64 data {}", GoQuoted(call.text(0)))))?;
+    let text = String::from_utf8(bytes)
+        .map_err(|_| failure("the result of decoding the provided string is not valid UTF-8"))?;
+    Ok(text.into())
+}
+
+fn jsonencode(call: &Call) -> Outcome {
+    if call.are_wholly_known() { json::encode(&call[0]).map(Value::from) } else { Ok(unknown_encoding(&call[0])) }
+}
+
+fn yamlencode(call: &Call) -> Outcome {
+    if call.are_wholly_known() { yaml::encode(&call[0]).map(Value::from) } else { Ok(call.unknown()) }
+}
+
+fn csvdecode(call: &Call) -> Outcome {
+    check_elements(call.text(0).matches([',', '\n']).count())?;
+    let mut records = csv::records(call.text(0)).map_err(failure)?.into_iter();
+    let (_, header) = records.next().ok_or_else(|| failure("missing header line"))?;
+    let mut seen = HashSet::new();
+    if let Some(repeated) = header.iter().find(|name| !seen.insert(*name)) {
+        return Err(failure(format_args!("duplicate column name {}", GoQuoted(repeated))));
+    }
+    let row = |(line, fields): (usize, Vec<String>)| match fields.len() == header.len() {
+        true => Ok(Value::object(header.iter().zip(fields.into_iter().map(Value::from)))),
+        false => Err(failure(csv::error(line, "wrong number of fields"))),
+    };
+    let row_type = Value::object(header.iter().map(|name| (name, Value::null(Type::String)))).ty().clone();
+    Ok(Value::list(row_type, records.map(row).collect::<Outcome<Vec<_>>>()?))
+}
+
+fn charset(call: &Call) -> Outcome<Charset> {
+    let unsupported =
+        || invalid(1, format_args!("{} is not a supported IANA encoding name or alias", GoQuoted(call.text(1))));
+    Charset::named(call.text(1)).ok_or_else(unsupported)
+}
+
+fn textencodebase64(call: &Call) -> Outcome {
+    charset(call)?.encode(call.text(0)).map(encode_base64).ok_or_else(|| {
+        invalid(
+            0,
+            format_args!("the given string contains characters that cannot be represented in {:?}", call.text(1)),
+        )
+    })
+}
+
+fn textdecodebase64(call: &Call) -> Outcome {
+    let bytes =
+        decode_base64(call.text(0)).ok_or_else(|| invalid(0, "the given value has an invalid base64 symbol"))?;
+    charset(call)?.decode(&bytes).map(Value::from).ok_or_else(|| {
+        invalid(0, format_args!("the given string contains symbols that are not defined for {:?}", call.text(1)))
+    })
+}
+
+fn urlencode(call: &Call) -> Outcome {
+    let mut encoded = String::new();
+    for byte in call.text(0).bytes() {
+        match byte {
+            b' ' => encoded.push('+'),
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => encoded.push(byte.into()),
+            _ => append(&mut encoded, &format!("%{byte:02X}"))?,
+        }
+    }
+    Ok(encoded.into())
+}
