@@ -6,8 +6,9 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// How deeply blocks, brackets, conditionals and templates may nest in source text.
 pub const MAX_NESTING: usize = 64;
 
-/// How deeply the values that expressions build may nest.
-pub const MAX_VALUE_DEPTH: usize = 128;
+/// How deeply the values that expressions build may nest. A state file spells a value's type with two levels of JSON
+/// for each of its own, and JSON deeper than 128 levels could not be read back.
+pub const MAX_VALUE_DEPTH: usize = 60;
 
 /// The length of one string that an expression builds.
 pub const MAX_STRING_BYTES: usize = 64 << 20;
