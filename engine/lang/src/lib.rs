@@ -14,7 +14,7 @@ pub mod suggest;
 pub mod syntax;
 mod type_constraint;
 
-pub use eval::{evaluate, evaluate_constant, evaluate_with};
+pub use eval::{evaluate, evaluate_constant, evaluate_with, traverse};
 pub use reference::{Reference, Target};
 pub use scope::{Host, Scope};
 pub use syntax::{Expr, ProviderCall, Traversal};

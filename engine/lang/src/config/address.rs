@@ -131,7 +131,7 @@ impl AddressExpr {
     }
 
     /// The instance, if no key is computed.
-    pub(super) fn constant(&self) -> Option<AbsInstance> {
+    pub fn constant(&self) -> Option<AbsInstance> {
         self.instance_by(&evaluate_constant).ok()
     }
 

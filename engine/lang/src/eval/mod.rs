@@ -16,7 +16,7 @@ mod special_forms;
 mod template;
 mod template_functions;
 
-use planproof_model::{Diagnostic, Diagnostics, Span, Text, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text, Type, Value};
 pub(crate) use template::unknown_with_prefix;
 
 use crate::Scope;
@@ -48,6 +48,14 @@ pub fn evaluate_with(expr: &Expr, scope: &dyn Scope, names: &[(&str, Value)]) ->
 /// ```
 pub fn evaluate_constant(expr: &Expr) -> Result<Value, Diagnostics> {
     Evaluator::default().run(expr)
+}
+
+/// The part of a value that literal steps lead to, as in an expression.
+pub fn traverse(value: &Value, steps: &[Step]) -> Result<Value, Diagnostic> {
+    steps.iter().try_fold(value.clone(), |value, step| match step {
+        Step::Attr(name) => index::attribute(&value, name),
+        Step::Index(key) => index::index(&value, key),
+    })
 }
 
 /// Stands in for a value that cannot be had.

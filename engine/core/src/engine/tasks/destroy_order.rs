@@ -1,0 +1,236 @@
+//! Where deletions go, by the dependencies that the state remembers.
+//!
+//! An object is deleted before what it depends on is deleted or changed, and what it depends on is
+//! deleted before it is changed. `create_before_destroy` moves a deletion behind those changes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use petgraph::Direction;
+use planproof_model::address::{AbsInstance, ConfigResource, ModuleInstance, ModulePath, ProviderConfig};
+
+use super::{Task, TaskId, Tasks};
+use crate::state::{Dependencies, DependencyGraph, State};
+
+/// The creating or the deleting half of a change.
+pub(super) struct Endpoint {
+    pub task: TaskId,
+    pub address: AbsInstance,
+    pub dependencies: Dependencies,
+    pub provider: Option<Arc<ProviderConfig>>,
+    /// A deletion under `create_before_destroy`.
+    pub comes_last: bool,
+    /// A creating half that only checks conditions.
+    pub is_idle: bool,
+}
+
+impl Endpoint {
+    /// A deposed object goes by the dependencies of the current one.
+    pub fn stored(task: TaskId, address: &AbsInstance, state: &State) -> Self {
+        let dependencies = state.object(address, None).map(|object| object.dependencies.clone()).unwrap_or_default();
+        Self { task, address: address.clone(), dependencies, provider: None, comes_last: false, is_idle: false }
+    }
+
+    pub fn of_provider(self, provider: &Arc<ProviderConfig>) -> Self {
+        Self { provider: Some(provider.clone()), ..self }
+    }
+
+    /// Dependencies name blocks, but do not cross between instances of one module.
+    fn is_apart_from(&self, other: &Self) -> bool {
+        self.address.module != other.address.module && self.address.module.path() == other.address.module.path()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Sides {
+    pub creations: Vec<Endpoint>,
+    pub removals: Vec<Endpoint>,
+}
+
+/// One kind of edge between objects and those that they depend on.
+struct Rule<'a> {
+    dependents: Vec<&'a Endpoint>,
+    dependencies: Vec<&'a Endpoint>,
+    dependents_first: bool,
+    /// Terraform drops such an edge if it joins two providers and closes a cycle.
+    is_optional: bool,
+}
+
+impl Sides {
+    fn rules(&self) -> Vec<Rule<'_>> {
+        let changes = || self.creations.iter().filter(|creation| !creation.is_idle).collect::<Vec<_>>();
+        let removals = |last: bool| self.removals.iter().filter(|it| it.comes_last == last).collect::<Vec<_>>();
+        let all = || self.removals.iter().collect::<Vec<_>>();
+        let rule = |dependents, dependencies, dependents_first, is_optional| Rule {
+            dependents,
+            dependencies,
+            dependents_first,
+            is_optional,
+        };
+        let mut rules = vec![
+            rule(changes(), removals(false), false, false),
+            rule(changes(), removals(true), true, false),
+            rule(removals(true), changes(), false, false),
+            rule(all(), all(), true, true),
+            rule(removals(false), changes(), true, true),
+        ];
+        rules.retain(|rule| !rule.dependents.is_empty() && !rule.dependencies.is_empty());
+        rules
+    }
+}
+
+impl Tasks {
+    pub(super) fn order_removals(&mut self, sides: &Sides) {
+        self.order_replacements(sides);
+        sides.rules().iter().for_each(|rule| Joins::new(self, rule).link());
+    }
+
+    /// A provider that is configured from a replaced resource can close a cycle. Only then is each
+    /// pair of objects looked at, to leave out the edges between providers that would.
+    pub(super) fn order_removals_without_provider_cycles(&mut self, sides: &Sides, destroying: bool) {
+        let (task_count, edge_count) = (self.len(), self.graph.edge_count());
+        self.order_removals(sides);
+        let mut providers = sides.removals.iter().chain(&sides.creations).map(|endpoint| &endpoint.provider);
+        let first = providers.next();
+        if destroying || sides.removals.is_empty() || providers.all(|it| Some(it) == first) || self.cycles().is_empty()
+        {
+            return;
+        }
+        self.graph.retain_edges(|_, edge| edge.index() < edge_count);
+        self.live[task_count..].fill(false);
+        self.order_replacements(sides);
+        for rule in sides.rules() {
+            for dependent in &rule.dependents {
+                let listed = dependent.dependencies.list();
+                let related = rule.dependencies.iter().filter(|other| listed.contains(&other.address.config()));
+                for other in related.filter(|other| !other.is_apart_from(dependent)) {
+                    let (later, earlier) = rule.order(dependent.task, other.task);
+                    let may_drop = rule.is_optional && other.provider != dependent.provider;
+                    if !may_drop || !self.reach([earlier], Direction::Outgoing)[later] {
+                        self.wait(later, earlier);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Orders the two halves at one address.
+    fn order_replacements(&mut self, sides: &Sides) {
+        if sides.removals.is_empty() {
+            return;
+        }
+        let creations: HashMap<_, _> = sides.creations.iter().map(|it| (&it.address, it.task)).collect();
+        for removal in &sides.removals {
+            match creations.get(&removal.address) {
+                Some(&creation) if removal.comes_last => self.wait(removal.task, creation),
+                Some(&creation) => self.wait(creation, removal.task),
+                None => {}
+            }
+        }
+    }
+}
+
+impl Rule<'_> {
+    /// The later task and the earlier one.
+    fn order(&self, dependent: TaskId, dependency: TaskId) -> (TaskId, TaskId) {
+        if self.dependents_first { (dependency, dependent) } else { (dependent, dependency) }
+    }
+}
+
+/// The module instance that a dependent is in, where its module has several.
+type Origin<'a> = Option<&'a ModuleInstance>;
+
+/// Applies one rule by mirroring the shared dependency graphs in joins.
+struct Joins<'a> {
+    tasks: &'a mut Tasks,
+    rule: &'a Rule<'a>,
+    members: HashMap<ConfigResource, HashMap<&'a ModuleInstance, Vec<TaskId>>>,
+    groups: HashMap<(&'a ConfigResource, Origin<'a>), TaskId>,
+    mirrors: HashMap<(*const DependencyGraph, u32, Origin<'a>), TaskId>,
+}
+
+impl<'a> Joins<'a> {
+    fn new(tasks: &'a mut Tasks, rule: &'a Rule<'a>) -> Self {
+        let mut members: HashMap<_, HashMap<_, Vec<_>>> = HashMap::new();
+        for member in &rule.dependencies {
+            let in_block = members.entry(member.address.config()).or_default();
+            in_block.entry(&member.address.module).or_default().push(member.task);
+        }
+        Self { tasks, rule, members, groups: HashMap::new(), mirrors: HashMap::new() }
+    }
+
+    fn link(mut self) {
+        let mut instances: HashMap<ModulePath, (&ModuleInstance, bool)> = HashMap::new();
+        let modules = self.rule.dependents.iter().chain(&self.rule.dependencies).map(|it| &it.address.module);
+        for module in modules.filter(|module| !module.is_empty()) {
+            let (first, several) = instances.entry(module.path()).or_insert((module, false));
+            *several |= *first != module;
+        }
+        for dependent in &self.rule.dependents {
+            let module = &dependent.address.module;
+            let origin = Some(module).filter(|it| !it.is_empty() && instances[&it.path()].1);
+            for (graph, node) in &dependent.dependencies.origins {
+                if !graph.edges[*node as usize].is_empty() {
+                    let mirror = self.mirror(graph, *node, origin);
+                    self.connect(dependent.task, mirror);
+                }
+            }
+        }
+    }
+
+    fn connect(&mut self, dependent: TaskId, dependency: TaskId) {
+        let (later, earlier) = self.rule.order(dependent, dependency);
+        self.tasks.wait(later, earlier);
+    }
+
+    /// The join that stands for everything below a node of a dependency graph.
+    fn mirror(&mut self, graph: &'a Arc<DependencyGraph>, top: u32, origin: Origin<'a>) -> TaskId {
+        let mut pending = Vec::new();
+        let mirror = self.mirror_node(graph, top, origin, &mut pending);
+        while let Some((node, join)) = pending.pop() {
+            for &below in &graph.edges[node as usize] {
+                if let Some(group) = graph.resources[below as usize].as_ref().and_then(|it| self.group(it, origin)) {
+                    self.connect(join, group);
+                }
+                if !graph.edges[below as usize].is_empty() {
+                    let next = self.mirror_node(graph, below, origin, &mut pending);
+                    self.connect(join, next);
+                }
+            }
+        }
+        mirror
+    }
+
+    fn mirror_node(
+        &mut self,
+        graph: &Arc<DependencyGraph>,
+        node: u32,
+        origin: Origin<'a>,
+        pending: &mut Vec<(u32, TaskId)>,
+    ) -> TaskId {
+        *self.mirrors.entry((Arc::as_ptr(graph), node, origin)).or_insert_with(|| {
+            let join = self.tasks.add(Task::Join);
+            pending.push((node, join));
+            join
+        })
+    }
+
+    /// The join that stands for a block's objects, as seen from `origin`.
+    fn group(&mut self, resource: &'a ConfigResource, origin: Origin<'a>) -> Option<TaskId> {
+        let by_module = self.members.get(resource)?;
+        let origin = origin.filter(|module| module.iter().map(|(name, _)| name).eq(resource.module.iter()));
+        if let Some(group) = self.groups.get(&(resource, origin)) {
+            return Some(*group);
+        }
+        let mut members = match origin {
+            Some(module) => by_module.get(module)?.clone(),
+            None => by_module.values().flatten().copied().collect(),
+        };
+        // The seed alone must decide the schedule, and a hash map's order is random.
+        members.sort_unstable();
+        let group = self.tasks.add(Task::Join);
+        self.groups.insert((resource, origin), group);
+        members.into_iter().for_each(|member| self.connect(group, member));
+        Some(group)
+    }
+}
