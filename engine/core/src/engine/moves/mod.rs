@@ -88,7 +88,9 @@ impl Moves {
         for (later, statement) in self.statements.iter().enumerate() {
             let earlier =
                 self.statements.iter().enumerate().filter(|(at, other)| *at != later && statement.follows(other));
-            earlier.for_each(|(earlier, _)| drop(graph.add_edge(nodes[later], nodes[earlier], ())));
+            for (earlier, _) in earlier {
+                graph.add_edge(nodes[later], nodes[earlier], ());
+            }
         }
         let groups = petgraph::algo::kosaraju_scc(&graph);
         self.cycle = groups.iter().filter(|group| group.len() > 1).flatten().map(|node| node.index()).collect();

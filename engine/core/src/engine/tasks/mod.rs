@@ -55,7 +55,9 @@ pub(super) struct Tasks {
 impl Tasks {
     fn new(nodes: impl Iterator<Item = Task>) -> Self {
         let mut tasks = Self { graph: DiGraph::new(), live: Vec::new() };
-        nodes.for_each(|task| drop(tasks.add(task)));
+        for task in nodes {
+            tasks.add(task);
+        }
         tasks
     }
 
