@@ -1,1 +1,33 @@
 //! Terraform's plan and apply lifecycle inside a test process.
+//!
+//! A [`Harness`] takes HCL and a provider, in-process or a binary, and does what Terraform would:
+//! the same plan, the same calls, the same state and the same errors, each with its likely cause.
+//!
+//! ```
+//! use planproof::Harness;
+//!
+//! let mut tf = Harness::new(); // add your own with .provider("cloud", Cloud::default)
+//! tf.apply(r#"resource "terraform_data" "a" { input = "sales" }"#); // also proves the next plan empty
+//! tf.plan(r#"resource "terraform_data" "a" { input = "support" }"#)
+//!     .expect_update("terraform_data.a")
+//!     .expect_known("terraform_data.a.id")
+//!     .apply()
+//!     .expect_value("terraform_data.a.output", "support");
+//! // Dropping the harness destroys what is left.
+//! ```
+
+mod engine;
+pub mod explain;
+mod harness;
+mod locator;
+mod plan;
+mod render;
+mod state;
+
+pub use harness::{Call, Failure, Harness, Import, Match, Mismatch, Outcome, Plan, Step, Trace};
+pub use plan::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, Trigger};
+pub use planproof_lang::config::TERRAFORM_VERSION;
+pub use planproof_model as model;
+pub use planproof_model::{Diagnostic, Diagnostics, Origin, Type, Value};
+pub use render::Renderer;
+pub use state::State;

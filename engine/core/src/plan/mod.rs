@@ -1,5 +1,8 @@
 //! What an apply will do, as data.
 
+mod json;
+mod text;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -183,17 +186,19 @@ pub(crate) struct Plan {
 impl Plan {
     /// Whether an apply would touch no object and no output. A move or an import is a change.
     pub fn is_empty(&self) -> bool {
-        let idle = |change: &Change| {
-            (change.action == Action::NoOp && change.previous_address.is_none() && change.importing.is_none())
-                || change.is_data_removal()
-        };
-        self.changes.iter().all(idle)
+        self.changes.iter().all(Change::is_idle)
             && self.outputs.values().all(|output| output.action == Action::NoOp)
             && self.invocations.is_empty()
     }
 }
 
 impl Change {
+    /// Whether there is nothing to show. A move or an import is something.
+    pub(crate) fn is_idle(&self) -> bool {
+        (self.action == Action::NoOp && self.previous_address.is_none() && self.importing.is_none())
+            || self.is_data_removal()
+    }
+
     /// A destroy plan drops data sources from the state. Terraform does not show these changes.
     pub(crate) fn is_data_removal(&self) -> bool {
         self.address.resource.mode == Mode::Data && self.action == Action::Delete

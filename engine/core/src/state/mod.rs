@@ -1,12 +1,16 @@
 //! What exists, as far as Terraform knows.
 
 mod dependencies;
+mod file;
+mod inspect;
 
 use std::collections::BTreeMap;
 use std::ops::RangeFrom;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use dependencies::{Dependencies, DependencyGraph};
+use file::Envelope;
+pub(crate) use file::mode_name;
 use planproof_model::address::{AbsInstance, AbsResource, Key, ProviderConfig};
 use planproof_model::provider::RawState;
 use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
@@ -16,7 +20,7 @@ use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 pub struct State {
     pub(crate) instances: BTreeMap<AbsInstance, Instance>,
     pub(crate) outputs: BTreeMap<Text, Output>,
-    pub(crate) unused: Unused,
+    pub(crate) envelope: Arc<Envelope>,
 }
 
 /// Members of a state file that the engine does not use, as JSON text by name, to be written back.
@@ -53,7 +57,22 @@ pub(crate) struct Output {
     pub sensitive: bool,
 }
 
+impl Instance {
+    /// The current object, then the deposed ones with their keys.
+    pub fn objects(&self) -> impl Iterator<Item = (Option<&Text>, &Object)> {
+        let deposed = self.deposed.iter().map(|(key, object)| (Some(key), &**object));
+        self.current.iter().map(|object| (None, &**object)).chain(deposed)
+    }
+}
+
 impl Object {
+    /// In the order of a state file.
+    pub fn dependency_addresses(&self) -> Vec<String> {
+        let mut addresses: Vec<_> = self.dependencies.list().iter().map(ToString::to_string).collect();
+        addresses.sort();
+        addresses
+    }
+
     /// The attributes, with their sensitive parts marked.
     pub fn value(&self, ty: &Type) -> Result<Value, JsonError> {
         Ok(self.attributes.decode(ty)?.marked_at(&self.sensitive, Marks::SENSITIVE))

@@ -140,9 +140,14 @@ impl Violation {
             part = container.at(std::slice::from_ref(step));
         }
         if hidden || part.is_some_and(|part| !part.deep_marks().is_empty()) {
-            for value in [&mut self.expected, &mut self.actual].into_iter().chain(self.breach.value_mut()) {
-                *value = value.clone().marked(Marks::SENSITIVE);
-            }
+            self.hide_values();
+        }
+    }
+
+    /// Marks all of its values sensitive.
+    pub fn hide_values(&mut self) {
+        for value in [&mut self.expected, &mut self.actual].into_iter().chain(self.breach.value_mut()) {
+            *value = value.clone().marked(Marks::SENSITIVE);
         }
     }
 }

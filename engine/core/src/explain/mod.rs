@@ -1,0 +1,21 @@
+//! What Terraform leaves out of its messages: where two values differ, the likely cause, and its remedy.
+//!
+//! ```
+//! use planproof::Value;
+//! use planproof::explain::{Cause, differences};
+//!
+//! let [planned, stored] = ["value", "VALUE"].map(|word| Value::object([("word", word.into())]));
+//! let found = differences(&planned, &stored);
+//! assert_eq!(found[0].to_string(), r#".word: "value" became "VALUE""#);
+//! assert_eq!(found[0].cause, Some(Cause::LetterCase));
+//! ```
+
+mod breach;
+mod cause;
+mod difference;
+mod pending;
+
+pub(crate) use breach::{Breach, Stage, breach};
+pub use cause::Cause;
+pub use difference::{Difference, differences};
+pub(crate) use pending::{pending_changes, span_of};

@@ -1,0 +1,13 @@
+//! What stands between the engine and each provider: the trace, and protection from panics and hangs.
+
+mod answer;
+mod guard;
+mod monitor;
+mod panics;
+mod pool;
+mod trace;
+
+pub(super) use guard::Guard;
+pub(super) use monitor::Monitor;
+pub(super) use pool::{Policy, Pool, unregistered};
+pub use trace::{Call, Trace};

@@ -1,0 +1,146 @@
+//! What a step did.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::{Arc, Mutex, Weak};
+
+use planproof_model::address::AbsInstance;
+use planproof_model::provider::ListResult;
+use planproof_model::{Diagnostics, Value};
+
+use super::run::Planned;
+use super::session::Session;
+use super::{Plan, Trace};
+use crate::engine::Program;
+use crate::locator::Holder;
+use crate::render::Secrets;
+use crate::{Action, Renderer, State};
+
+/// What a step did, and the state that it left. Cloning one shares it.
+#[derive(Clone)]
+pub struct Outcome(pub(super) Arc<Record>);
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub diagnostics: Diagnostics,
+    pub tolerated: Diagnostics,
+    pub operations: Vec<(Action, AbsInstance)>,
+    pub invoked: Vec<(AbsInstance, Vec<String>)>,
+    pub found: Vec<(AbsInstance, ListResult)>,
+    pub rounds: usize,
+    pub planned: Option<Arc<Planned>>,
+    pub program: Option<Arc<Program>>,
+    pub state: State,
+    pub trace: Trace,
+    pub session: Weak<Mutex<Session>>,
+}
+
+impl Outcome {
+    pub(super) fn new(mut record: Record) -> Self {
+        // A step plans an object up to three times, and finds the same fault each time.
+        let mut seen = HashSet::new();
+        record.tolerated.retain(|finding| seen.insert(finding.detail.clone()));
+        Self(Arc::new(record))
+    }
+
+    /// The errors and warnings, as they were raised: a provider's may spell a secret out. Use a
+    /// [`Renderer`] to show them.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        &self.0.diagnostics
+    }
+
+    /// What a provider with the legacy type system got away with, as the errors that it would be otherwise.
+    pub fn tolerated(&self) -> &Diagnostics {
+        &self.0.tolerated
+    }
+
+    /// The step's first plan, if it got as far.
+    pub fn plan(&self) -> Option<Plan> {
+        Some(Plan::new(self.clone(), self.0.planned.clone()?))
+    }
+
+    /// The state after the step.
+    pub fn state(&self) -> &State {
+        &self.0.state
+    }
+
+    /// The creations, updates, deletions and reads, in the order they began.
+    pub fn operations(&self) -> &[(Action, AbsInstance)] {
+        &self.0.operations
+    }
+
+    /// The actions in the order they began, each with its progress messages.
+    pub fn invoked(&self) -> &[(AbsInstance, Vec<String>)] {
+        &self.0.invoked
+    }
+
+    /// A query's results, each with the `list` block that found it.
+    pub fn found(&self) -> &[(AbsInstance, ListResult)] {
+        &self.0.found
+    }
+
+    /// How many plans were applied: more than one if changes were deferred.
+    pub fn rounds(&self) -> usize {
+        self.0.rounds
+    }
+
+    /// The calls to providers.
+    pub fn trace(&self) -> &Trace {
+        &self.0.trace
+    }
+
+    /// As [`State::get`].
+    pub fn get(&self, path: &str) -> Option<Value> {
+        self.state().get(path)
+    }
+
+    pub(crate) fn gather_secrets(&self, secrets: &mut Secrets) {
+        let Record { state, trace, program, .. } = &*self.0;
+        trace.gather_secrets(secrets);
+        let objects = state.instances.values().flat_map(|instance| instance.objects());
+        objects.filter(|(_, object)| !object.sensitive.is_empty()).for_each(|(_, object)| secrets.add(&object.shown()));
+        state
+            .outputs
+            .keys()
+            .filter_map(|name| state.held_by(&Holder::Output(name.clone())))
+            .for_each(|value| secrets.add(&value));
+        trace.schemas().for_each(|schemas| secrets.add_names(&schemas.provider.block));
+        for module in program.iter().flat_map(|program| program.config.modules()) {
+            module
+                .variables
+                .values()
+                .filter(|it| it.sensitive || it.ephemeral)
+                .for_each(|it| secrets.add_name(&it.name));
+            for resource in module.resources.keys() {
+                let schema = trace.schemas().find_map(|schemas| schemas.of(resource.mode).get(&resource.type_name));
+                schema.into_iter().for_each(|schema| secrets.add_names(&schema.block));
+            }
+        }
+    }
+
+    /// Diagnostics as a test's failure shows them.
+    pub(crate) fn render<'a>(
+        &self,
+        renderer: Renderer,
+        diagnostics: impl IntoIterator<Item = &'a planproof_model::Diagnostic>,
+    ) -> String {
+        const MAX_SHOWN: usize = 20;
+        let (renderer, mut diagnostics) = (renderer.hiding(self), diagnostics.into_iter());
+        let mut shown: Vec<_> =
+            diagnostics.by_ref().take(MAX_SHOWN).map(|diagnostic| renderer.render(diagnostic)).collect();
+        shown.extend(Some(diagnostics.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
+        shown.join("\n\n")
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let operations: Vec<_> =
+            self.operations().iter().map(|(action, address)| format!("{action:?} {address}")).collect();
+        let diagnostics: Vec<_> = self.diagnostics().iter().map(|diagnostic| &diagnostic.summary).collect();
+        out.debug_struct("Outcome")
+            .field("operations", &operations)
+            .field("diagnostics", &diagnostics)
+            .finish_non_exhaustive()
+    }
+}

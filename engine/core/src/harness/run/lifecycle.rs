@@ -1,0 +1,175 @@
+//! Validate, plan, apply and query, and the proof that an apply leaves nothing to do.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use planproof_model::Diagnostic;
+
+use super::store::Access;
+use super::{Loaded, Run, Stopped};
+use crate::engine::{PlanMode, PlanOptions};
+use crate::explain::pending_changes;
+use crate::harness::{Step, lock};
+use crate::plan::{Action, Plan};
+use crate::state::State;
+
+/// A plan with what is needed to apply it later.
+pub(crate) struct Planned {
+    pub plan: Plan,
+    loaded: Arc<Loaded>,
+    workspace: planproof_model::Text,
+    generation: u64,
+}
+
+impl Run {
+    pub async fn validate(&mut self, step: Step) -> Result<(), Stopped> {
+        let loaded = self.load(step)?;
+        let report = self.engine.validate(&loaded.program).await;
+        self.absorb(report)
+    }
+
+    pub async fn query(&mut self, step: Step) -> Result<(), Stopped> {
+        let loaded = self.load_for(step, true)?;
+        self.with_store(&loaded, Access::Read, async |run| {
+            let state = run.snapshot();
+            let report = run.engine.query(&loaded.program, &state, loaded.options.clone()).await;
+            run.absorb(report)
+        })
+        .await
+    }
+
+    pub async fn plan(&mut self, step: Step) -> Result<Arc<Planned>, Stopped> {
+        let loaded = self.load(step)?;
+        self.with_store(&loaded, Access::Read, async |run| run.first_plan(&loaded).await).await
+    }
+
+    pub async fn apply(&mut self, step: Step) -> Result<(), Stopped> {
+        let loaded = self.load(step)?;
+        self.with_store(&loaded, Access::Write, async |run| {
+            let planned = run.first_plan(&loaded).await?;
+            run.carry_out(&planned).await
+        })
+        .await
+    }
+
+    pub async fn apply_saved(&mut self, planned: Arc<Planned>) -> Result<(), Stopped> {
+        self.record.program = Some(planned.loaded.program.clone());
+        self.record.planned = Some(planned.clone());
+        self.with_store(&planned.loaded, Access::Write, async |run| {
+            if planned.generation != lock(&run.history).generation || planned.workspace != run.engine.workspace {
+                let detail = "The given plan can no longer be applied because the state was changed by another \
+                              operation after the plan was created.";
+                return run.fail(Diagnostic::error("Saved plan is stale", detail));
+            }
+            run.carry_out(&planned).await
+        })
+        .await
+    }
+
+    pub(super) fn snapshot(&self) -> State {
+        self.state.lock().clone()
+    }
+
+    /// Notes that the state is about to change under this configuration.
+    pub(super) fn commit_to(&self, loaded: &Arc<Loaded>) {
+        let mut history = lock(&self.history);
+        (history.current, history.owns_objects) = (Some(loaded.clone()), true);
+        history.generation += 1;
+    }
+
+    async fn first_plan(&mut self, loaded: &Arc<Loaded>) -> Result<Arc<Planned>, Stopped> {
+        let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), loaded.options.clone()).await;
+        self.absorb(report)?;
+        let mut history = lock(&self.history);
+        if !history.owns_objects {
+            history.current = Some(loaded.clone());
+        }
+        let (workspace, generation) = (self.engine.workspace.clone(), history.generation);
+        let planned = Planned { plan: plan.ok_or(Stopped)?, loaded: loaded.clone(), workspace, generation };
+        Ok(self.record.planned.insert(Arc::new(planned)).clone())
+    }
+
+    async fn carry_out(&mut self, planned: &Planned) -> Result<(), Stopped> {
+        let Planned { plan, loaded, .. } = planned;
+        self.commit_to(loaded);
+        self.apply_plan(plan).await?;
+        if !plan.deferred.is_empty() {
+            if loaded.step.single_round {
+                return Ok(());
+            }
+            self.later_rounds(loaded, plan).await?;
+        }
+        match loaded.options.mode {
+            PlanMode::Normal if loaded.options.invoke.is_empty() => self.check_next_plan(loaded).await,
+            PlanMode::Destroy if loaded.options.targets.is_empty() => self.check_destroyed(&plan.prior_state),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn apply_plan(&mut self, plan: &Plan) -> Result<(), Stopped> {
+        let report = self.engine.apply(plan, &self.state).await;
+        self.state.lock().advance();
+        self.record.rounds += 1;
+        self.absorb(report)
+    }
+
+    /// Plans and applies until nothing is deferred. A round makes progress if it does something for the first time.
+    async fn later_rounds(&mut self, loaded: &Loaded, first: &Plan) -> Result<(), Stopped> {
+        let work = |plan: &Plan| {
+            let busy = plan.changes.iter().filter(|change| !change.is_idle());
+            busy.map(|change| (change.address.clone(), change.action)).collect::<Vec<(_, Action)>>()
+        };
+        let mut done: HashSet<_> = work(first).into_iter().collect();
+        loop {
+            let mut options = loaded.options.clone();
+            options.replace.retain(|address| {
+                !done.iter().any(|(done, action)| action.is_replace() && done.to_string() == *address)
+            });
+            let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), options).await;
+            self.absorb(report)?;
+            let (plan, before) = (plan.ok_or(Stopped)?, done.len());
+            done.extend(work(&plan));
+            if done.len() == before && !plan.deferred.is_empty() {
+                return self.fail(no_progress(&plan, self.record.rounds + 1));
+            }
+            self.apply_plan(&plan).await?;
+            if plan.deferred.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn check_next_plan(&mut self, loaded: &Loaded) -> Result<(), Stopped> {
+        if !self.settings.prove_empty_plan && !loaded.step.non_empty_plan {
+            return Ok(());
+        }
+        let options = PlanOptions { replace: Vec::new(), skip_refresh: false, ..loaded.options.clone() };
+        let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), options).await;
+        if self.absorb_errors(report).is_err() {
+            let errors = self.record.diagnostics.iter_mut().filter(|diagnostic| diagnostic.is_error());
+            errors.for_each(|error| error.notes.push("the apply succeeded; this is from the plan after it".into()));
+            return Err(Stopped);
+        }
+        let plan = plan.ok_or(Stopped)?;
+        match (plan.is_empty(), loaded.step.non_empty_plan) {
+            (true, true) => {
+                self.fail(Diagnostic::error("The plan after apply is empty", "The step expects it not to be."))
+            }
+            (false, false) => self.fail(pending_changes(&plan, "The plan after apply is not empty")),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_destroyed(&mut self, before: &State) -> Result<(), Stopped> {
+        let verdict = self.settings.check_destroy.as_ref().map_or(Ok(()), |check| check(before));
+        self.accept(verdict.map_err(|why| Diagnostic::error("Objects remain after destroy", why)))
+    }
+}
+
+fn no_progress(plan: &Plan, round: usize) -> Diagnostic {
+    let detail = format!("Round {round} has nothing new to apply, and still defers changes.");
+    let error = Diagnostic::error("Deferred changes make no progress", detail);
+    plan.deferred
+        .iter()
+        .fold(error, |error, deferred| error.with_note(format!("{} is deferred {}", deferred.address, deferred.why())))
+}

@@ -1,0 +1,137 @@
+//! From a step to a configuration that the engine can run, parsing no text twice.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use planproof_lang::config::{self, Inputs, LoadOptions};
+use planproof_lang::files::{Disk, Files, Kind, Memory};
+use planproof_model::Marks;
+
+use super::{Run, Stopped};
+use crate::engine::{PlanOptions, Program};
+use crate::harness::lock;
+use crate::harness::step::{Base, Input, Step};
+
+/// How many configurations a harness remembers.
+const REMEMBERED: usize = 4;
+
+/// A step whose configuration and variables are read.
+pub(crate) struct Loaded {
+    /// It does not refer to another step.
+    pub step: Step,
+    pub program: Arc<Program>,
+    pub options: PlanOptions,
+    is_query: bool,
+}
+
+impl Run {
+    pub fn load(&mut self, step: Step) -> Result<Arc<Loaded>, Stopped> {
+        self.load_for(step, false)
+    }
+
+    pub(super) fn load_for(&mut self, mut step: Step, is_query: bool) -> Result<Arc<Loaded>, Stopped> {
+        let mut known = None;
+        if step.base == Base::Current {
+            let current = lock(&self.history).current.clone();
+            known = current.as_ref().filter(|_| step.files.is_empty() && !is_query).map(|it| it.program.clone());
+            let earlier = current.map_or_else(|| Step::hcl(""), |it| it.step.clone());
+            step.base = earlier.base;
+            step.files.splice(..0, earlier.files);
+            step.inputs.splice(..0, earlier.inputs);
+        }
+        if step.base == Base::Nothing && known.is_none() {
+            let is_it =
+                |it: &&Arc<Loaded>| it.is_query == is_query && it.step.base == step.base && it.step.files == step.files;
+            known = lock(&self.history).recent.iter().find(is_it).map(|it| it.program.clone());
+        }
+        // A constant variable can decide where a module is read from.
+        let known = known.filter(|program| program.config.root.variables.values().all(|variable| !variable.constant));
+        let (is_new, inputs) = (known.is_none(), inputs(&step.inputs));
+        let program = match known {
+            Some(program) => program,
+            None => {
+                let options = LoadOptions::default().query(is_query).inputs(inputs.clone());
+                Program::new(Arc::new(self.accept(config::load(files(&step), &options))?))
+            }
+        };
+        self.record.program = Some(program.clone());
+        self.record.diagnostics.extend(program.config.warnings.iter().cloned());
+
+        let shared =
+            self.settings.variables.iter().filter(|(name, _)| program.config.root.variables.contains_key(*name));
+        let shared: Vec<_> = shared.map(|(name, value)| Input::Value(name.clone(), value.clone())).collect();
+        let inputs = if shared.is_empty() { inputs } else { self::inputs(shared.iter().chain(&step.inputs)) };
+        let variables = program.config.root_values(&inputs, &mut self.record.diagnostics);
+        let options = PlanOptions { variables: self.accept(variables)?, ..step.options.clone() };
+        for (name, variable) in program.config.root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral) {
+            let given = options.variables.get(name).into_iter().chain(&variable.default);
+            self.record.trace.marked.extend(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
+        }
+
+        let loaded = Arc::new(Loaded { step, program, options, is_query });
+        if is_new {
+            let recent = &mut lock(&self.history).recent;
+            recent.truncate(REMEMBERED - 1);
+            recent.insert(0, loaded.clone());
+        }
+        Ok(loaded)
+    }
+}
+
+fn inputs<'a>(given: impl IntoIterator<Item = &'a Input>) -> Inputs {
+    given.into_iter().fold(Inputs::default(), |inputs, input| match input {
+        Input::Value(name, value) => inputs.value(name.clone(), value.clone()),
+        Input::Text(name, text) => inputs.text(name.clone(), text.clone()),
+        Input::File(path) => inputs.file(path.clone()),
+    })
+}
+
+fn files(step: &Step) -> Arc<dyn Files> {
+    let added = step.files.iter().map(|(path, text)| (path, text.as_bytes())).collect::<Memory>();
+    match &step.base {
+        Base::Folder(folder) if step.files.is_empty() => Arc::new(Disk::new(folder)),
+        Base::Folder(folder) => Arc::new(Overlay { disk: Disk::new(folder), added }),
+        _ => Arc::new(added),
+    }
+}
+
+/// A folder on disk with some files added in memory.
+struct Overlay {
+    disk: Disk,
+    added: Memory,
+}
+
+impl Overlay {
+    /// The path among the added files, if they have something there.
+    fn added(&self, path: &Path) -> Option<PathBuf> {
+        let relative = self.absolute(path).strip_prefix(self.root()).ok()?.to_owned();
+        self.added.kind(&relative).and(Some(relative))
+    }
+}
+
+impl Files for Overlay {
+    fn root(&self) -> &Path {
+        self.disk.root()
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.added(path).map_or_else(|| self.disk.read(path), |path| self.added.read(&path))
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
+        let Some(added) = self.added(path) else { return self.disk.list(path) };
+        let mut names = self.added.list(&added)?;
+        // The root itself must exist, but a folder below it may be all in memory.
+        if added.as_os_str().is_empty() || self.disk.kind(path).is_some() {
+            names.extend(self.disk.list(path)?);
+        }
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+
+    fn kind(&self, path: &Path) -> Option<Kind> {
+        self.added(path).map_or_else(|| self.disk.kind(path), |path| self.added.kind(&path))
+    }
+}

@@ -1,0 +1,83 @@
+//! What a step does, on the worker's thread.
+
+mod import;
+mod lifecycle;
+mod load;
+mod out_of_band;
+mod store;
+mod store_contract;
+
+use std::sync::{Arc, Mutex};
+
+pub use import::Import;
+pub(super) use lifecycle::Planned;
+pub(super) use load::Loaded;
+pub(super) use out_of_band::no_such_instance;
+use planproof_model::Diagnostics;
+
+use super::calls::Pool;
+use super::outcome::Record;
+use super::settings::Settings;
+use crate::engine::{Engine, Report};
+use crate::state::LiveState;
+
+/// The step cannot go on. Its record says why.
+pub(crate) struct Stopped;
+
+/// What a harness remembers of its steps in one workspace.
+#[derive(Default)]
+pub(crate) struct History {
+    /// What [`Step::current`](crate::Step::current) stands for.
+    pub current: Option<Arc<Loaded>>,
+    pub recent: Vec<Arc<Loaded>>,
+    /// Whether the harness has made or imported objects, which are then its to destroy.
+    pub owns_objects: bool,
+    /// Counts changes to the state, so that a stale plan is known.
+    pub generation: u64,
+    /// The test has changed the state since a state store last saw it.
+    pub edited: bool,
+}
+
+/// One step under way.
+pub(crate) struct Run {
+    pub engine: Engine,
+    pub pool: Arc<Pool>,
+    pub settings: Arc<Settings>,
+    pub state: LiveState,
+    pub history: Arc<Mutex<History>>,
+    pub record: Record,
+}
+
+impl Run {
+    pub fn fail<T>(&mut self, errors: impl Into<Diagnostics>) -> Result<T, Stopped> {
+        self.record.diagnostics.extend(errors.into());
+        Err(Stopped)
+    }
+
+    pub fn accept<T>(&mut self, result: Result<T, impl Into<Diagnostics>>) -> Result<T, Stopped> {
+        result.or_else(|errors| self.fail(errors))
+    }
+
+    /// Keeps diagnostics, and stops if any is an error.
+    pub fn note(&mut self, diagnostics: Diagnostics) -> Result<(), Stopped> {
+        let failed = diagnostics.has_errors();
+        self.record.diagnostics.extend(diagnostics);
+        if failed { Err(Stopped) } else { Ok(()) }
+    }
+
+    fn absorb(&mut self, report: Report) -> Result<(), Stopped> {
+        let record = &mut self.record;
+        record.tolerated.extend(report.tolerated);
+        record.operations.extend(report.operations);
+        record.invoked.extend(report.invoked);
+        record.found.extend(report.found);
+        record.trace.marked.extend(report.secrets);
+        self.note(report.diagnostics)
+    }
+
+    /// For the harness's own checks, whose warnings would only repeat the step's.
+    fn absorb_errors(&mut self, mut report: Report) -> Result<(), Stopped> {
+        report.diagnostics.retain(|diagnostic| diagnostic.is_error());
+        self.absorb(report)
+    }
+}

@@ -1,0 +1,137 @@
+//! What a harness keeps between steps, and how a step gets to the worker and back.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+use planproof_model::{Diagnostic, Text};
+
+use super::calls::Pool;
+use super::outcome::Record;
+use super::run::{History, Run, Stopped};
+use super::settings::Settings;
+use super::worker::Worker;
+use super::{Failure, Outcome, lock};
+use crate::engine::Engine;
+use crate::state::{LiveState, State};
+
+#[derive(Clone, Default)]
+pub(super) struct Workspace {
+    pub state: LiveState,
+    pub history: Arc<Mutex<History>>,
+}
+
+pub(crate) struct Session {
+    this: Weak<Mutex<Self>>,
+    pub(super) settings: Arc<Settings>,
+    pub(super) workspaces: BTreeMap<Text, Workspace>,
+    pub(super) selected: Text,
+    /// Made for the first step, since setting up changes it many times.
+    pool: Option<Arc<Pool>>,
+    worker: Option<Worker>,
+}
+
+impl Session {
+    pub fn new() -> Arc<Mutex<Self>> {
+        Arc::new_cyclic(|this| {
+            let (settings, workspaces, selected) = (Arc::default(), BTreeMap::new(), Text::new_static("default"));
+            Mutex::new(Self { this: this.clone(), settings, workspaces, selected, pool: None, worker: None })
+        })
+    }
+
+    pub(super) fn configure(&mut self, change: impl FnOnce(&mut Settings)) {
+        change(Arc::make_mut(&mut self.settings));
+        let _runtime = self.worker.as_ref().map(Worker::enter);
+        self.pool = self.pool.take().map(|previous| new_pool(&self.settings, Some(&previous)));
+    }
+
+    pub(super) fn workspace(&mut self) -> &mut Workspace {
+        self.workspaces.entry(self.selected.clone()).or_default()
+    }
+
+    pub(super) fn edit_state<T>(&mut self, edit: impl FnOnce(&mut State) -> T) -> T {
+        let workspace = self.workspace();
+        let mut history = lock(&workspace.history);
+        history.generation += 1;
+        history.edited = true;
+        edit(&mut workspace.state.lock())
+    }
+
+    pub(super) fn restart_providers(&mut self) {
+        let _runtime = self.worker.as_ref().map(Worker::enter);
+        self.pool.iter().for_each(|pool| pool.restart());
+    }
+
+    /// Runs a step on the worker. It fails if its record has any error.
+    pub fn run<T: Send + 'static>(
+        &mut self,
+        step: impl AsyncFnOnce(&mut Run) -> Result<T, Stopped> + Send + 'static,
+    ) -> Result<(T, Outcome), Failure> {
+        let mut run = self.prepare();
+        let monitor = run.pool.monitor.clone();
+        let job = async move || (step(&mut run).await, run.record);
+        let limit = self.settings.timeout;
+        let finished = self.worker().and_then(|worker| worker.run(job, || monitor.patrol(limit)));
+        let (result, mut record) = finished.unwrap_or_else(|error| (Err(Stopped), self.abandon(error)));
+        let marked = std::mem::replace(&mut record.trace, monitor.take_trace()).marked;
+        record.trace.marked = marked;
+        let outcome = self.conclude(record);
+        match result {
+            Ok(value) if !outcome.diagnostics().has_errors() => Ok((value, outcome)),
+            _ => Err(Failure::new(outcome)),
+        }
+    }
+
+    pub(super) fn conclude(&mut self, mut record: Record) -> Outcome {
+        record.state = self.workspace().state.lock().clone();
+        record.session = self.this.clone();
+        Outcome::new(record)
+    }
+
+    fn prepare(&mut self) -> Run {
+        let settings = self.settings.clone();
+        let pool = self.pool.get_or_insert_with(|| new_pool(&settings, None)).clone();
+        let engine = Engine {
+            providers: pool.clone(),
+            seed: settings.seed,
+            parallelism: settings.parallelism.max(1),
+            strict_legacy: settings.strict_legacy,
+            allow_deferral: settings.allow_deferral,
+            workspace: self.selected.clone(),
+            clock: settings.clock.clone(),
+            random: settings.random.clone(),
+            close_after_failure: settings.close_after_failure,
+            overrides: None,
+        };
+        let Workspace { state, history } = self.workspace().clone();
+        Run { engine, pool, settings, state, history, record: Record::default() }
+    }
+
+    fn worker(&mut self) -> Result<&Worker, Diagnostic> {
+        let worker = self.worker.take().map_or_else(|| Worker::hire(self.settings.paused_time), Ok);
+        Ok(self.worker.insert(worker.map_err(|why| Diagnostic::error("Failed to start a thread", format!("{why}.")))?))
+    }
+
+    /// Leaves a stuck thread behind, with its providers and its own copy of the state.
+    fn abandon(&mut self, error: Diagnostic) -> Record {
+        (self.worker, self.pool) = (None, None);
+        let workspace = self.workspace();
+        let so_far = workspace.state.lock().clone();
+        workspace.state = LiveState::new(so_far);
+        Record { diagnostics: error.into(), ..Record::default() }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if let Some(worker) = self.worker.take() {
+            let runtime = worker.enter();
+            self.pool = None;
+            drop(runtime);
+            worker.dismiss();
+        }
+    }
+}
+
+fn new_pool(settings: &Settings, previous: Option<&Pool>) -> Arc<Pool> {
+    Arc::new(Pool::new(settings.factories.clone(), settings.policy, settings.random.clone(), previous))
+}

@@ -1,0 +1,170 @@
+//! How a harness is set up.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
+
+use planproof_model::provider::ProviderFactory;
+use planproof_model::{Text, Value};
+
+use super::calls::Policy;
+use super::{Harness, lock};
+use crate::State;
+
+type DestroyCheck = dyn Fn(&State) -> Result<(), String> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub factories: BTreeMap<Text, Arc<dyn ProviderFactory>>,
+    pub variables: BTreeMap<Text, Value>,
+    pub seed: u64,
+    pub parallelism: usize,
+    pub timeout: Duration,
+    pub strict_legacy: bool,
+    pub allow_deferral: bool,
+    pub clock: Arc<dyn Fn() -> SystemTime + Send + Sync>,
+    pub random: Arc<dyn Fn() -> u64 + Send + Sync>,
+    pub paused_time: bool,
+    pub policy: Policy,
+    pub prove_empty_plan: bool,
+    pub destroy_on_drop: bool,
+    pub close_after_failure: bool,
+    pub check_destroy: Option<Arc<DestroyCheck>>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            factories: BTreeMap::new(),
+            variables: BTreeMap::new(),
+            seed: 0,
+            parallelism: 10,
+            timeout: Duration::from_secs(60),
+            strict_legacy: false,
+            allow_deferral: false,
+            clock: Arc::new(SystemTime::now),
+            random: Arc::new(|| fastrand::u64(..)),
+            paused_time: false,
+            policy: Policy { fresh_providers: false, check_functions: true, check_identity: true },
+            prove_empty_plan: true,
+            destroy_on_drop: true,
+            close_after_failure: true,
+            check_destroy: None,
+        }
+    }
+}
+
+macro_rules! switches {
+    ($($(#[$doc:meta])* $name:ident: $ty:ty => $($field:ident).+;)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        pub fn $name(self, $name: $ty) -> Self {
+            self.with(|settings| settings.$($field).+ = $name)
+        }
+    )*};
+}
+
+/// # Setting up
+impl Harness {
+    fn with(self, change: impl FnOnce(&mut Settings)) -> Self {
+        self.session().configure(change);
+        self
+    }
+
+    /// Adds a provider under its name (`cloud`) or its source address (`acme/cloud`). The factory is
+    /// any `Fn() -> impl Provider`, or a plugin. Each provider configuration gets an instance of its own.
+    #[must_use]
+    pub fn provider(mut self, name: &str, factory: impl ProviderFactory) -> Self {
+        self.set_provider(name, factory);
+        self
+    }
+
+    /// Gives a value to a variable in every step that declares it.
+    #[must_use]
+    pub fn var(self, name: &str, value: impl Into<Value>) -> Self {
+        self.with(|settings| drop(settings.variables.insert(name.into(), value.into())))
+    }
+
+    /// Starts from a state instead of from nothing.
+    #[must_use]
+    pub fn starting_state(mut self, state: State) -> Self {
+        self.set_state(state);
+        self
+    }
+
+    /// Starts in a workspace other than `default`.
+    #[must_use]
+    pub fn workspace(mut self, name: &str) -> Self {
+        self.set_workspace(name);
+        self
+    }
+
+    switches! {
+        /// Decides the order of operations that may go in any order. The default is 0.
+        seed: u64 => seed;
+        /// How many operations run at once. The default is 10.
+        parallelism: usize => parallelism;
+        /// How long each provider call may take, by the real clock. The default is a minute.
+        timeout: Duration => timeout;
+        /// Makes errors of the inconsistencies that Terraform tolerates in a provider with the legacy
+        /// type system. Otherwise they are in [`Outcome::tolerated`](crate::Outcome::tolerated).
+        strict_legacy: bool => strict_legacy;
+        /// Lets providers defer changes. An apply then goes round after round until none is left.
+        allow_deferral: bool => allow_deferral;
+        /// Runs providers on tokio's paused clock, where sleeping takes no time. It must be set before
+        /// the first step, and does not suit a provider that waits for a socket under a timer.
+        paused_time: bool => paused_time;
+        /// Makes a new provider instance for each phase, as Terraform does, instead of keeping one.
+        fresh_providers: bool => policy.fresh_providers;
+        /// Whether each provider function is called twice, and must give one result. On by default.
+        check_functions: bool => policy.check_functions;
+        /// Whether a change to an object's identity is an error, which in Terraform it is not. On by default.
+        check_identity: bool => policy.check_identity;
+        /// Whether each apply requires the next plan to be empty. On by default.
+        prove_empty_plan: bool => prove_empty_plan;
+        /// Whether dropping the harness destroys what it applied or imported. On by default.
+        destroy_on_drop: bool => destroy_on_drop;
+    }
+
+    /// Does only what the Terraform command would: no checks of its own, no destroy on drop, a new
+    /// provider instance for each phase, and an ephemeral resource left open if its consumer fails.
+    #[must_use]
+    pub fn like_terraform(self) -> Self {
+        self.prove_empty_plan(false)
+            .destroy_on_drop(false)
+            .check_functions(false)
+            .check_identity(false)
+            .fresh_providers(true)
+            .with(|settings| settings.close_after_failure = false)
+    }
+
+    /// Sets the clock behind `timestamp()` and `plantimestamp()`.
+    #[must_use]
+    pub fn clock(self, now: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
+        self.with(|settings| settings.clock = Arc::new(now))
+    }
+
+    /// Makes `uuid()`, `bcrypt()` and the ids of `terraform_data` the same in every run.
+    #[must_use]
+    pub fn random_seed(self, seed: u64) -> Self {
+        let random = Mutex::new(fastrand::Rng::with_seed(seed));
+        self.with(|settings| settings.random = Arc::new(move || lock(&random).u64(..)))
+    }
+
+    /// Runs a check after each full destroy, the one on drop too. It is given the state from before,
+    /// and should ask the API whether those objects are really gone.
+    #[must_use]
+    pub fn check_destroy(self, check: impl Fn(&State) -> Result<(), String> + Send + Sync + 'static) -> Self {
+        self.with(|settings| settings.check_destroy = Some(Arc::new(check)))
+    }
+
+    /// Adds or replaces a provider between steps, as after an upgrade. The state stays.
+    pub fn set_provider(&mut self, name: &str, factory: impl ProviderFactory) {
+        self.session().configure(|settings| drop(settings.factories.insert(name.into(), Arc::new(factory))));
+    }
+
+    /// Changes the [`timeout`](Self::timeout) between steps.
+    pub fn set_timeout(&mut self, timeout: Duration) {
+        self.session().configure(|settings| settings.timeout = timeout);
+    }
+}

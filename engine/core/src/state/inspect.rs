@@ -1,0 +1,84 @@
+//! Reading and editing a state by address, as a test does.
+
+use std::sync::Arc;
+
+use planproof_model::address::{AbsInstance, Mode};
+use planproof_model::{Marks, Value};
+
+use super::{Object, State};
+use crate::locator::{self, Holder, Locator};
+
+impl Object {
+    /// The attributes without their schema, with the sensitive parts marked.
+    pub fn shown(&self) -> Value {
+        self.attributes.to_value().unwrap_or_default().marked_at(&self.sensitive, Marks::SENSITIVE)
+    }
+
+    /// The identity, or null.
+    pub fn shown_identity(&self) -> Value {
+        self.identity.as_ref().and_then(|identity| identity.to_value().ok()).unwrap_or_default()
+    }
+}
+
+impl State {
+    /// The addresses of all instances, data sources too, in order.
+    pub fn addresses(&self) -> impl Iterator<Item = &AbsInstance> {
+        self.instances.keys()
+    }
+
+    /// Whether there is no managed object.
+    pub fn is_empty(&self) -> bool {
+        self.addresses().all(|address| address.resource.mode != Mode::Managed)
+    }
+
+    /// An object, an output or a part of either: `cloud_queue.q`, `cloud_queue.q.skills[0].name`,
+    /// `output.url`. Sensitive parts are marked.
+    pub fn get(&self, path: &str) -> Option<Value> {
+        let locator = Locator::parse(path).ok()?;
+        locator.select(&self.held_by(&locator.holder)?)
+    }
+
+    /// An object's identity, if it has one.
+    pub fn identity(&self, address: &str) -> Option<Value> {
+        Some(self.current(address)?.shown_identity()).filter(|identity| !identity.is_null())
+    }
+
+    /// Whether an object is tainted.
+    pub fn is_tainted(&self, address: &str) -> bool {
+        self.current(address).is_some_and(|object| object.tainted)
+    }
+
+    /// Forgets an instance, as `terraform state rm` does. Says whether there was one.
+    pub fn remove(&mut self, address: &str) -> bool {
+        locator::instance(address).is_ok_and(|address| self.instances.remove(&address).is_some())
+    }
+
+    /// Marks an object for replacement, as `terraform taint` does. Says whether there was one.
+    pub fn taint(&mut self, address: &str) -> bool {
+        self.edit(address, |object| object.tainted = true)
+    }
+
+    /// Pretends that an object was stored under another schema version. Says whether there was one.
+    pub fn set_schema_version(&mut self, address: &str, version: u64) -> bool {
+        self.edit(address, |object| object.schema_version = version)
+    }
+
+    pub(crate) fn held_by(&self, holder: &Holder) -> Option<Value> {
+        match holder {
+            Holder::Instance(address) => Some(self.object(address, None)?.shown()),
+            Holder::Output(name) => {
+                let output = self.outputs.get(name)?;
+                Some(output.value.clone().marked(if output.sensitive { Marks::SENSITIVE } else { Marks::NONE }))
+            }
+        }
+    }
+
+    fn current(&self, address: &str) -> Option<&Arc<Object>> {
+        self.object(&locator::instance(address).ok()?, None)
+    }
+
+    fn edit(&mut self, address: &str, change: impl FnOnce(&mut Object)) -> bool {
+        let instance = locator::instance(address).ok().and_then(|address| self.instances.get_mut(&address));
+        instance.and_then(|instance| instance.current.as_mut()).map(Arc::make_mut).map(change).is_some()
+    }
+}
