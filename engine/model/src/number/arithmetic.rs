@@ -140,7 +140,13 @@ impl Neg for &Number {
             Some(0) => Number::zero(!self.is_sign_negative(), self.precision()),
             Some(negated) => Number::small(negated, self.precision()),
             None if self.is_infinite() => Number::infinity(!self.is_sign_negative()),
-            None => Number::from_float(-self.float(), self.precision()),
+            None => {
+                let negated = Number::from_float(-self.float(), self.precision());
+                if let Some(text) = self.remembered_text() {
+                    negated.remember_text(|| text.strip_prefix('-').map_or_else(|| format!("-{text}"), str::to_owned));
+                }
+                negated
+            }
         }
     }
 }

@@ -14,6 +14,9 @@ pub(super) const MAX_EXPONENT: isize = 10_000;
 /// Digits past these are far too small to change how a number is rounded, unless by breaking a tie.
 const MAX_DIGITS: usize = 1_000;
 
+/// A decimal with no more digits than this is the shortest text of the number that it parses to.
+const FAITHFUL_DIGITS: usize = 100;
+
 impl FromStr for Number {
     type Err = NumberError;
 
@@ -55,13 +58,18 @@ fn parse_unsigned(text: &str) -> Result<Number, NumberError> {
     if (tens + kept.len() as isize - 1).abs() > MAX_EXPONENT {
         return Err(NumberError::OutOfRange);
     }
-    let kept: IBig = kept.parse().map_err(|_| NumberError::Syntax)?;
+    let significand: IBig = kept.parse().map_err(|_| NumberError::Syntax)?;
     let power = IBig::from(10).pow(tens.unsigned_abs());
-    if tens >= 0 {
-        Number::rounded(kept * power, twos, DECIMAL_PRECISION)
+    let number = if tens >= 0 {
+        Number::rounded(significand * power, twos, DECIMAL_PRECISION)?
     } else {
-        Number::quotient(kept, power, twos, DECIMAL_PRECISION)
+        Number::quotient(significand, power, twos, DECIMAL_PRECISION)?
+    };
+    if twos == 0 && kept.len() <= FAITHFUL_DIGITS {
+        let decimal = Decimal { digits: kept.trim_end_matches('0').into(), point: tens + kept.len() as isize };
+        number.remember_text(|| decimal.plain());
     }
+    Ok(number)
 }
 
 /// A positive number in decimal: 0.`digits` × 10^`point`.

@@ -180,6 +180,17 @@ impl Number {
         }
     }
 
+    /// Saves working out the text, which is slow, where it is at hand.
+    fn remember_text(&self, text: impl FnOnce() -> String) {
+        if let Repr::Big(big) = &self.0 {
+            big.text.get_or_init(text);
+        }
+    }
+
+    fn remembered_text(&self) -> Option<&String> {
+        if let Repr::Big(big) = &self.0 { big.text.get() } else { None }
+    }
+
     const fn small(value: i64, precision: u32) -> Self {
         Self(Repr::Small { value, precision, negative_zero: false })
     }

@@ -32,7 +32,9 @@ proptest! {
 
     #[test]
     fn decimal_text_comes_back_as_it_was(text in "-?[1-9][0-9]{0,40}\\.[0-9]{0,40}[1-9]") {
-        prop_assert_eq!(text.parse::<Number>().unwrap().to_string(), text);
+        let parsed = text.parse::<Number>().unwrap();
+        prop_assert_eq!(parsed.checked_add(&0.into()).unwrap().to_string(), text.clone());
+        prop_assert_eq!(parsed.to_string(), text);
     }
 }
 
