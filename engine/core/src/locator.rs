@@ -27,6 +27,7 @@ impl Locator {
             let (module, rest) = split_module(&steps);
             let (mode, rest) = match rest {
                 [Step::Attr(kind), rest @ ..] if kind == "data" => (Mode::Data, rest),
+                [Step::Attr(kind), rest @ ..] if kind == "ephemeral" => (Mode::Ephemeral, rest),
                 _ => (Mode::Managed, rest),
             };
             let [Step::Attr(type_name), Step::Attr(name), rest @ ..] = rest else { return None };
