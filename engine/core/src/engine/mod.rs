@@ -9,6 +9,7 @@
 mod api;
 mod builtin;
 mod connections;
+mod drift;
 mod graph;
 mod instance;
 mod moves;

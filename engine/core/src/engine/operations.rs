@@ -11,6 +11,7 @@ use planproof_model::provider::Deferred;
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
 use super::connections::Connections;
+use super::drift::is_only_of_marks;
 use super::graph::{Available, Graph, ROOT};
 use super::moves::Moves;
 use super::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
@@ -60,7 +61,7 @@ impl Engine {
         }
         self.run(program, async |run| {
             run.validate().await?;
-            run.plan(state.clone(), options).await
+            run.plan(state, options).await
         })
         .await
     }
@@ -84,6 +85,7 @@ impl Engine {
 
     /// As `terraform query`.
     pub async fn query(&self, program: &Arc<Program>, state: &State, options: PlanOptions) -> Report {
+        let options = PlanOptions { skip_refresh: true, ..options };
         self.run(program, async |run| run.query(state, &options).await).await.1
     }
 
@@ -160,7 +162,7 @@ impl Run<'_> {
         self.finish(store)
     }
 
-    async fn plan(&self, mut state: State, options: PlanOptions) -> Result<Plan, Stop> {
+    async fn plan(&self, stored: &State, options: PlanOptions) -> Result<Plan, Stop> {
         if options.mode != PlanMode::Normal && !options.replace.is_empty() {
             let detail =
                 "Forcing resource instance replacement (with -replace=...) is allowed only in normal planning mode.";
@@ -171,7 +173,7 @@ impl Run<'_> {
             return Err(Diagnostic::error("Incompatible refresh options", detail).into());
         }
         let targets = Targets::parse(&options.targets)?;
-        let destroying = options.mode == PlanMode::Destroy;
+        let (destroying, mut state) = (options.mode == PlanMode::Destroy, stored.clone());
         if destroying && !options.skip_refresh && !(state.instances.is_empty() && state.outputs.is_empty()) {
             let said = self.report.borrow().diagnostics.len();
             let refresh = PlanOptions { mode: PlanMode::Normal, ..options.clone() };
@@ -186,6 +188,9 @@ impl Run<'_> {
             changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
         } = draft;
         let changes: Vec<_> = changes.into_values().collect();
+        if !drift.is_empty() && is_only_of_marks(&drift, stored, &state) {
+            drift.clear();
+        }
         drift.sort_by(|a, b| a.address.cmp(&b.address));
         deferred.sort_by(|a, b| a.change.address.cmp(&b.change.address));
         invocations.sort_by_cached_key(|it| {
@@ -226,6 +231,12 @@ impl Run<'_> {
     ) -> Result<Drafted, Stop> {
         let instances = |texts: &[String]| texts.iter().map(|text| parse_instance(text)).collect::<Result<Vec<_>, _>>();
         let (replace, invoke) = (instances(&options.replace)?, instances(&options.invoke)?);
+        if let Some(address) = replace.iter().find(|address| address.resource.mode != Mode::Managed) {
+            let summary = format!("Invalid force-replace address {:?}", address.to_string());
+            return Err(
+                Diagnostic::error(summary, "Only managed resources can be used with the -replace=... option.").into()
+            );
+        }
         let moves = Moves::apply(&self.program.config, &self.graph, &self.connections, &mut state).await?;
         moves.check_targets(targets)?;
         let destroying = options.mode == PlanMode::Destroy;
@@ -300,7 +311,15 @@ impl Run<'_> {
         id: &str,
         options: &PlanOptions,
     ) -> Result<(), Stop> {
-        if address.resource.mode != Mode::Managed || self.graph.block_of(address).is_none() {
+        if address.resource.mode != Mode::Managed {
+            let summary = "A managed resource address is required. Importing into a data resource is not allowed.";
+            return Err(Diagnostic::error(summary, "").into());
+        }
+        if self.graph.module_at(address.module.iter().map(|(name, _)| name)).is_none() {
+            let detail = format!("{} is not defined in the configuration.", address.module);
+            return Err(Diagnostic::error("Import to non-existent module", detail).into());
+        }
+        if self.graph.block_of(address).is_none() {
             let summary = format!("resource address {:?} does not exist in the configuration.", address.to_string());
             let detail = "Before importing this resource, please create its configuration.";
             return Err(Diagnostic::error(summary, detail).into());

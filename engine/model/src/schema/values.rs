@@ -15,12 +15,12 @@ impl Block {
 
     /// The paths in `object` of attributes that the schema calls sensitive.
     pub fn sensitive_paths(&self, object: &Value) -> Vec<Path> {
-        self.paths_where(object, |attribute| attribute.sensitive, Block::has_sensitive)
+        self.paths_where(object, |attribute| attribute.sensitive, Block::has_sensitive, true)
     }
 
     /// The paths in `object` of attributes that the schema calls write-only.
     pub fn write_only_paths(&self, object: &Value) -> Vec<Path> {
-        self.paths_where(object, |attribute| attribute.write_only, Block::has_write_only)
+        self.paths_where(object, |attribute| attribute.write_only, Block::has_write_only, true)
     }
 
     /// `object` with the schema's sensitive attributes marked.
@@ -61,19 +61,28 @@ impl Block {
         })
     }
 
-    fn paths_where(&self, object: &Value, flag: fn(&Attribute) -> bool, inside: fn(&Block) -> bool) -> Vec<Path> {
+    /// Terraform looks inside a flagged attribute of a block, but not inside one of a nested attribute.
+    fn paths_where(
+        &self,
+        object: &Value,
+        flag: fn(&Attribute) -> bool,
+        inside: fn(&Block) -> bool,
+        is_block: bool,
+    ) -> Vec<Path> {
         let mut paths = Vec::new();
-        if !inside(self) || object.is_null() {
+        if !inside(self) || object.is_null() || object.is_unknown() {
             return paths;
         }
         for (name, member) in self.members() {
-            if member.as_attribute().is_some_and(flag) {
+            let is_flagged = member.as_attribute().is_some_and(flag);
+            if is_flagged {
                 paths.push(Path::root().attr(name.clone()));
-            } else if let Some(nested) = member.nested().filter(|nested| inside(&nested.block))
+            }
+            if let Some(nested) = member.nested().filter(|nested| inside(&nested.block) && (is_block || !is_flagged))
                 && let Some(value) = object.get(name).filter(|value| !value.is_unknown())
             {
                 for (step, inner) in nested.objects(value) {
-                    let found = nested.block.paths_where(inner, flag, inside);
+                    let found = nested.block.paths_where(inner, flag, inside, member.as_attribute().is_none());
                     let prefix = || [Step::Attr(name.clone())].into_iter().chain(step.clone());
                     paths.extend(found.iter().map(|path| prefix().chain(path.iter().cloned()).collect::<Path>()));
                 }

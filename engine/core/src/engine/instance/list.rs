@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use planproof_lang::Expr;
-use planproof_model::convert::convert;
 use planproof_model::provider::{ListRequest, ListResult};
 use planproof_model::{Diagnostic, Type, Value};
 
@@ -11,6 +10,7 @@ use super::Subject;
 use crate::engine::graph::NodeId;
 use crate::engine::tasks::Outcome;
 use crate::engine::values::Phase;
+use crate::engine::walk::typed;
 
 const DEFAULT_LIMIT: i64 = 100;
 
@@ -32,7 +32,9 @@ impl Subject<'_> {
             results.extend(Some(result).filter(|_| (results.len() as u64) < limit));
             if (results.len() as u64) < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.hear(self.provider.list(request.include_resource(include_resource).limit(limit), &mut take).await)?;
+        if limit > 0 {
+            self.hear(self.provider.list(request.include_resource(include_resource).limit(limit), &mut take).await)?;
+        }
 
         let managed = self.connection.schema.resources.get(type_name).cloned().unwrap_or_default();
         let mut data = Vec::new();
@@ -75,7 +77,7 @@ impl Subject<'_> {
             self.walk.fail(Diagnostic::error(format!("Invalid {name} argument"), detail).at(expr.span()))
         };
         let given = self.walk.value(&self.site, expr).await?.unmarked_deep();
-        match convert(&given, default.ty()).map_err(|why| refuse(&why))? {
+        match self.walk.take(typed(&given, default.ty()).map_err(|error| error.at(expr.span())))? {
             value if value.is_null() => Ok(default),
             value if value.is_unknown() && self.walk.phase() == Phase::Validate => Ok(value),
             value if value.is_unknown() => Err(refuse(&"it cannot be determined until apply")),

@@ -77,8 +77,7 @@ impl Tasks {
 
         for address in invoke {
             let (node, _) = graph.block_of(address).filter(|(_, block)| !block.is_resource()).ok_or_else(|| {
-                let detail = format!("Action {address} does not exist within the configuration.");
-                Diagnostic::error("Invalid action target", detail)
+                Diagnostic::error(format!("action {address} does not exist in the configuration"), "")
             })?;
             let task = tasks.add(Task::PlanInvocation(node, Box::new(address.clone())));
             tasks.wait(task, node);

@@ -17,7 +17,12 @@ use crate::plan::{Action, Invocation, Trigger};
 impl Walk<'_> {
     /// Evaluates an action instance's configuration, for whatever invokes it later.
     pub(super) async fn prepare_action(&self, node: NodeId, subject: &Subject<'_>) -> Outcome {
-        subject.publish(node, Some(subject.config().await?));
+        let is_configured =
+            subject.block.is_some_and(|block| block.body.as_ref().is_some_and(|body| body.span != block.span));
+        // Without a `config` block the provider is sent null, though validation saw an empty one.
+        let config =
+            if is_configured { subject.config().await? } else { Value::null(subject.schema.block.ty().clone()) };
+        subject.publish(node, Some(config));
         Ok(())
     }
 

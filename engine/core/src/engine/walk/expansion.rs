@@ -46,7 +46,7 @@ pub(super) fn any_instance(frame: FrameId, repetition: &Repetition) -> Site {
 }
 
 /// Converts the value of a meta-argument.
-pub(super) fn typed(value: &Value, ty: &Type) -> Result<Value, Diagnostic> {
+pub(in crate::engine) fn typed(value: &Value, ty: &Type) -> Result<Value, Diagnostic> {
     convert(value, ty)
         .map_err(|why| Diagnostic::error("Incorrect value type", format!("Invalid expression value: {why}.")))
 }

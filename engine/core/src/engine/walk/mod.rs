@@ -14,6 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 
 pub(super) use conditions::Rule;
+pub(super) use expansion::typed;
 use futures_util::future;
 use planproof_lang::{Expr, Scope, evaluate};
 use planproof_model::address::{AbsInstance, ModuleInstance};
