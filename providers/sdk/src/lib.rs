@@ -61,6 +61,8 @@ mod error;
 mod field;
 mod framework;
 mod kinds;
+pub mod legacy;
+mod mux;
 mod object;
 mod plan;
 mod private;
@@ -74,6 +76,7 @@ pub use framework::{Framework, FrameworkBuilder};
 pub use kinds::{
     Action, DataSource, EphemeralResource, Function, Import, ListResource, ListResults, Progress, Resource, StateStore,
 };
+pub use mux::Mux;
 pub use object::Object;
 pub use plan::{AttributePlan, PlanModifier, ResourcePlan};
 pub use planproof_model::provider::{Deferred, Provider};

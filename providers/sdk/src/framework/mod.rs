@@ -20,6 +20,7 @@ pub(crate) use identity::is_blank;
 use planproof_model::provider::ClientCapabilities;
 use planproof_model::schema::ProviderSchema;
 use planproof_model::{Diagnostics, Text, Value};
+pub(crate) use stored::decode;
 
 use crate::kinds::*;
 use crate::schema::check::Role;
@@ -98,6 +99,6 @@ impl Framework {
 }
 
 /// No lock here is held while the provider's own code runs, so a poisoned one guards sound data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
