@@ -1,1 +1,44 @@
-//! Finds and shrinks a Terraform provider's lifecycle bugs from its schema.
+//! Finds a Terraform provider's lifecycle bugs from its schema, and shrinks each to the shortest
+//! history that shows it.
+//!
+//! ```no_run
+//! # fn fuzz(cloud: impl planproof_model::provider::ProviderFactory) {
+//! use planproof_fuzz::Fuzz;
+//!
+//! Fuzz::new(cloud).resource("cloud_queue").values("cloud_queue.name", "[a-z]{1,8}").run();
+//! # }
+//! ```
+//!
+//! The provider is a function that makes an in-process one, or a binary: `planproof_plugin::Plugin::at(path)`.
+//! [`Property`] lists what is checked, and [`Hooks`] what the fuzzer can do with access to the API.
+
+mod error;
+mod pattern;
+mod property;
+
+// What a case is.
+mod hcl;
+mod history;
+mod input;
+mod outline;
+
+// Making, running and shrinking cases.
+mod execute;
+mod generate;
+mod shrink;
+
+// A whole run.
+mod builder;
+mod campaign;
+mod explore;
+mod interrupt;
+mod investigate;
+mod report;
+mod settings;
+mod subject;
+
+pub use builder::Fuzz;
+pub use error::Error;
+pub use property::Property;
+pub use report::{Action, Coverage, Finding, Leftover, Progress, Report, Severity, Step};
+pub use settings::{Exemption, Hooks};

@@ -43,6 +43,11 @@ impl State {
         Some(self.current(address)?.shown_identity()).filter(|identity| !identity.is_null())
     }
 
+    /// What the provider keeps about an object for itself.
+    pub fn private(&self, address: &str) -> Option<&[u8]> {
+        Some(&self.current(address)?.private)
+    }
+
     /// Whether an object is tainted.
     pub fn is_tainted(&self, address: &str) -> bool {
         self.current(address).is_some_and(|object| object.tainted)

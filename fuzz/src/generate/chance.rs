@@ -1,0 +1,154 @@
+//! Random configurations and histories, for the combinations that the sweep does not reach.
+
+use super::domain::is_outsized;
+use super::{Dice, Knowledge, text};
+use crate::history::{History, OBJECTS, Operation, Step};
+use crate::input::Input;
+use crate::outline::{FieldId, ROOT, Shape};
+
+impl Knowledge {
+    pub fn random_history(&self, dice: &mut Dice) -> History {
+        let objects = if dice.one_in(6) { OBJECTS.len() } else { 1 };
+        let slots = self.slots();
+        // A few fields get most of the changes, so that their values meet.
+        let favourites: Vec<FieldId> = (0..3).filter_map(|_| dice.pick(&slots).copied()).collect();
+        let mut configs: [Option<Input>; OBJECTS.len()] = Default::default();
+        let mut history = History::new();
+        for _ in 0..2 + dice.below(5) {
+            let object = dice.below(objects);
+            let mut step = match &configs[object] {
+                None => Step::apply(self.random_start(&favourites, dice)),
+                Some(config) => self.random_step(config, if dice.one_in(3) { &slots } else { &favourites }, dice),
+            };
+            match &step.operation {
+                Operation::Apply(config) => configs[object] = Some(config.wholly_known()),
+                Operation::Destroy => configs[object] = None,
+                _ => {}
+            }
+            let can_fail = matches!(
+                step.operation,
+                Operation::Apply(_) | Operation::Replace | Operation::Refresh | Operation::Destroy
+            );
+            if can_fail && dice.one_in(4) {
+                step.fault = dice.pick(&self.abilities.faults).copied();
+            }
+            history.push(step.on(object));
+        }
+        self.upgrading_after(1 + dice.below(2), history)
+    }
+
+    fn random_start(&self, favourites: &[FieldId], dice: &mut Dice) -> Input {
+        let start = match dice.below(4) {
+            0 => self.random(ROOT, dice),
+            1 => self.full(ROOT, dice.below(3)),
+            _ => dice.pick(&self.examples).filter(|_| !dice.one_in(4)).unwrap_or(&self.base).clone(),
+        };
+        (0..dice.below(4)).fold(start, |config, _| self.mutated(&config, favourites, dice))
+    }
+
+    fn random_step(&self, config: &Input, slots: &[FieldId], dice: &mut Dice) -> Step {
+        let abilities = &self.abilities;
+        let step = match dice.below(20) {
+            0 => Operation::Replace.into(),
+            1 => Operation::Refresh.into(),
+            2 | 3 => dice.pick(&self.lookups()).cloned().unwrap_or(Operation::Import.into()),
+            4 => Operation::Vanish.into(),
+            5 | 6 => Operation::Drift(self.mutated(config, slots, dice).wholly_known()).into(),
+            7 => dice.pick(&abilities.tamperings).cloned().map_or(Operation::Destroy, Operation::Tamper).into(),
+            8 => Step::apply(self.random(ROOT, dice)),
+            9..=11 => Step::apply((0..3).fold(config.clone(), |config, _| self.mutated(&config, slots, dice))),
+            _ => Step::apply(self.mutated(config, slots, dice)),
+        };
+        // An unknown may replace an object with its like, which no API with unique names allows in this order.
+        let can_create_first = match &step.operation {
+            Operation::Apply(config) => !config.has_unknown(),
+            operation => *operation == Operation::Replace,
+        };
+        Step { create_first: can_create_first && dice.one_in(6), ..step }
+    }
+
+    /// The configuration with one of `slots` set, changed, rearranged or unset.
+    fn mutated(&self, config: &Input, slots: &[FieldId], dice: &mut Dice) -> Input {
+        let Some(&id) = dice.pick(slots) else { return config.clone() };
+        let parts = config.parts(&self.outline);
+        let present: Vec<_> = parts.iter().filter(|part| part.field == id).collect();
+        let part = dice.pick(&present);
+        let value = match part.map(|part| part.input.known()) {
+            Some(_) if !self.outline[id].required && dice.one_in(4) => None,
+            Some(Input::List(all))
+                if self.outline[id].element().is_some() && !self.is_supplied(id) && dice.one_in(2) =>
+            {
+                Some(self.rearranged(id, all.clone(), dice))
+            }
+            _ => Some(self.random(id, dice)),
+        };
+        let value = value.map(|value| if self.can_be_unknown(id) && dice.one_in(7) { value.later() } else { value });
+        let mut changed = config.clone();
+        match part {
+            Some(part) if part.place.len() > 1 => {
+                changed.put(&part.place[..1], config.at(&part.place[..1]).map(Input::wholly_known));
+                changed.put(&part.place, value);
+            }
+            _ => changed = self.with(config, id, value),
+        }
+        self.conform(ROOT, &mut changed, 0, Some(id));
+        changed
+    }
+
+    fn rearranged(&self, id: FieldId, mut elements: Vec<Input>, dice: &mut Dice) -> Input {
+        let at = dice.below(elements.len());
+        match (dice.below(4), self.outline[id].element()) {
+            (0, _) => elements.reverse(),
+            (1, _) if !elements.is_empty() => drop(elements.remove(at)),
+            (2, _) if !elements.is_empty() => elements.push(elements[at].clone()),
+            (_, element) => elements.splice(at..at, element.map(|element| self.random(element, dice))).for_each(drop),
+        }
+        Input::List(elements)
+    }
+
+    fn random(&self, id: FieldId, dice: &mut Dice) -> Input {
+        let (field, domain) = (&self.outline[id], &self.domains[id]);
+        if let Some(sample) = domain.sampler.as_ref().and_then(|sampler| sampler(dice)) {
+            return sample;
+        }
+        match &field.shape {
+            _ if !domain.supplied.is_empty() => self.plain(id, dice.below(domain.supplied.len())),
+            Shape::Object(members) => {
+                let mut object = Input::empty_map();
+                let rarity = 2 + members.len() / 8;
+                for &member in members.iter().filter(|&&member| self.is_settable(member)) {
+                    if self.outline[member].required || dice.one_in(rarity) {
+                        object.set(&self.outline[member].name, Some(self.random(member, dice)));
+                    }
+                }
+                self.settle(id, &mut object, dice.pick(members).copied());
+                object
+            }
+            Shape::Tuple(elements) => Input::List(elements.iter().map(|&element| self.random(element, dice)).collect()),
+            Shape::List(element) | Shape::Set(element) | Shape::Map(element) if !dice.one_in(5) => {
+                let count = domain.size.clamp(dice.below(4)).min(super::domain::LONGEST);
+                self.collect(id, (0..count).map(|_| self.random(*element, dice)).collect())
+            }
+            _ => {
+                let is_usable = |input: &Input, dice: &mut Dice| {
+                    let is_rare = input.any(&is_outsized) || input.has_null();
+                    domain.admits(input) && !self.is_avoided(id, input) && (!is_rare || dice.one_in(3))
+                };
+                let unusual = self.unusual(id, dice).filter(|input| is_usable(input, dice));
+                unusual.unwrap_or_else(|| self.plain(id, dice.below(3)))
+            }
+        }
+    }
+
+    /// An edge value or a new one, more often than not.
+    fn unusual(&self, id: FieldId, dice: &mut Dice) -> Option<Input> {
+        let domain = &self.domains[id];
+        match (dice.below(5), self.plain(id, 0)) {
+            (0 | 1, _) if self.outline[id].is_primitive() => None,
+            (2, Input::Text(word)) if domain.format.is_none() => Some(Input::Text(text::noisy(&word, dice))),
+            (2, Input::Number(_)) => dice.draw(-10..130_i64).map(Input::whole),
+            _ if self.outline[id].is_primitive() => dice.pick(&domain.edges).cloned(),
+            _ => dice.pick(&self.edges(id)).cloned(),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! What is known of the values that one field takes.
+
+use std::collections::HashSet;
+
+use planproof_model::Number;
+use planproof_model::schema::Constraint;
+use regex::Regex;
+
+use super::formats::{self, Format};
+use super::text;
+use crate::hcl::is_unique;
+use crate::input::Input;
+use crate::outline::{Field, FieldId, Shape};
+use crate::pattern::pattern;
+use crate::settings::Sampler;
+
+/// A number above this may be a length or a sleep that no provider could be blamed for.
+const MODEST: f64 = 1000.0;
+
+/// No length or count that is padded or filled in goes beyond this.
+pub(super) const LONGEST: usize = 4096;
+
+/// Inclusive bounds.
+#[derive(Clone, Debug)]
+pub(super) struct Bounds<T> {
+    pub least: Option<T>,
+    pub most: Option<T>,
+}
+
+impl<T> Default for Bounds<T> {
+    fn default() -> Self {
+        Self { least: None, most: None }
+    }
+}
+
+impl<T: Ord + Clone> Bounds<T> {
+    pub fn narrow(&mut self, least: Option<T>, most: Option<T>) {
+        self.least = least.or(self.least.take());
+        self.most = most.or(self.most.take());
+    }
+
+    pub fn hold(&self, value: &T) -> bool {
+        self.least.as_ref().is_none_or(|least| least <= value) && self.most.as_ref().is_none_or(|most| value <= most)
+    }
+
+    pub fn clamp(&self, value: T) -> T {
+        let value = self.least.iter().cloned().fold(value, T::max);
+        self.most.iter().cloned().fold(value, T::min)
+    }
+
+    fn ends(&self) -> impl Iterator<Item = &T> {
+        self.least.iter().chain(&self.most)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Domain {
+    /// The author's values. When there are any, no others are used.
+    pub(super) supplied: Vec<Input>,
+    pub(super) sampler: Option<Sampler>,
+    /// It is left unset.
+    pub(super) skipped: bool,
+
+    // What validators require.
+    pub(super) allowed: Vec<Input>,
+    pub(super) range: Bounds<Number>,
+    pub(super) whole: bool,
+    /// Of a string or a collection.
+    pub(super) size: Bounds<usize>,
+    pub(super) pattern: Option<(Regex, Vec<String>)>,
+    pub(super) format: Option<&'static Format>,
+    /// Text in any other format is refused.
+    pub(super) only_format: bool,
+
+    // What descriptions and examples say, which a provider may not enforce.
+    pub(super) exemplary: Vec<Input>,
+    pub(super) suggested: Vec<Input>,
+    pub(super) suggested_range: Bounds<Number>,
+    pub(crate) documented_default: Option<Input>,
+
+    // What happened when values were tried.
+    pub(super) accepted: HashSet<Input>,
+    pub(super) refused: HashSet<Input>,
+    /// Values with which a fault has been found already, and which would only hide others.
+    pub(super) faulty: HashSet<Input>,
+    /// How many formats have been tried in vain.
+    pub(super) guesses: usize,
+    /// Large values cost time or memory in proportion.
+    pub(super) costly: bool,
+    /// Not even the largest is refused at once.
+    pub(super) exhausting: bool,
+
+    // What follows from all that, for a primitive.
+    pub(super) plain: Vec<Input>,
+    pub(super) edges: Vec<Input>,
+}
+
+impl Domain {
+    pub(super) fn require(&mut self, constraint: &Constraint) {
+        let mut only = |format| (self.format, self.only_format) = (Some(format), true);
+        match constraint {
+            Constraint::Json => only(formats::JSON),
+            Constraint::Rfc3339 => only(formats::TIMESTAMP),
+            Constraint::Duration => only(formats::DURATION),
+            Constraint::OneOf(values) => self.allowed = values.iter().map(Input::from_value).collect(),
+            Constraint::Length(least, most) | Constraint::Size(least, most) => self.size.narrow(*least, *most),
+            Constraint::Range(least, most) => self.range.narrow(least.clone(), most.clone()),
+            Constraint::Integer => self.whole = true,
+            Constraint::Pattern(expression) => {
+                self.pattern = Regex::new(expression).ok().map(|regex| (regex, text::matching(expression)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether a primitive meets what is known to be required, and is safe to send.
+    pub(super) fn admits(&self, input: &Input) -> bool {
+        let in_bounds = match input {
+            Input::Number(number) => self.range.hold(number) && (!self.whole || number.is_integer()),
+            Input::Text(text) => {
+                text::is_harmless(text)
+                    && self.size.hold(&text.len())
+                    && self.pattern.as_ref().is_none_or(|(regex, _)| regex.is_match(text))
+            }
+            Input::Bool(_) => true,
+            _ => return true,
+        };
+        // A size that cannot be allocated at all fails at once, and how it fails is worth seeing.
+        let impossible = matches!(input, Input::Number(number) if number.to_f64().abs() > 1e18);
+        let affordable = !is_outsized(input) || !self.costly || (impossible && !self.exhausting);
+        self.supplied.contains(input)
+            || self.exemplary.contains(input)
+            || (in_bounds && affordable && (self.allowed.is_empty() || self.allowed.contains(input)))
+    }
+
+    /// Works out the plain and the edge values again.
+    pub(super) fn refresh(&mut self, id: FieldId, field: &Field, needs_unique: bool) {
+        let (plain, edges) = match field.shape {
+            _ if !self.supplied.is_empty() => (self.supplied.clone(), self.supplied.clone()),
+            _ if !self.allowed.is_empty() => (self.allowed.clone(), self.allowed.clone()),
+            Shape::Bool => (vec![Input::Bool(true), Input::Bool(false)], vec![Input::Bool(false), Input::Bool(true)]),
+            Shape::Number => self.numbers(field),
+            Shape::Text => self.texts(id, field),
+            Shape::Any => any_values(),
+            _ => return,
+        };
+        let plain = if self.supplied.is_empty() { [self.exemplary.clone(), plain].concat() } else { plain };
+        let usable = |all: Vec<Input>| {
+            let mut seen = HashSet::new();
+            let named = |input: &Input| !needs_unique || matches!(input, Input::Text(text) if is_unique(text));
+            let admitted = |input: &Input| self.admits(input) && (named(input) || !self.supplied.is_empty());
+            all.into_iter().filter(|input| admitted(input) && seen.insert(input.clone())).collect::<Vec<_>>()
+        };
+        let (mut plain, edges) = (usable(plain), usable(edges));
+        if plain.is_empty() {
+            plain.clone_from(&edges);
+        }
+        for avoided in [&self.refused, &self.faulty] {
+            if plain.iter().any(|input| !avoided.contains(input)) {
+                plain.retain(|input| !avoided.contains(input));
+            }
+        }
+        (self.plain, self.edges) = (plain, edges);
+    }
+
+    fn numbers(&self, field: &Field) -> (Vec<Input>, Vec<Input>) {
+        // Required numbers tend to be totals, which optional ones are parts of.
+        let usual: &[i64] = if field.required { &[8, 9, 10] } else { &[2, 3, 4] };
+        let least = self.range.least.as_ref().or(self.suggested_range.least.as_ref());
+        let near_least =
+            least.and_then(Number::as_i64).into_iter().flat_map(|n| [1, 2, 0].map(|up| n.saturating_add(up)));
+        let wholes = usual.iter().copied().chain(near_least).chain([1, 60, 100, 512, 3600, 0]).map(Number::from);
+        let candidates = wholes.chain(parsed(&["0.5", "0.25"])).chain(self.range.ends().cloned());
+        let mut plain = self.suggested.clone();
+        plain.extend(candidates.filter(|number| self.suggested_range.hold(number)).map(Input::Number));
+
+        let small = parsed(&["0", "-1", "1.5", "1"]);
+        let ends = self.range.ends().chain(self.suggested_range.ends()).cloned();
+        let large = parsed(&["1000", "9223372036854775807", "-9223372036854775808", "0.1", "100", "-1000"]);
+        let larger = parsed(&["65536", "3000000", "2147483648", "9007199254740993", "-3000000"]);
+        let edges = small.chain(ends).chain(large).chain(larger).map(Input::Number);
+        (plain, edges.chain(self.documented_default.clone()).chain(self.suggested.clone()).collect())
+    }
+
+    fn texts(&self, id: FieldId, field: &Field) -> (Vec<Input>, Vec<Input>) {
+        let fitted = |word: &String| text::padded(word, self.size.clamp(word.len()).min(LONGEST));
+        let mut words: Vec<String> = text::words(id, field).iter().map(fitted).collect();
+        words.dedup();
+        let samples = self.pattern.as_ref().map_or(&[][..], |(_, samples)| samples);
+        let owned = |all: &[&str]| all.iter().map(|&text| text.to_owned()).collect::<Vec<_>>();
+
+        let mut plain = self.format.map_or_else(|| words.clone(), |format| owned(format.plain));
+        if !plain.iter().any(|text| self.admits(&Input::text(text))) {
+            plain.extend(words.iter().chain(samples).cloned());
+        }
+        let mut edges = self.format.map(|format| owned(format.odd)).unwrap_or_default();
+        if self.only_format {
+            edges.push(String::new());
+        } else {
+            edges.extend(text::variations(&words[0]));
+            edges.extend(self.size.ends().map(|&length| text::padded(&words[0], length.min(LONGEST))));
+        }
+        edges.extend(samples.iter().rev().take(6).cloned());
+
+        // A validator that ignores case lets through what the API will respell.
+        let recased = self.suggested.first().into_iter().filter_map(|input| match input {
+            Input::Text(text) if *text == text.to_lowercase() => Some(text.to_uppercase()),
+            Input::Text(text) => Some(text.to_lowercase()),
+            _ => None,
+        });
+        let edges = recased.chain(edges).map(Input::Text);
+        (
+            self.suggested.iter().cloned().chain(plain.into_iter().map(Input::Text)).collect(),
+            self.suggested.iter().skip(1).cloned().chain(edges).chain(self.documented_default.clone()).collect(),
+        )
+    }
+}
+
+fn parsed(literals: &'static [&str]) -> impl Iterator<Item = Number> {
+    literals.iter().filter_map(|literal| literal.parse().ok())
+}
+
+fn any_values() -> (Vec<Input>, Vec<Input>) {
+    let object = |value| Input::Map([("key".to_owned(), value)].into());
+    let mixed = Input::List(vec![Input::text("b"), Input::whole(1)]);
+    let mut edges = vec![Input::whole(1), Input::Bool(false), object(Input::text("a")), Input::text("")];
+    edges.extend([mixed.clone(), Input::List(Vec::new()), Input::empty_map(), object(mixed)]);
+    (vec![Input::text("ant"), Input::text("bee"), object(Input::text("a"))], edges)
+}
+
+/// Whether a value, taken as a length or a sleep, asks for more than a test can wait for.
+pub(crate) fn is_outsized(input: &Input) -> bool {
+    match input {
+        Input::Number(number) => number.to_f64().abs() > MODEST,
+        Input::Text(text) => {
+            text.ends_with(['s', 'm', 'h', 'S', 'M', 'H', 'D'])
+                && pattern!(r"^(?:(?:[0-9]+[smh])+|PT?[0-9]+[SMHD])$").is_match(text)
+                && text != "0s"
+        }
+        _ => false,
+    }
+}

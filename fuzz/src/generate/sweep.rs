@@ -1,0 +1,214 @@
+//! The cases that come before chance: each operation, then each attribute's transitions and edge values.
+//!
+//! A case is written out only when its turn comes, so it uses all that the earlier ones taught.
+
+use std::collections::VecDeque;
+
+use super::Knowledge;
+use super::domain::is_outsized;
+use crate::history::{Fault, History, Operation, Step};
+use crate::input::Input;
+use crate::outline::{FieldId, ROOT};
+
+/// How many rounds of edge values are tried on all attributes at once.
+const PACKED_RANKS: usize = 9;
+
+/// No field has more edge values than this.
+const RANKS: usize = 48;
+
+#[derive(Clone, Copy, Debug)]
+enum Recipe {
+    /// Every operation on the smallest configuration.
+    Operations,
+    /// Everything set, changed and unset together.
+    Everything,
+    EverythingUnknown,
+    TwoObjects,
+    Example(usize),
+    Packed(usize),
+    /// One field set, changed and drifting.
+    Change(FieldId),
+    Unset(FieldId),
+    /// One field unknown on create, and then on update.
+    Unknown(FieldId),
+    /// One field going from unset to unknown, and then unknown but the same.
+    BecomesUnknown(FieldId),
+    Reorder(FieldId),
+    CreateFirst(FieldId),
+    Edge(FieldId, usize),
+    /// An update to an edge value, which may go wrong though a create with it does not, or otherwise.
+    ToEdge(FieldId, usize),
+    FaultyLife(Fault),
+    FaultyUpdate(FieldId, Fault),
+    Tamper(usize),
+}
+
+pub(crate) struct Sweep(VecDeque<Recipe>);
+
+impl Sweep {
+    /// The share of the cases that falls to lane `lane` of `lanes`.
+    pub fn new(knowledge: &Knowledge, lane: usize, lanes: usize) -> Self {
+        let (slots, abilities) = (knowledge.slots(), &knowledge.abilities);
+        let each = |recipe: fn(FieldId) -> Recipe| slots.iter().copied().map(recipe);
+        let edges =
+            |ranks: std::ops::Range<usize>| ranks.flat_map(|rank| slots.iter().map(move |&id| Recipe::Edge(id, rank)));
+
+        let mut recipes = vec![Recipe::Everything, Recipe::EverythingUnknown];
+        recipes.extend((0..knowledge.examples.len()).map(Recipe::Example));
+        recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
+        recipes.extend(each(Recipe::Change).chain(each(Recipe::Unset)).chain(each(Recipe::Reorder)));
+        recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
+        recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
+        recipes.extend(each(Recipe::Unknown).chain(edges(0..2)).chain(each(Recipe::BecomesUnknown)));
+        recipes.extend(each(Recipe::CreateFirst).chain([Recipe::TwoObjects]));
+        recipes
+            .extend(abilities.faults.iter().flat_map(|&it| slots.iter().map(move |&id| Recipe::FaultyUpdate(id, it))));
+        recipes.extend(edges(2..8));
+        recipes.extend((0..2).flat_map(|rank| slots.iter().map(move |&id| Recipe::ToEdge(id, rank))));
+        recipes.extend(edges(8..RANKS));
+        // Every lane needs to know how the resource behaves.
+        Self([Recipe::Operations].into_iter().chain(recipes.into_iter().skip(lane).step_by(lanes)).collect())
+    }
+
+    pub fn next(&mut self, knowledge: &Knowledge) -> Option<History> {
+        std::iter::from_fn(|| self.0.pop_front()).find_map(|recipe| knowledge.write_out(recipe))
+    }
+}
+
+impl Knowledge {
+    fn write_out(&self, recipe: Recipe) -> Option<History> {
+        use Operation::{Destroy, Drift, Import, Refresh, Replace, Tamper, Vanish};
+        let base = || Step::apply(self.base.clone());
+        let config = |id, value| self.with(&self.base, id, Some(value));
+        let set = |id, value| Step::apply(config(id, value));
+        let plain = |id, variant| self.plain(id, variant);
+        let is_optional = |id: FieldId| !self.outline[id].required;
+        let unset = |id| Step::apply(self.with(&self.base, id, None));
+        let edge = |id, rank| self.edges(id).into_iter().nth(rank).filter(|edge| !self.is_avoided(id, edge));
+
+        let steps = match recipe {
+            Recipe::Change(id) | Recipe::Unset(id) | Recipe::Unknown(id) | Recipe::Edge(id, _)
+                if !self.is_settable(id) =>
+            {
+                return None;
+            }
+            Recipe::Operations => {
+                let mut steps = vec![base(), Refresh.into()];
+                steps.extend(self.lookups());
+                steps.extend(self.abilities.has_earlier_version.then_some(Operation::Backdate.into()));
+                steps.extend([Vanish.into(), Replace.into(), Step::from(Replace).creating_first(), Destroy.into()]);
+                steps
+            }
+            Recipe::Everything => {
+                let [first, second] = [0, 1].map(|variant| Step::apply(self.full(ROOT, variant)));
+                [vec![first.clone()], self.lookups(), vec![Vanish.into(), second, base(), first]].concat()
+            }
+            Recipe::EverythingUnknown => [0, 1].map(|variant| Step::apply(self.all_unknown(variant))).to_vec(),
+            Recipe::TwoObjects => {
+                let other = Step::apply(self.full(ROOT, 0)).on(1);
+                vec![base(), other, self.next_change(&self.base, ROOT)?, Import.into(), Step::from(Destroy).on(1)]
+            }
+            Recipe::Example(at) => {
+                [vec![Step::apply(self.examples[at].clone())], self.lookups(), vec![base()]].concat()
+            }
+            Recipe::Packed(rank) => {
+                let (packed, full) = (Step::apply(self.packed(ROOT, rank)), Step::apply(self.full(ROOT, 0)));
+                vec![packed.clone(), Import.into(), full, packed]
+            }
+            Recipe::Change(id) => {
+                let drift = Drift(config(id, plain(id, 0)));
+                vec![set(id, plain(id, 0)), Import.into(), set(id, plain(id, 1)), drift.into(), set(id, plain(id, 0))]
+            }
+            Recipe::Unset(id) if is_optional(id) => {
+                let (first, second) = (set(id, plain(id, 0)), set(id, plain(id, 1)));
+                vec![unset(id), first, unset(id), Import.into(), Destroy.into(), second, unset(id)]
+            }
+            Recipe::Unknown(id) if self.can_be_unknown(id) => {
+                let mut steps = vec![set(id, plain(id, 0).later()), set(id, plain(id, 1).later())];
+                if let Some(element) = self.outline[id].element().filter(|&element| self.can_be_unknown(element)) {
+                    steps.push(set(id, self.collect(id, vec![plain(element, 0), plain(element, 2).later()])));
+                }
+                steps
+            }
+            Recipe::BecomesUnknown(id) if self.can_be_unknown(id) => {
+                let before = if is_optional(id) { unset(id) } else { set(id, plain(id, 0)) };
+                vec![before, set(id, plain(id, 1).later()), set(id, plain(id, 1).later())]
+            }
+            Recipe::Reorder(id) if !self.is_supplied(id) => {
+                let element = self.outline[id].element()?;
+                let orders: [&[usize]; 6] = [&[0, 1], &[1, 0], &[0], &[2, 0, 1], &[2, 1], &[]];
+                let orders = orders.into_iter().filter(|order| self.domains[id].size.hold(&order.len()));
+                let elements = |order: &[usize]| order.iter().map(|&variant| plain(element, variant)).collect();
+                orders.map(|order| set(id, self.collect(id, elements(order)))).collect()
+            }
+            Recipe::CreateFirst(id) if !self.updatable.contains(&id) => {
+                vec![set(id, plain(id, 0)), set(id, plain(id, 1)).creating_first()]
+            }
+            Recipe::Edge(id, rank) => {
+                let edge = edge(id, rank)?;
+                let (is_outsized, start) = (edge.any(&is_outsized), config(id, edge));
+                let mut steps = vec![Step::apply(start.clone()), Import.into()];
+                if !is_outsized {
+                    steps.extend(self.next_change(&start, id));
+                }
+                steps.extend([set(id, plain(id, 0)), Step::apply(start)]);
+                steps
+            }
+            Recipe::ToEdge(id, rank) => {
+                let edge = edge(id, rank)?;
+                let later = self.can_be_unknown(id).then(|| set(id, edge.later()));
+                let unset = is_optional(id).then(|| unset(id));
+                let there = set(id, edge);
+                [Some(set(id, plain(id, 0))), Some(there.clone()), unset.clone(), Some(there), unset, later]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            Recipe::FaultyLife(fault) => {
+                [base(), Refresh.into(), Replace.into(), Destroy.into()].map(|step| step.with_fault(fault)).to_vec()
+            }
+            Recipe::FaultyUpdate(id, fault) => vec![set(id, plain(id, 0)), set(id, plain(id, 1)).with_fault(fault)],
+            Recipe::Tamper(at) => {
+                vec![Step::apply(self.full(ROOT, 0)), Tamper(self.abilities.tamperings[at].clone()).into()]
+            }
+            _ => return None,
+        };
+        Some(self.upgrading_after(1, steps)).filter(|steps| !steps.is_empty())
+    }
+
+    /// The steps that find an object without its state.
+    pub(super) fn lookups(&self) -> Vec<Step> {
+        let by_identity = self.abilities.has_identity.then_some(Operation::ImportByIdentity);
+        let list = self.abilities.has_list.then_some(Operation::List);
+        [list, by_identity, Some(Operation::Import)].into_iter().flatten().map(Step::from).collect()
+    }
+
+    /// The history with its first steps left to the old provider, if there is one.
+    pub(super) fn upgrading_after(&self, steps: usize, mut history: History) -> History {
+        if self.abilities.has_old_provider && !history.is_empty() {
+            history.insert(steps.min(history.len()), Operation::Upgrade.into());
+        }
+        history
+    }
+
+    /// A step that changes some field other than `kept`, in place if one is known to allow that.
+    fn next_change(&self, config: &Input, kept: FieldId) -> Option<Step> {
+        let top = |id| self.outline.lineage(id).first().copied();
+        let candidates = self.updatable.iter().copied().chain(self.slots()).filter(|&id| top(id) != top(kept));
+        let changes =
+            candidates.flat_map(|id| [1, 0].map(|variant| self.with(config, id, Some(self.plain(id, variant)))));
+        let name = top(kept).map_or("", |id| self.outline[id].name.as_str());
+        changes.into_iter().find(|changed| changed != config && changed.get(name) == config.get(name)).map(Step::apply)
+    }
+
+    fn all_unknown(&self, variant: usize) -> Input {
+        let mut config = self.full(ROOT, variant);
+        for &member in self.outline.members(ROOT) {
+            let field = &self.outline[member];
+            if self.can_be_unknown(member) {
+                config.set(&field.name, config.get(&field.name).map(Input::later));
+            }
+        }
+        config
+    }
+}

@@ -1,0 +1,198 @@
+//! Values for any field: plain ones, full ones and edge cases.
+
+use super::Knowledge;
+use super::domain::{LONGEST, is_outsized};
+use crate::input::{Input, Key};
+use crate::outline::{FieldId, ROOT, Shape};
+
+const KEYS: [&str; 4] = ["key", "other", "third", "fourth"];
+const ODD_KEYS: [&str; 5] = ["Key", "a.b", "a b:c/d", "é日本", ""];
+
+/// How many of an object's optional members are set.
+#[derive(Clone, Copy, PartialEq)]
+enum Fill {
+    None,
+    /// One, if nothing is required.
+    Some,
+    All,
+}
+
+impl Knowledge {
+    /// An unremarkable value. Different variants differ, as far as the field allows.
+    pub fn plain(&self, id: FieldId, variant: usize) -> Input {
+        self.build(id, variant, Fill::Some)
+    }
+
+    /// A value with nothing optional in it.
+    pub fn minimal(&self, id: FieldId, variant: usize) -> Input {
+        self.build(id, variant, Fill::None)
+    }
+
+    /// A value with as much set as can be.
+    pub fn full(&self, id: FieldId, variant: usize) -> Input {
+        self.build(id, variant, Fill::All)
+    }
+
+    fn build(&self, id: FieldId, variant: usize, fill: Fill) -> Input {
+        let (outline, domain) = (&self.outline, &self.domains[id]);
+        if !domain.plain.is_empty() {
+            return domain.plain[variant % domain.plain.len()].clone();
+        }
+        match &outline[id].shape {
+            Shape::Bool | Shape::Text | Shape::Any => Input::text(crate::input::UNIQUE),
+            Shape::Number => Input::Number(domain.range.clamp(1.into())),
+            Shape::Tuple(elements) => Input::List(elements.iter().map(|&it| self.build(it, variant, fill)).collect()),
+            Shape::List(element) | Shape::Set(element) | Shape::Map(element) => {
+                let count = domain.size.clamp(1).min(LONGEST);
+                self.collect(id, (0..count).map(|at| self.build(*element, variant + at, fill)).collect())
+            }
+            Shape::Object(members) => {
+                let settable = || members.iter().copied().filter(|&member| self.is_settable(member));
+                let has_required = settable().any(|member| outline[member].required);
+                let first = settable().min_by_key(|&member| outline[member].shape != Shape::Text);
+                let mut object = Input::empty_map();
+                for member in settable() {
+                    let stands_in = fill == Fill::Some && !has_required && Some(member) == first;
+                    if outline[member].required || fill == Fill::All || stands_in {
+                        object.set(&outline[member].name, Some(self.build(member, variant, fill)));
+                    }
+                }
+                self.settle(id, &mut object, None);
+                object
+            }
+        }
+    }
+
+    /// Elements as a value of the collection `id`.
+    pub(super) fn collect(&self, id: FieldId, elements: Vec<Input>) -> Input {
+        let key = |at: usize| KEYS.get(at).map_or_else(|| format!("key{at}"), |&key| key.to_owned());
+        match self.outline[id].shape {
+            Shape::Map(_) => Input::Map(elements.into_iter().enumerate().map(|(at, it)| (key(at), it)).collect()),
+            _ => Input::List(elements),
+        }
+    }
+
+    /// The values most likely to be mishandled, in that order.
+    pub fn edges(&self, id: FieldId) -> Vec<Input> {
+        let (field, domain) = (&self.outline[id], &self.domains[id]);
+        if field.is_primitive() || !domain.supplied.is_empty() {
+            return domain.edges.clone();
+        }
+        let Some(element) = field.element() else { return self.object_edges(id) };
+        let several = |variants: &[usize], build: fn(&Self, FieldId, usize) -> Input| {
+            self.collect(id, variants.iter().map(|&variant| build(self, element, variant)).collect())
+        };
+        let mut edges = vec![several(&[], Self::plain), several(&[1, 0], Self::plain)];
+        let mut singles = self.edges(element).into_iter().map(|edge| self.collect(id, vec![edge]));
+        edges.extend(singles.next());
+        edges.extend([several(&[1, 2, 0], Self::full), several(&[0, 0], Self::plain)]);
+        edges.extend(singles.by_ref().take(3));
+        if let Shape::Map(_) = field.shape {
+            edges.extend(ODD_KEYS.map(|key| Input::Map([(key.to_owned(), self.plain(element, 0))].into())));
+        }
+        if let Input::Text(word) = self.plain(element, 0)
+            && self.admits(element, &Input::text(word.to_uppercase()))
+            && !self.is_supplied(element)
+        {
+            edges.push(self.collect(id, vec![Input::text(&word), Input::text(word.to_uppercase())]));
+        }
+        if !field.is_block {
+            edges.push(self.collect(id, vec![Input::Null]));
+        }
+        edges.extend(singles.take(12));
+        edges.push(several(&(0..domain.size.clamp(12).min(LONGEST)).collect::<Vec<_>>(), Self::plain));
+        edges.retain(|edge| domain.size.hold(&length(edge)));
+        edges.dedup();
+        edges
+    }
+
+    fn object_edges(&self, id: FieldId) -> Vec<Input> {
+        let full = self.full(id, 0);
+        let mut edges = vec![self.minimal(id, 0)];
+        // Each flag off beside every other member, since a flag often decides whether they count.
+        for &flag in self.outline.members(id).iter().filter(|&&member| self.outline[member].shape == Shape::Bool) {
+            let mut object = full.clone();
+            if object.get(&self.outline[flag].name).is_some() {
+                object.set(&self.outline[flag].name, Some(Input::Bool(false)));
+                edges.push(object);
+            }
+        }
+        edges.push(full);
+        edges.extend((0..2).map(|rank| self.packed(id, rank)));
+        edges
+    }
+
+    /// An object with every member at one of its edge values.
+    pub(super) fn packed(&self, id: FieldId, rank: usize) -> Input {
+        let mut object = self.full(id, 0);
+        for &member in self.outline.members(id).iter().filter(|&&member| self.is_settable(member)) {
+            let edges = self.edges(member);
+            let is_safe = |edge: &&Input| !edge.any(&is_outsized) && !edge.has_null() && !self.is_avoided(member, edge);
+            if let Some(edge) = edges.get(rank).filter(is_safe) {
+                object.set(&self.outline[member].name, Some(edge.clone()));
+            }
+        }
+        self.settle(id, &mut object, None);
+        object
+    }
+
+    /// The base configuration with every flag that may stand in the way of a destroy set not to.
+    pub fn unguarded(&self) -> Input {
+        let flags = self.outline.members(ROOT).iter().copied();
+        let flags = flags.filter(|&id| self.outline[id].shape == Shape::Bool && self.is_settable(id));
+        flags.fold(self.base.clone(), |config, id| match self.outline[id].name.as_str() {
+            name if name.starts_with("force") => self.with(&config, id, Some(Input::Bool(true))),
+            name if ["protect", "prevent", "lock"].iter().any(|word| name.contains(word)) => {
+                self.with(&config, id, Some(Input::Bool(false)))
+            }
+            _ => config,
+        })
+    }
+
+    pub(super) fn is_avoided(&self, id: FieldId, input: &Input) -> bool {
+        self.domains[id].refused.contains(input) || self.domains[id].faulty.contains(input)
+    }
+
+    /// A configuration with one field set or unset, in the first element of each collection on the way.
+    pub fn with(&self, config: &Input, id: FieldId, value: Option<Input>) -> Input {
+        let mut config = config.clone();
+        self.put_under(ROOT, &mut config, &self.outline.lineage(id), value);
+        config
+    }
+
+    fn put_under(&self, id: FieldId, input: &mut Input, lineage: &[FieldId], value: Option<Input>) {
+        let [next, rest @ ..] = lineage else { return };
+        let key = match input.known() {
+            _ if !self.outline[*next].is_element => Key::Name(self.outline[*next].name.to_string()),
+            Input::Map(all) => Key::Name(all.keys().next().map_or(KEYS[0], String::as_str).to_owned()),
+            _ => Key::Position(0),
+        };
+        let place = [key];
+        let value = if rest.is_empty() {
+            value
+        } else {
+            let is_hollow = |inner: &&Input| self.outline[*next].element().is_some() && length(inner) == 0;
+            let present = input.at(&place).filter(|inner| !is_hollow(inner) && **inner != Input::Null);
+            let mut inner = present.map_or_else(|| self.minimal(*next, 0), |inner| inner.known().clone());
+            self.put_under(*next, &mut inner, rest, value);
+            Some(inner)
+        };
+        input.put(&place, value);
+        self.settle(id, input, Some(*next));
+    }
+
+    /// Whether the field can be unknown as a whole in HCL.
+    pub(super) fn can_be_unknown(&self, id: FieldId) -> bool {
+        let field = &self.outline[id];
+        !field.is_block || (!field.is_element && matches!(field.shape, Shape::List(_) | Shape::Set(_)))
+    }
+}
+
+/// How many elements a collection has.
+pub(super) fn length(input: &Input) -> usize {
+    match input.known() {
+        Input::List(all) => all.len(),
+        Input::Map(all) => all.len(),
+        _ => 1,
+    }
+}

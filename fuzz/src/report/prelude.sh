@@ -1,0 +1,33 @@
+terraform=${TERRAFORM:-terraform}
+steps=$(cd "$(dirname "$0")/steps" && pwd) && work=$(mktemp -d) && cd "$work" && mkdir provider || exit 2
+printf 'provider_installation {\n  dev_overrides {\n    "%s" = "%s"\n  }\n}\n' "$source" "$work/provider" > cli.tfrc
+export TF_CLI_CONFIG_FILE="$work/cli.tfrc" TF_INPUT=0 TF_CLI_ARGS=-no-color CHECKPOINT_DISABLE=1
+
+use() { ln -sf "$1" "provider/terraform-provider-$name"; }
+step() { cp "$steps/$1" main.tf; }
+run() { echo "\$ terraform $*"; "$terraform" "$@" > last.log 2>&1; status=$?; cat last.log; }
+failed() { [ "$status" != 0 ] && grep -q '^Error: ' last.log; }
+by_hand() { printf '%s, then press Enter. ' "$1"; read -r _; }
+text() { echo "base64encode(nonsensitive($1))" | "$terraform" console | tail -n 1 | tr -d '"' | base64 -d; }
+value() { text "jsonencode($1)"; }
+backdate() {
+  sed "s/\"schema_version\": $(($1 + 1)),/\"schema_version\": $1,/" terraform.tfstate > backdated.tfstate
+  cp terraform.tfstate kept.tfstate && mv backdated.tfstate terraform.tfstate
+}
+import_by_identity() {
+  "$terraform" show -json | jq --arg at "$1" '.values.root_module.resources[] | select(.address == $at).identity' > identity.json
+  cp terraform.tfstate kept.tfstate && run state rm "$1"
+  printf '\nimport {\n  to       = %s\n  identity = jsondecode(file("identity.json"))\n}\n' "$1" >> main.tf
+}
+verdict() {
+  sign=$1
+  shift
+  if "$@"; then echo "Reproduced: $sign."; else echo "Not reproduced: expected that $sign."; exit 1; fi
+}
+clean_up() {
+  for state in terraform.tfstate kept.tfstate; do
+    [ -f "$state" ] && "$terraform" destroy -auto-approve -state="$state" > destroy.log 2>&1 && destroyed=1
+  done
+  if [ -n "$destroyed" ] || [ ! -f terraform.tfstate ]; then rm -rf "$work"; else echo "Could not destroy: see $work"; fi
+}
+trap clean_up EXIT

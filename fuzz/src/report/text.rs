@@ -1,0 +1,115 @@
+//! Reports for people.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::{Action, Coverage, Finding, Report, Severity};
+
+/// The most leftovers that are listed one by one.
+const MOST_LEFTOVERS: usize = 20;
+
+impl Display for Finding {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}", headline(self))?;
+        let mut shown = "";
+        for (at, step) in self.steps.iter().enumerate() {
+            let argument =
+                step.argument.as_ref().filter(|_| step.operation != Action::List).map(|it| format!(" ({it})"));
+            let fault = step.fault.as_ref().map(|fault| format!(", while {fault}"));
+            let details = argument.unwrap_or_default() + &fault.unwrap_or_default();
+            writeln!(out, "  {}. {} {}{}", at + 1, step.operation, step.address, printable(&details))?;
+            if matches!(step.operation, Action::Create | Action::Update | Action::Replace | Action::Drift)
+                && step.hcl != shown
+            {
+                out.write_str(&indented(&step.hcl, 7))?;
+                shown = &step.hcl;
+            }
+        }
+        write!(out, "\n{}", indented(&self.explanation, 2))?;
+        match &self.folder {
+            Some(folder) => writeln!(out, "  Seed {}. Written out in {}", self.seed, folder.display()),
+            None => writeln!(out, "  Seed {}.", self.seed),
+        }
+    }
+}
+
+impl Display for Coverage {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if let Some(problem) = &self.problem {
+            return writeln!(out, "{}: {}", self.resource, printable(problem));
+        }
+        let share = 100 * self.accepted / self.cases.max(1);
+        let Self { resource, applied, refused, .. } = self;
+        writeln!(
+            out,
+            "{resource}: {}, {share}% accepted; {applied} configurations applied, {refused} refused",
+            count(self.cases, "case")
+        )?;
+        let operations: Vec<String> = self.not_exercised.iter().map(Action::to_string).collect();
+        let lists = [
+            ("never set", &self.never_set),
+            ("never changed", &self.never_changed),
+            ("never unset", &self.never_unset),
+            ("too costly with large values", &self.costly),
+            ("not exercised", &operations),
+        ];
+        lists
+            .iter()
+            .filter(|(_, all)| !all.is_empty())
+            .try_for_each(|(label, all)| writeln!(out, "  {label}: {}", all.join(", ")))
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        self.findings.iter().try_for_each(|finding| writeln!(out, "{finding}"))?;
+        self.warnings.iter().try_for_each(|warning| writeln!(out, "{}", headline(warning)))?;
+        self.known.iter().try_for_each(|known| writeln!(out, "known {}", headline(known)))?;
+        if !self.warnings.is_empty() || !self.known.is_empty() {
+            writeln!(out)?;
+        }
+        self.resources.iter().try_for_each(|resource| resource.fmt(out))?;
+        out.write_str(&self.leftovers_text())?;
+        let cases = count(self.resources.iter().map(|resource| resource.cases).sum(), "case");
+        let (findings, warnings) = (count(self.findings.len(), "finding"), count(self.warnings.len(), "warning"));
+        write!(out, "\n{findings} and {warnings} in {cases} and {:.1} s, with seed {}.", self.seconds, self.seed)?;
+        match (self.interrupted, self.is_complete() || !self.findings.is_empty()) {
+            (true, _) => writeln!(out, " The run was interrupted."),
+            (false, false) => writeln!(out, " Nothing could be created, so nothing was tested."),
+            (false, true) => writeln!(out),
+        }
+    }
+}
+
+impl Report {
+    pub(crate) fn leftovers_text(&self) -> String {
+        let mut text = String::from(if self.leftovers.is_empty() { "" } else { "\nThese could not be destroyed:\n" });
+        for leftover in self.leftovers.iter().take(MOST_LEFTOVERS) {
+            let saved = leftover.state_file.as_ref().map(|file| format!("; its state is in {}", file.display()));
+            _ = writeln!(text, "  {}: {}{}", leftover.objects.join(", "), leftover.reason, saved.unwrap_or_default());
+        }
+        if self.leftovers.len() > MOST_LEFTOVERS {
+            _ = writeln!(text, "  and {} more, which the JSON report lists", self.leftovers.len() - MOST_LEFTOVERS);
+        }
+        printable(&text)
+    }
+}
+
+pub(super) fn headline(finding: &Finding) -> String {
+    let label = if finding.severity == Severity::Error { "finding" } else { "warning" };
+    let attribute = finding.attribute.as_ref().map(|path| format!(".{path}")).unwrap_or_default();
+    printable(&format!("{label}: {}{attribute} [{}] {}", finding.resource, finding.property, finding.summary))
+        .replace('\n', " ")
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn indented(text: &str, depth: usize) -> String {
+    printable(text).trim_end().lines().map(|line| format!("{:depth$}{line}", "").trim_end().to_owned() + "\n").collect()
+}
+
+/// A provider's text, with nothing in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}

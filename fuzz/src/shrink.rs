@@ -1,0 +1,239 @@
+//! Makes a failing history smaller: in steps, in attributes and in values.
+
+use std::collections::{HashSet, VecDeque};
+
+use proptest::strategy::ValueTree;
+
+use crate::generate::{Knowledge, is_harmless};
+use crate::hcl::is_unique;
+use crate::history::{Fault, History, Operation, Step, configs};
+use crate::input::{Input, Key, Part, UNIQUE};
+use crate::outline::FieldId;
+
+/// One way to make a history smaller. It still applies after others have been made.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Edit {
+    RemoveStep(usize),
+    /// Takes away a step's fault, its order of replacement or its being drift.
+    PlainStep(usize, Step),
+    /// Replaces or removes a part, in one step or in all, where it is as `old` or wherever it is.
+    Part {
+        step: Option<usize>,
+        place: Vec<Key>,
+        old: Option<Input>,
+        new: Option<Input>,
+    },
+}
+
+/// A history as proptest shrinks it: `simplify` says that the current one fails, `complicate` that it does not.
+pub(crate) struct Shrinker<'a> {
+    knowledge: &'a Knowledge,
+    smallest: History,
+    current: History,
+    edits: VecDeque<Edit>,
+    tried: HashSet<History>,
+    /// Whether the smallest history has changed since the edits were listed.
+    progressed: bool,
+}
+
+impl ValueTree for Shrinker<'_> {
+    type Value = History;
+
+    fn current(&self) -> History {
+        self.current.clone()
+    }
+
+    fn simplify(&mut self) -> bool {
+        self.smallest.clone_from(&self.current);
+        self.progressed = true;
+        self.complicate()
+    }
+
+    fn complicate(&mut self) -> bool {
+        let size = self.size(&self.smallest);
+        loop {
+            if self.edits.is_empty() && std::mem::take(&mut self.progressed) {
+                self.edits = self.list_edits();
+            }
+            let Some(edit) = self.edits.pop_front() else {
+                self.current.clone_from(&self.smallest);
+                return false;
+            };
+            let candidate = edit.applied_to(&self.smallest);
+            if !candidate.is_empty() && self.size(&candidate) < size && self.tried.insert(candidate.clone()) {
+                self.current = candidate;
+                return true;
+            }
+        }
+    }
+}
+
+impl<'a> Shrinker<'a> {
+    pub fn new(knowledge: &'a Knowledge, failing: History) -> Self {
+        let (edits, tried) = Default::default();
+        Self { knowledge, smallest: failing.clone(), current: failing, edits, tried, progressed: false }
+    }
+
+    /// The smallest history that is known to fail.
+    pub fn into_smallest(self) -> History {
+        self.smallest
+    }
+
+    fn list_edits(&self) -> VecDeque<Edit> {
+        let history = &self.smallest;
+        let mut edits: Vec<Edit> = (0..history.len()).rev().map(Edit::RemoveStep).collect();
+        for (at, step) in history.iter().enumerate() {
+            edits.extend(plainer_steps(step).map(|plainer| Edit::PlainStep(at, plainer)));
+        }
+        // Steps go first and alone, so that no effort is spent on the values of one that is not needed.
+        if edits.iter().any(|edit| self.is_worth_trying(edit)) {
+            return edits.into();
+        }
+        let (mut everywhere, mut singly, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let mut previous = None;
+        for (at, config) in history.iter().enumerate().filter_map(|(at, step)| Some((at, step.config()?))) {
+            for part in config.parts(&self.knowledge.outline) {
+                let edit = |step, old: Option<&Input>, new| Edit::Part {
+                    step,
+                    place: part.place.clone(),
+                    old: old.cloned(),
+                    new,
+                };
+                let field = &self.knowledge.outline[part.field];
+                if field.is_element || !field.required {
+                    everywhere.push(edit(None, None, None));
+                    singly.push(edit(Some(at), Some(part.input), None));
+                }
+                if let Some(usual) = self.knowledge.base.at(&part.place) {
+                    everywhere.push(edit(None, None, Some(usual.clone())));
+                }
+                if let Some(before) = previous.and_then(|previous: &Input| previous.at(&part.place)) {
+                    singly.push(edit(Some(at), Some(part.input), Some(before.wholly_known())));
+                }
+                if let Input::Later(known) = part.input {
+                    singly.push(edit(Some(at), Some(part.input), Some((**known).clone())));
+                }
+                values.extend(self.simpler(&part).into_iter().map(|new| edit(None, Some(part.input), Some(new))));
+            }
+            previous = Some(config);
+        }
+        [everywhere, singly, values].concat().into()
+    }
+
+    fn is_worth_trying(&self, edit: &Edit) -> bool {
+        let candidate = edit.applied_to(&self.smallest);
+        !candidate.is_empty() && !self.tried.contains(&candidate)
+    }
+
+    /// Simpler values for a part, which stays unknown if it is.
+    fn simpler(&self, part: &Part) -> Vec<Input> {
+        let (knowledge, id) = (self.knowledge, part.field);
+        if knowledge.is_supplied(id) {
+            return vec![knowledge.plain(id, 0)];
+        }
+        let mut simpler = match part.input.known() {
+            Input::Number(_) => [1, 2, 0, -1, 10, 100, 1000].map(Input::whole).to_vec(),
+            Input::Text(text) => self.shorter_texts(id, text),
+            Input::Map(all) if knowledge.outline[id].element().is_some() && all.len() == 1 => {
+                vec![knowledge.plain(id, 0)]
+            }
+            _ => Vec::new(),
+        };
+        simpler.retain(|input| knowledge.admits(id, input));
+        if matches!(part.input, Input::Later(_)) { simpler.iter().map(Input::later).collect() } else { simpler }
+    }
+
+    fn shorter_texts(&self, id: FieldId, text: &str) -> Vec<Input> {
+        let field = &self.knowledge.outline[id];
+        let mut texts = vec!["a".to_owned(), "b".to_owned(), text.replace(UNIQUE, "")];
+        if !is_structured(text) {
+            let characters: Vec<char> = text.chars().collect();
+            let count = characters.len();
+            let spans =
+                [0..count / 2, count / 2..count].into_iter().chain((0..count.min(24)).rev().map(|at| at..at + 1));
+            texts.extend(spans.map(|gap| characters[..gap.start].iter().chain(&characters[gap.end..]).collect()));
+        }
+        // A name stays unique, so that shrinking never touches an object that somebody else made.
+        let stays_unique = is_unique(text) && (field.is_name() || field.secret);
+        texts.retain(|shorter| is_harmless(shorter) && (!stays_unique || is_unique(shorter)));
+        [0, 1]
+            .map(|variant| self.knowledge.plain(id, variant))
+            .into_iter()
+            .chain(texts.into_iter().map(Input::Text))
+            .collect()
+    }
+
+    /// What shrinking reduces: steps first, then parts and changes, then how odd the values are.
+    fn size(&self, history: &History) -> (usize, usize, usize) {
+        let outline = &self.knowledge.outline;
+        let extras = |step: &Step| {
+            let fault = step.fault.map_or(0, |fault| if let Fault::FailedRequest(nth) = fault { nth } else { 1 });
+            fault
+                + step.object
+                + usize::from(step.create_first)
+                + usize::from(matches!(step.operation, Operation::Drift(_)))
+        };
+        let parts: Vec<Part> = configs(history).flat_map(|config| config.parts(outline)).collect();
+        let unknowns = parts.iter().filter(|part| matches!(part.input, Input::Later(_))).count();
+        let changes = configs(history).zip(configs(history).skip(1)).map(|(a, b)| a.differences(b, outline).len());
+        (
+            history.len() * 100 + history.iter().map(extras).sum::<usize>(),
+            2 * parts.len() + 2 * unknowns + changes.sum::<usize>(),
+            parts.iter().map(|part| self.oddness(part)).sum(),
+        )
+    }
+
+    fn oddness(&self, part: &Part) -> usize {
+        let input = part.input.known();
+        match input {
+            _ if self.knowledge.base.at(&part.place) == Some(input) => 0,
+            Input::Text(_) if [0, 1].iter().any(|&variant| self.knowledge.plain(part.field, variant) == *input) => 1,
+            Input::Text(text) if text.is_empty() => 3,
+            Input::Text(text) => 1 + text.chars().map(|c| if c.is_ascii_lowercase() { 1 } else { 2 }).sum::<usize>(),
+            Input::Number(number) => match number.as_i64() {
+                Some(small @ 1..=2) => small as usize,
+                _ => 2 + number.to_string().len(),
+            },
+            Input::Map(all) => {
+                all.keys().filter(|key| !key.chars().all(|c| c.is_ascii_lowercase() || c == '_')).count()
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// Whether text is in a format, which taking characters out would only break or turn into another address.
+fn is_structured(text: &str) -> bool {
+    text.starts_with(['{', '[']) || text.contains(".invalid") || text.chars().filter(char::is_ascii_digit).count() > 3
+}
+
+fn plainer_steps(step: &Step) -> impl Iterator<Item = Step> {
+    let as_apply = step.config().map(|config| Step { operation: Operation::Apply(config.clone()), ..step.clone() });
+    let earlier_fault =
+        matches!(step.fault, Some(Fault::FailedRequest(2..))).then(|| step.clone().with_fault(Fault::FailedRequest(1)));
+    let always =
+        [Step { fault: None, ..step.clone() }, Step { create_first: false, ..step.clone() }, step.clone().on(0)];
+    always.into_iter().chain(as_apply).chain(earlier_fault).filter(move |plainer| plainer != step)
+}
+
+impl Edit {
+    fn applied_to(&self, history: &History) -> History {
+        let mut history = history.clone();
+        match self {
+            Self::RemoveStep(at) if *at < history.len() => drop(history.remove(*at)),
+            Self::PlainStep(at, step) if history.get(*at).is_some_and(|it| it.config() == step.config()) => {
+                history[*at] = step.clone();
+            }
+            Self::Part { step, place, old, new } => {
+                let chosen = history.iter_mut().enumerate().filter(|(at, _)| step.is_none_or(|step| step == *at));
+                for config in chosen.filter_map(|(_, step)| step.config_mut()) {
+                    if config.at(place).is_some_and(|part| old.as_ref().is_none_or(|old| old == part)) {
+                        config.put(place, new.clone());
+                    }
+                }
+            }
+            _ => {}
+        }
+        history
+    }
+}

@@ -1,0 +1,133 @@
+//! `planproof fuzz`: finds a provider binary's lifecycle bugs.
+
+use std::io::{IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use planproof_fuzz::{Fuzz, Progress, Report};
+use planproof_plugin::Plugin;
+
+const FOUND: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// Goes to the start of the line, and clears it.
+const CLEAR_LINE: &str = "\r\x1b[2K";
+
+/// Find a provider's lifecycle bugs from its schema
+///
+/// The provider really creates and destroys things. It runs in a scratch folder with an empty
+/// environment, so it has no credentials but those that --config passes to it.
+///
+/// Exits with 0 when clean, 1 with findings, and 2 when it could not run.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The provider's executable
+    binary: PathBuf,
+    /// Fuzz only this resource type; may be repeated
+    #[arg(long, value_name = "TYPE")]
+    resource: Vec<String>,
+    /// The most cases for each resource [default: 256, unless --seconds is given]
+    #[arg(long, value_name = "N")]
+    cases: Option<NonZeroUsize>,
+    /// The time for the whole run
+    #[arg(long, value_name = "N", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run the Ith of N shares of the cases
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// A TOML file of values, surrounding HCL, hooks and exemptions
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Start each history with this older release, and upgrade part-way
+    #[arg(long, value_name = "OLD_BINARY")]
+    against: Option<PathBuf>,
+    /// Write each finding out in this folder, and save it there to be replayed first next time
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Do not fail on the findings in this copy of DIR/regressions.json
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// The number of workers [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: Arguments) -> ExitCode {
+    let shows_progress = std::io::stderr().is_terminal();
+    let fuzz = arguments.to_fuzz();
+    let outcome = if shows_progress { fuzz.on_progress(show_progress) } else { fuzz }.try_run();
+    if shows_progress {
+        eprint!("{CLEAR_LINE}");
+    }
+    // A closed pipe changes nothing about the verdict.
+    let print = |text: String| _ = std::io::stdout().write_all(text.as_bytes());
+    match outcome {
+        Ok(report) if arguments.json => {
+            print(format!("{:#}\n", serde_json::json!(report)));
+            let problems = report.resources.iter().filter_map(|it| Some((&it.resource, it.problem.as_ref()?)));
+            problems.for_each(|(resource, problem)| eprintln!("{resource}: {problem}"));
+            status(&report)
+        }
+        Ok(report) => {
+            print(report.to_string());
+            status(&report)
+        }
+        Err(error) => {
+            if arguments.json {
+                print(format!("{:#}\n", serde_json::json!({ "findings": [], "error": error.to_string() })));
+            }
+            eprintln!("error: {error}");
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}
+
+impl Arguments {
+    fn to_fuzz(&self) -> Fuzz {
+        fn given<T>(fuzz: Fuzz, option: Option<T>, set: impl Fn(Fuzz, T) -> Fuzz) -> Fuzz {
+            option.into_iter().fold(fuzz, set)
+        }
+        let mut fuzz =
+            Fuzz::new(Plugin::at(&self.binary)).binaries(&self.binary, self.against.as_deref()).seed(self.seed);
+        fuzz = self.resource.iter().fold(fuzz, |fuzz, resource| fuzz.resource(resource));
+        fuzz = given(fuzz, self.cases.map(usize::from), Fuzz::cases);
+        fuzz = given(fuzz, self.seconds, Fuzz::time);
+        fuzz = given(fuzz, self.shard, |fuzz, (number, count)| fuzz.shard(number, count));
+        fuzz = given(fuzz, self.config.as_ref(), Fuzz::config_file);
+        fuzz = given(fuzz, self.against.as_ref().map(Plugin::at), Fuzz::against);
+        fuzz = given(fuzz, self.out.as_ref(), Fuzz::out);
+        fuzz = given(fuzz, self.baseline.as_ref(), Fuzz::baseline);
+        given(fuzz, self.jobs.map(usize::from), Fuzz::jobs)
+    }
+}
+
+fn status(report: &Report) -> ExitCode {
+    match (report.findings.is_empty(), report.is_complete()) {
+        (false, _) => ExitCode::from(FOUND),
+        (true, false) => ExitCode::from(COULD_NOT_RUN),
+        (true, true) => ExitCode::SUCCESS,
+    }
+}
+
+fn show_progress(progress: &Progress) {
+    let Progress { resource, cases, findings, elapsed, .. } = progress;
+    eprint!("{CLEAR_LINE}{} s, {cases} cases, {findings} found: {resource}", elapsed.as_secs());
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+    numbers.filter(|&(number, count)| count > 0 && number <= count).ok_or("expected a share such as 2/4")
+}
