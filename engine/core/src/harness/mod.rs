@@ -203,6 +203,12 @@ impl Harness {
         self.session().restart_providers();
     }
 
+    /// What [`Step::current`] stands for here, for use with another harness.
+    pub(crate) fn current_step(&self) -> Step {
+        let current = lock(&self.session().workspace().history).current.clone();
+        current.map_or_else(Step::current, |loaded| Step { options: Default::default(), ..loaded.step.clone() })
+    }
+
     pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
         lock(&self.0)
     }

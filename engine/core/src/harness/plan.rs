@@ -126,7 +126,11 @@ impl Plan {
 
     /// Why the plan is not empty: an error for each attribute that changes, with its likely cause.
     pub fn explain(&self) -> Diagnostics {
-        pending_changes(&self.planned.plan, "The plan is not empty")
+        self.explain_as("The plan is not empty")
+    }
+
+    pub(crate) fn explain_as(&self, summary: &str) -> Diagnostics {
+        pending_changes(&self.planned.plan, summary)
     }
 
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.

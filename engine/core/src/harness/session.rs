@@ -66,6 +66,17 @@ impl Session {
         &mut self,
         step: impl AsyncFnOnce(&mut Run) -> Result<T, Stopped> + Send + 'static,
     ) -> Result<(T, Outcome), Failure> {
+        match self.attempt(step) {
+            (Some(value), outcome) if !outcome.diagnostics().has_errors() => Ok((value, outcome)),
+            (_, outcome) => Err(Failure::new(outcome)),
+        }
+    }
+
+    /// Runs a step on the worker. It has a value unless it stopped.
+    pub fn attempt<T: Send + 'static>(
+        &mut self,
+        step: impl AsyncFnOnce(&mut Run) -> Result<T, Stopped> + Send + 'static,
+    ) -> (Option<T>, Outcome) {
         let mut run = self.prepare();
         let monitor = run.pool.monitor.clone();
         let job = async move || (step(&mut run).await, run.record);
@@ -74,11 +85,7 @@ impl Session {
         let (result, mut record) = finished.unwrap_or_else(|error| (Err(Stopped), self.abandon(error)));
         let marked = std::mem::replace(&mut record.trace, monitor.take_trace()).marked;
         record.trace.marked = marked;
-        let outcome = self.conclude(record);
-        match result {
-            Ok(value) if !outcome.diagnostics().has_errors() => Ok((value, outcome)),
-            _ => Err(Failure::new(outcome)),
-        }
+        (result.ok(), self.conclude(record))
     }
 
     pub(super) fn conclude(&mut self, mut record: Record) -> Outcome {

@@ -23,7 +23,7 @@ use crate::Outcome;
 /// ```
 #[derive(Clone, Default)]
 pub struct Renderer {
-    colour: bool,
+    pub(crate) colour: bool,
     pub(crate) secrets: Secrets,
 }
 

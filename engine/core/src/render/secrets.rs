@@ -39,6 +39,11 @@ impl Secrets {
         }
     }
 
+    pub fn absorb(&mut self, other: &Self) {
+        self.texts.extend(other.texts.iter().cloned());
+        self.names.extend(other.names.iter().cloned());
+    }
+
     pub fn add_name(&mut self, name: &Text) {
         self.names.insert(name.clone());
     }

@@ -208,7 +208,9 @@ impl Provider for Guard {
             self.call(name, managed(&request.type_name), sent, |it| async move { it.apply(request).await }).await;
         if answer.diagnostics.errors().any(|error| error.origin != Origin::Provider) && answer.state.is_null() {
             // With no answer, the object must be taken to be as it was.
-            (answer.state, answer.private) = (prior, private);
+            if !prior.is_null() {
+                (answer.state, answer.private, answer.identity) = (prior, private, identity.unknown_as_null());
+            }
         } else if name == "update" {
             self.check_identity(name, &identity, &answer.identity, &mut answer.diagnostics);
         }

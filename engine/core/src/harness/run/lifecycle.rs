@@ -139,7 +139,7 @@ impl Run {
         }
     }
 
-    async fn check_next_plan(&mut self, loaded: &Loaded) -> Result<(), Stopped> {
+    pub async fn check_next_plan(&mut self, loaded: &Loaded) -> Result<(), Stopped> {
         if !self.settings.prove_empty_plan && !loaded.step.non_empty_plan {
             return Ok(());
         }

@@ -64,10 +64,7 @@ impl Run {
         let inputs = if shared.is_empty() { inputs } else { self::inputs(shared.iter().chain(&step.inputs)) };
         let variables = program.config.root_values(&inputs, &mut self.record.diagnostics);
         let options = PlanOptions { variables: self.accept(variables)?, ..step.options.clone() };
-        for (name, variable) in program.config.root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral) {
-            let given = options.variables.get(name).into_iter().chain(&variable.default);
-            self.record.trace.marked.extend(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
-        }
+        self.note_secret_variables(&program, &options);
 
         let loaded = Arc::new(Loaded { step, program, options, is_query });
         if is_new {
@@ -76,6 +73,24 @@ impl Run {
             recent.insert(0, loaded.clone());
         }
         Ok(loaded)
+    }
+
+    /// Makes a configuration that was loaded elsewhere the current one.
+    pub fn adopt(&mut self, program: Arc<Program>, options: PlanOptions) -> Arc<Loaded> {
+        self.record.program = Some(program.clone());
+        self.note_secret_variables(&program, &options);
+        let folder = Step::folder(program.config.files.absolute(&program.config.root.folder));
+        let step = options.variables.iter().fold(folder, |step, (name, value)| step.var(name, value));
+        let loaded = Arc::new(Loaded { step, program, options, is_query: false });
+        self.commit_to(&loaded);
+        loaded
+    }
+
+    fn note_secret_variables(&mut self, program: &Program, options: &PlanOptions) {
+        for (name, variable) in program.config.root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral) {
+            let given = options.variables.get(name).into_iter().chain(&variable.default);
+            self.record.trace.marked.extend(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
+        }
     }
 }
 

@@ -65,7 +65,7 @@ impl Run {
         if failed { Err(Stopped) } else { Ok(()) }
     }
 
-    fn absorb(&mut self, report: Report) -> Result<(), Stopped> {
+    pub fn absorb(&mut self, report: Report) -> Result<(), Stopped> {
         let record = &mut self.record;
         record.tolerated.extend(report.tolerated);
         record.operations.extend(report.operations);
@@ -76,7 +76,7 @@ impl Run {
     }
 
     /// For the harness's own checks, whose warnings would only repeat the step's.
-    fn absorb_errors(&mut self, mut report: Report) -> Result<(), Stopped> {
+    pub fn absorb_errors(&mut self, mut report: Report) -> Result<(), Stopped> {
         report.diagnostics.retain(|diagnostic| diagnostic.is_error());
         self.absorb(report)
     }
