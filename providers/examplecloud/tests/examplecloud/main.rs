@@ -1,0 +1,4 @@
+//! The examplecloud provider, driven through the harness.
+
+mod migration;
+mod thing;

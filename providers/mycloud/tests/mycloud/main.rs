@@ -1,0 +1,10 @@
+//! The mycloud provider, in-process.
+
+mod features;
+mod tokens;
+
+use planproof::model::provider::ProviderFactory;
+
+fn provider() -> impl ProviderFactory {
+    mycloud::provider
+}

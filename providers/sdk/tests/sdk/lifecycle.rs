@@ -1,0 +1,176 @@
+use planproof::{Harness, Import, Match, Step};
+use planproof_sdk::{Attr, Context, Deferred, Error, Framework, Model, Resource, ResourcePlan, Result};
+
+use crate::echo::{r, with_later};
+
+/// A resource that does what its attribute `then` says.
+#[derive(Model)]
+#[model(customize = |schema| schema.identity::<Identity>())]
+struct Scripted {
+    #[attr(computed, use_state_for_unknown)]
+    id: Attr<String>,
+    then: Option<String>,
+    size: Option<i64>,
+    #[attr(write_only)]
+    password: Option<String>,
+    /// What the last create or update saw.
+    #[attr(computed)]
+    seen: Attr<String>,
+}
+
+#[derive(Model)]
+struct Identity {
+    id: String,
+    account: Option<String>,
+}
+
+#[derive(Model)]
+struct Settings {
+    account: Option<String>,
+}
+
+impl Scripted {
+    fn write(mut self, account: &str, cx: &mut Context) -> Result<Self> {
+        let writes = cx.private::<u32>("writes")?.unwrap_or(0) + 1;
+        cx.set_private("writes", &writes)?;
+        self.id = "one".into();
+        self.seen = format!("write {writes}, password of {}", self.password.as_deref().map_or(0, str::len)).into();
+        let id = if self.then.as_deref() == Some("change identity") { "two" } else { "one" };
+        if self.then.as_deref() != Some("forget identity") {
+            cx.set_identity(&Identity { id: id.into(), account: Some(account.into()) });
+        }
+        match self.then.as_deref() {
+            Some("save and fail") => cx.save(&self),
+            Some("fail") => {}
+            _ => return Ok(self),
+        }
+        Err(std::io::Error::other("the API is down").into())
+    }
+}
+
+impl Resource for Scripted {
+    type Client = String;
+
+    async fn create(self, account: &String, cx: &mut Context) -> Result<Self> {
+        self.write(account, cx)
+    }
+
+    async fn read(self, account: &String, cx: &mut Context) -> Result<Option<Self>> {
+        cx.set_identity(&Identity { id: self.id.get()?.clone(), account: Some(account.clone()) });
+        Ok(Some(self).filter(|this| this.then.as_deref() != Some("vanish")))
+    }
+
+    async fn update(self, _: Self, account: &String, cx: &mut Context) -> Result<Self> {
+        self.write(account, cx)
+    }
+
+    async fn delete(self, _: &String, _: &mut Context) -> Result<()> {
+        if self.then.as_deref() == Some("refuse to go") { Err(Error::message("It is protected.")) } else { Ok(()) }
+    }
+
+    async fn modify_plan(plan: &mut ResourcePlan, _: Option<&String>, cx: &mut Context) -> Result<()> {
+        if plan.is_destroy() {
+            cx.warn("It will be gone", "");
+        }
+        match plan.planned.get::<String>("then")?.as_deref() {
+            Some("defer") => return Err(Error::defer(Deferred::AbsentPrerequisite)),
+            Some("replace") => plan.require_replace("then"),
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn harness() -> Harness {
+    Harness::new().provider("x", || {
+        Framework::configured(|settings: Settings| async { Ok(settings.account.unwrap_or_else(|| "main".into())) })
+            .resource::<Scripted>("x_r")
+            .build()
+    })
+}
+
+#[test]
+fn a_failed_create_keeps_only_what_it_saved() {
+    let mut tf = harness();
+    tf.expect_error(r("then = \"fail\""), "Error creating x_r").expect_error("the API is down").expect_absent("x_r.a");
+    tf.expect_error(r("then = \"save and fail\""), "the API is down").expect_tainted("x_r.a");
+}
+
+#[test]
+fn a_failed_update_keeps_the_prior_state_or_what_it_saved() {
+    let mut tf = harness();
+    tf.apply(r("size = 1"));
+    tf.expect_error(r("size = 2\nthen = \"fail\""), "Error updating x_r").expect_value("x_r.a.size", 1);
+    tf.expect_error(r("size = 3\nthen = \"save and fail\""), "Error updating x_r").expect_value("x_r.a.size", 3);
+}
+
+#[test]
+fn a_failed_delete_keeps_the_object() {
+    let mut tf = harness();
+    tf.apply(r("then = \"refuse to go\""));
+    tf.try_destroy().expect_err("it is protected").expect_error("Error deleting x_r").expect_exists("x_r.a");
+    tf.apply(r(""));
+    tf.destroy().expect_warning("It will be gone").expect_absent("x_r.a");
+}
+
+#[test]
+fn read_can_remove_the_object() {
+    let mut tf = harness();
+    tf.apply(Step::hcl(r("then = \"vanish\"")).expect_non_empty_plan());
+    tf.refresh().expect_absent("x_r.a");
+}
+
+#[test]
+fn private_state_is_kept_and_write_only_values_are_not() {
+    let mut tf = harness();
+    tf.apply(r("password = \"abc\"")).expect_value("x_r.a.seen", "write 1, password of 3");
+    tf.apply(r("size = 1\npassword = \"abcd\""))
+        .expect_value("x_r.a.seen", "write 2, password of 4")
+        .expect_value("x_r.a.password", Match::null());
+}
+
+#[test]
+fn modify_plan_can_replace_and_defer() {
+    let mut tf = harness();
+    tf.apply(r(""));
+    tf.plan(r("then = \"replace\"")).expect_replace_paths("x_r.a", ["then"]);
+    tf.expect_error(r("then = \"defer\""), "Invalid Deferred Response");
+    harness().allow_deferral(true).plan(r("then = \"defer\"")).expect_deferred("x_r.a");
+}
+
+#[test]
+fn an_identity_must_be_set_and_must_not_change() {
+    harness().expect_error(r("then = \"forget identity\""), "Missing Resource Identity After Create");
+    let mut tf = harness().check_identity(false).destroy_on_drop(false);
+    tf.apply(r("")).expect_identity("x_r.a", Match::object([("id", "one"), ("account", "main")]));
+    tf.try_plan(r("") + "provider \"x\" { account = \"other\" }")
+        .expect_err("it moved")
+        .expect_error("During the read operation");
+    tf.expect_error(r("then = \"change identity\""), "During the update operation, the identity changed");
+}
+
+#[test]
+fn import_passes_an_id_or_an_identity_through() {
+    let mut tf = harness();
+    tf.apply(r(""));
+    tf.verify_import(Import::of("x_r.a").ignore("seen"));
+    tf.verify_import(Import::of("x_r.a").ignore("seen").by_identity());
+    let partial = r("") + "import {\nto = x_r.a\nidentity = { id = \"one\" }\n}";
+    harness().apply(partial).expect_identity("x_r.a", Match::object([("id", "one"), ("account", "main")]));
+}
+
+#[test]
+fn a_resource_without_an_id_cannot_be_imported() {
+    #[derive(Model)]
+    struct Anonymous;
+    let failure = crate::echo::harness::<Anonymous>().try_import(r(""), "x_r.a", "one").expect_err("it has no id");
+    failure.expect_error("Resource Import Not Implemented");
+}
+
+#[test]
+fn an_unknown_provider_configuration_defers_or_plans_without_a_client() {
+    let config = with_later("other", "") + "provider \"x\" { account = terraform_data.later.output }";
+    harness().allow_deferral(true).plan(&config).expect_deferred("x_r.a");
+    let outcome = harness().plan(&config).expect_create("x_r.a").apply();
+    outcome.expect_identity("x_r.a", Match::object([("id", "one"), ("account", "other")]));
+}
