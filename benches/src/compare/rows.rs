@@ -1,0 +1,136 @@
+//! The rows of the table, in groups that can be run alone.
+
+use std::fs;
+use std::process::Command;
+
+use planproof_benches::{SHAPES, Shape};
+use planproof_fixtures::Result;
+use planproof_fixtures::moto::Moto;
+
+use crate::measure::{Samples, built, crate_folder};
+use crate::peers::PROGRAMS;
+use crate::{ours, peers, plot};
+
+type Group = fn() -> Result<()>;
+
+pub const GROUPS: [(&str, Group); 7] = [
+    ("lifecycle", lifecycle),
+    ("time", time),
+    ("test", test),
+    ("aws", aws),
+    ("growth", growth),
+    ("fuzz", fuzz),
+    ("plot", plot),
+];
+
+fn of_peers(measure: impl FnMut(&str) -> Result<Samples>) -> Result<Vec<Samples>> {
+    PROGRAMS.into_iter().map(measure).collect()
+}
+
+fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "**missed**" }
+}
+
+/// A row whose target is a ratio to the faster peer.
+fn versus(work: &str, ours: &Samples, peers: &[Samples], target: f64) {
+    let ratio = peers.iter().map(Samples::median).fold(f64::INFINITY, f64::min) / ours.median();
+    let cells: Vec<String> = peers.iter().map(Samples::to_string).collect();
+    println!("| {work} | {ours} | {} | {ratio:.0}x | {target}x: {} |", cells.join(" | "), verdict(ratio >= target));
+}
+
+/// A row that compares planproof with itself.
+fn alone(work: &str, figures: &str, ratio: &str, target: &str, is_met: bool) {
+    println!("| {work} | {figures} | | | {ratio} | {target}: {} |", verdict(is_met));
+}
+
+fn lifecycle() -> Result<()> {
+    let debug = Command::new(built(env!("CARGO_PKG_NAME"), env!("CARGO_BIN_NAME"), false)?);
+    let peers = of_peers(peers::go_lifecycle)?;
+    versus("in-process lifecycle, release build", &ours::samples(&["lifecycle"])?, &peers, 5000.0);
+    versus("in-process lifecycle, debug build", &ours::samples_from(debug, &["lifecycle"])?, &peers, 500.0);
+    Ok(())
+}
+
+fn time() -> Result<()> {
+    let peers = of_peers(peers::time_lifecycle)?;
+    versus("`time_offset` lifecycle, with the provider's start", &ours::samples(&["time", "starting"])?, &peers, 20.0);
+    versus("`time_offset` lifecycle, once it runs", &ours::samples(&["time", "running"])?, &peers, 100.0);
+    Ok(())
+}
+
+fn paired() -> Result<&'static Shape> {
+    Ok(Shape::named("paired count").ok_or("no such shape")?)
+}
+
+/// The whole `planproof test` process.
+fn our_test(size: usize, count: usize) -> Result<Samples> {
+    let project = peers::test_project(PROGRAMS[0], paired()?, size)?;
+    let mut command = Command::new(built("planproof-runner", "planproof", true)?);
+    command.arg("test").arg(project.path(""));
+    Samples::repeat(count, |samples| samples.run(&mut command).map(drop))
+}
+
+fn test() -> Result<()> {
+    let peers = of_peers(|program| peers::test(program, paired()?, 1000))?;
+    versus("`test` of 500 and 500 paired instances", &our_test(1000, 9)?, &peers, 500.0);
+    Ok(())
+}
+
+fn aws() -> Result<()> {
+    let moto = Moto::start()?;
+    let [terraform, tofu] = PROGRAMS.map(|program| peers::aws_project(program, &moto));
+    let projects = [terraform?, tofu?];
+    projects[0].run("apply -auto-approve")?;
+    fs::copy(projects[0].path("terraform.tfstate"), projects[1].path("terraform.tfstate"))?;
+    let plan = |project: &planproof_fixtures::project::Project| {
+        Samples::repeat(2, |samples| samples.run(&mut project.command("plan -detailed-exitcode")).map(drop))
+    };
+    let peers = projects.iter().map(plan).collect::<Result<Vec<_>>>()?;
+    for (mode, work, target) in [("starting", "with the provider's start", 5.0), ("running", "once it runs", 15.0)] {
+        let mut program = ours::this_program()?;
+        program.env_clear().envs(moto.environment()).env("PEERS", planproof_fixtures::peers::root());
+        let ours = ours::samples_from(program, &["aws", mode, &projects[0].path("").to_string_lossy()])?;
+        versus(&format!("empty plan of 17 AWS resources, {work}"), &ours, &peers, target);
+    }
+    Ok(())
+}
+
+fn growth() -> Result<()> {
+    for Shape { name, .. } in &SHAPES {
+        let small = ours::samples(&["shape", name, "5000", "7"])?;
+        let large = ours::samples(&["shape", name, "50000", "3"])?;
+        let ratio = large.median() / small.median();
+        let work = format!("5,000 to 50,000: {name}");
+        alone(&work, &format!("{small} to {large}"), &format!("{ratio:.1}x"), "at most 13x", ratio <= 13.0);
+    }
+    let huge = ours::samples(&["shape", paired()?.name, "100000", "1"])?;
+    alone("100,000 paired instances", &huge.to_string(), "", "under 1 GiB", huge.peak_bytes < 1 << 30);
+    Ok(())
+}
+
+fn fuzz() -> Result<()> {
+    let rate = |work| ours::samples(&["calls", work]).map(|samples| 1.0 / samples.median());
+    let (harness, one, two) = (rate("harness")?, rate("1")?, rate("2")?);
+    let (pace, gain) = (one / harness, two / one);
+    let figures = format!("{one:.0} against {harness:.0} calls a second");
+    alone("fuzzer against Harness, in-process", &figures, &format!("{pace:.2}x"), "at least 0.5x", pace >= 0.5);
+    alone("fuzzer on two cores", &format!("{two:.0} calls a second"), &format!("{gain:.2}x"), "1.7x", gain >= 1.7);
+
+    let [ours, theirs] = ours::samples(&["share"])?.seconds[..] else {
+        return Err("two CPU times were expected".into());
+    };
+    let (figures, share) = (format!("{ours:.2} s of {:.2} s", ours + theirs), ours / (ours + theirs));
+    alone("fuzzer's share of CPU, `time` binary", &figures, &format!("{share:.2}"), "at most 0.33", share <= 1.0 / 3.0);
+    Ok(())
+}
+
+/// Draws `docs/performance.svg`.
+fn plot() -> Result<()> {
+    let series = |sizes: &[usize], measure: &dyn Fn(usize) -> Result<Samples>| {
+        sizes.iter().map(|&size| Ok((size as f64, measure(size)?.median()))).collect::<Result<Vec<_>>>()
+    };
+    let peer = |program| series(&[10, 30, 100, 300], &|size| peers::test(program, paired()?, size));
+    let ours = series(&[10, 30, 100, 300, 1000, 10_000, 100_000], &|size| our_test(size, 3))?;
+    let lines = [("Terraform", peer(PROGRAMS[0])?), ("OpenTofu", peer(PROGRAMS[1])?), ("planproof", ours)];
+    plot::draw(&crate_folder().join("../docs/performance.svg"), &lines)
+}
