@@ -3,6 +3,9 @@
 /// The size of one file that a configuration consists of or reads.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
+/// The names, literals, brackets and operators in one file.
+pub const MAX_TOKENS: usize = 2_000_000;
+
 /// How deeply blocks, brackets, conditionals and templates may nest in source text.
 pub const MAX_NESTING: usize = 64;
 
@@ -11,7 +14,7 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_VALUE_DEPTH: usize = 60;
 
 /// The length of one string that an expression builds.
-pub const MAX_STRING_BYTES: usize = 64 << 20;
+pub const MAX_STRING_BYTES: usize = 32 << 20;
 
 /// The number of elements in one collection that a function builds.
 pub const MAX_ELEMENTS: usize = 1_000_000;
@@ -19,9 +22,8 @@ pub const MAX_ELEMENTS: usize = 1_000_000;
 /// The size of one value that an expression builds, as [`Value::weight`](planproof_model::Value::weight) counts it.
 pub const MAX_VALUE_BYTES: u64 = 256 << 20;
 
-/// The work that one expression may take. A step is one round of a `for`, or 64 elements or 1 KiB of text that a
-/// function, splat or template gives.
-pub const MAX_STEPS: u64 = 2_000_000;
+/// The work that one expression may take. A step is about what it takes to evaluate one reference or operator.
+pub const MAX_STEPS: u64 = 5_000_000;
 
 /// How many blocks the `dynamic` blocks inside one top-level block may generate.
 pub const MAX_DYNAMIC_BLOCKS: usize = 100_000;

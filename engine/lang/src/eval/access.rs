@@ -84,7 +84,6 @@ impl<'a> Evaluator<'a> {
                 AccessKind::Splat(_) if self.errors.len() > errors => ANYTHING,
                 AccessKind::Splat(each) => {
                     let result = self.splat(&value.unmarked(), each, span);
-                    self.spend_on(&result, span);
                     self.within_limits(result, span).marked(value.marks())
                 }
             };
@@ -102,7 +101,7 @@ impl<'a> Evaluator<'a> {
 
     fn or_fail(&mut self, outcome: Result<Value, Diagnostic>, span: &Span) -> Value {
         outcome.unwrap_or_else(|error| {
-            self.errors.push(error.at(span));
+            self.keep_error(error, span);
             ANYTHING
         })
     }

@@ -6,8 +6,12 @@ use super::{ANYTHING, Evaluator};
 use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 
 /// Work is counted in bytes of text made.
-const STEP: u64 = 1024;
-const ELEMENT: u64 = STEP / 64;
+const STEP: u64 = 64;
+const ELEMENT: u64 = STEP / 32;
+const ALLOCATION: u64 = 4 * STEP;
+const MISTAKE: u64 = 20 * STEP;
+/// For a number that is not a small whole one. It also pays for writing it out, which is what takes long.
+const BIG_NUMBER: u64 = 100 * STEP;
 
 #[derive(Default)]
 pub(super) struct Budget {
@@ -36,17 +40,25 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Pays for the rounds of a loop, before they are run.
-    pub(super) fn spend_on_rounds(&mut self, rounds: usize, span: &Span) {
-        self.spend(rounds as u64 * STEP, span);
+    pub(super) fn spend_steps(&mut self, steps: usize, span: &Span) {
+        self.spend(steps as u64 * STEP, span);
+    }
+
+    pub(super) fn keep_error(&mut self, error: Diagnostic, span: &Span) {
+        self.spend(MISTAKE, span);
+        self.errors.push(error.at(span));
     }
 
     /// Pays for having made `value`, but not for what its elements hold.
-    pub(super) fn spend_on(&mut self, value: &Value, span: &Span) {
+    fn spend_on(&mut self, value: &Value, span: &Span) {
         let work = match value.kind() {
             Kind::String(text) => text.len() as u64,
-            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.len() as u64 * ELEMENT,
-            Kind::Map(entries) | Kind::Object(entries) => entries.len() as u64 * ELEMENT,
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => ALLOCATION + items.len() as u64 * ELEMENT,
+            Kind::Map(entries) | Kind::Object(entries) => ALLOCATION + entries.len() as u64 * ELEMENT,
+            Kind::Number(number) if number.as_i64().is_none() => {
+                BIG_NUMBER
+                    + number.binary_parts().map_or(0, |(_, exponent)| (exponent.unsigned_abs() as u64).pow(2) / 256)
+            }
             _ => 0,
         };
         self.spend(work, span);
@@ -70,7 +82,9 @@ impl Evaluator<'_> {
         !self.budget.exhausted
     }
 
+    /// Pays for a value that has just been made, and gives it back if it is within the limits.
     pub(super) fn within_limits(&mut self, value: Value, span: &Span) -> Value {
+        self.spend_on(&value, span);
         if value.depth() > MAX_VALUE_DEPTH {
             let detail = format!("An expression may build a value that nests at most {MAX_VALUE_DEPTH} levels deep.");
             self.refuse(span, "Nesting too deep", detail);

@@ -57,9 +57,7 @@ impl Evaluator<'_> {
             Callee::TemplateFile(last) => self.template_file(site, last),
             Callee::TemplateString(last) => self.template_string(site, last),
         };
-        let result = result.unwrap_or(ANYTHING);
-        self.spend_on(&result, span);
-        result
+        result.unwrap_or(ANYTHING)
     }
 
     fn provider_call(&mut self, site: Site<'_>, provider: &str, name: &str) -> Option<Value> {

@@ -70,7 +70,7 @@ impl Evaluator<'_> {
     fn rounds(&mut self, for_: &For, collection: &Value, span: &Span) -> Value {
         let (items, entries) = (collection.elements().unwrap_or_default(), collection.entries().unwrap_or_default());
         let count = items.len() + entries.len();
-        self.spend_on_rounds(count, span);
+        self.spend_steps(count, span);
         let (errors, value_slot) = (self.errors.len(), self.bound.len() - 1);
         let mut gathered = Gathered { marks: collection.marks(), ..Gathered::default() };
         for position in 0..count {

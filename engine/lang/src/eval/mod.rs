@@ -93,6 +93,7 @@ impl Evaluator<'_> {
         if let Some(value) = constant.and_then(|kept| kept.get()) {
             return value.clone();
         }
+        self.spend_steps(1, expr.span());
         if self.budget.is_exhausted() {
             return ANYTHING;
         }
@@ -115,7 +116,7 @@ impl Evaluator<'_> {
             Form::JsonString(string) => return self.json_string(string, span),
             Form::Negate(operand) => return self.negate(operand, span),
             Form::Not(operand) => return self.not(operand, span),
-            Form::Binary(left, operator, right) => return self.binary(left, *operator, right, span),
+            Form::Binary(left, operator, right) => self.binary(left, *operator, right, span),
             Form::Conditional(condition, yes, no) => return self.conditional(condition, yes, no),
             Form::Tuple(items) => self.tuple(items),
             Form::Object { items, unique_keys } => self.object(items, *unique_keys),
@@ -135,7 +136,7 @@ impl Evaluator<'_> {
     }
 
     fn fail(&mut self, span: &Span, summary: &str, detail: impl Into<String>) -> Value {
-        self.errors.push(Diagnostic::error(summary, detail).at(span));
+        self.keep_error(Diagnostic::error(summary, detail), span);
         ANYTHING
     }
 

@@ -32,7 +32,6 @@ impl Evaluator<'_> {
             (false, true) => unknown_with_prefix(&text[..text.floor_char_boundary(MAX_PREFIX_BYTES)]),
             (false, false) => unknown_with_prefix(""),
         };
-        self.spend_on(&result, span);
         result.marked(marks)
     }
 

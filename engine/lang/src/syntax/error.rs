@@ -27,13 +27,23 @@ impl SyntaxError {
         Self::new("Invalid expression", detail, range)
     }
 
-    pub fn invalid_character(text: &str, range: Range<usize>) -> Self {
-        if &text[range.clone()] == "\0" {
-            let detail =
-                format!("All input files must be UTF-8 encoded, and zero bytes suggest UTF-16. {SAVE_AS_UTF8}");
-            return Self::new("Invalid character encoding", detail, range);
-        }
-        Self::new("Invalid character", "A carriage return may stand only before a line feed.", range)
+    pub fn invalid_character(text: &str, at: usize) -> Self {
+        let character = text[at..].chars().next().unwrap_or_default();
+        let range = at..at + character.len_utf8();
+        let advice = match character {
+            '\0' => {
+                let detail =
+                    format!("All input files must be UTF-8 encoded, and zero bytes suggest UTF-16. {SAVE_AS_UTF8}");
+                return Self::new("Invalid character encoding", detail, range);
+            }
+            '\r' => " Lines must end in a line feed, not in a carriage return alone.",
+            '\'' | '`' | '\u{2018}'..='\u{201f}' => " Use straight double quotes (\") to enclose strings.",
+            ';' => " Use newlines to separate arguments and blocks, and commas to separate items.",
+            _ if character.is_whitespace() => " It looks like a space, but is not one.",
+            _ => "",
+        };
+        let detail = format!("The character U+{:04X} is not used within the language.{advice}", u32::from(character));
+        Self::new("Invalid character", detail, range)
     }
 
     /// The parser's complaint, in terms of the source and not of the masked text that it saw.

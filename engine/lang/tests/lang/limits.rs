@@ -1,7 +1,7 @@
 //! Input just within each limit works on a test thread's stack, and input past it is refused by name.
 
 use planproof_lang::files::Memory;
-use planproof_lang::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_VALUE_DEPTH};
+use planproof_lang::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_TOKENS, MAX_VALUE_DEPTH};
 use planproof_lang::syntax::{parse_body, read_source};
 use planproof_model::{SourceFile, Value};
 
@@ -73,7 +73,7 @@ fn values_that_keep_growing_are_stopped() {
     for (start, text, message) in [
         ("1", "[var.a, var.a]", "a value of at most 256 MiB"),
         ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 256 MiB"),
-        ("\"x\"", "\"${var.a}${var.a}${var.a}${var.a}\"", "a string of at most 64 MiB"),
+        ("\"x\"", "\"${var.a}${var.a}${var.a}${var.a}\"", "a string of at most 32 MiB"),
         ("2", "var.a * var.a", "exponent is past the limit"),
     ] {
         let (_, error) = grow(value(start), text);
@@ -92,8 +92,8 @@ fn the_deepest_values_convert_and_compare() {
 #[test]
 fn loops_that_would_run_too_long_are_stopped() {
     let world = World::with([("var.l", Value::tuple((0..500_000).map(Value::from)))]);
-    let error = world
-        .error("can([for a in var.l : [for b in var.l : [for c in var.l : [for d in var.l : [for e in var.l : e]]]]])");
+    let loops = nest(("[for a in var.l : ", "]"), "a", 11);
+    let error = world.error(&format!("can({loops})"));
     assert_eq!(error.summary, "Expression too costly");
 }
 
@@ -128,4 +128,10 @@ fn a_file_that_is_too_large_is_refused() {
     let error = read_source(&Memory::from_iter([("main.tf", &text)]), "main.tf".as_ref()).unwrap_err();
     assert!(error.detail.contains("limit of 16 MiB"), "{error}");
     assert_eq!(parse_body(&SourceFile::new("main.tf", text)).unwrap_err()[0].summary, "File too large");
+}
+
+#[test]
+fn a_file_with_too_many_tokens_is_refused() {
+    let text = format!("a = <<E\n{}E\n", "\n".repeat(MAX_TOKENS));
+    assert!(parse_body(&SourceFile::new("main.tf", text)).unwrap_err()[0].detail.contains("at most 2000000"));
 }

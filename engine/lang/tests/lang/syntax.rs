@@ -51,6 +51,10 @@ fn mistakes_are_reported_on_their_own_line() {
         ("a = 1\nb \"${c}\" {}\n", "Invalid string literal", 2),
         ("a = 1\nb = 'c'\n", "Invalid character", 2),
         ("a = 1\rb = 2\r", "Invalid character", 1),
+        ("# note\ra = 1\r", "Invalid character", 1),
+        ("a = 1\nb\u{a0}= 2\n", "Invalid character", 2),
+        ("a = 1\nb = \u{201c}c\u{201d}\n", "Invalid character", 2),
+        ("a = 1\n\u{1b}[32mb = 2\n", "Invalid character", 2),
         ("a = 1\n/* b = 2\n", "Unterminated comment", 2),
         ("a = 1\nb = \"é\\é\"\n", "Invalid escape sequence", 2),
     ] {

@@ -17,7 +17,8 @@ use std::ops::Range;
 pub(super) use template::{Piece, PieceKind, Style, Template};
 
 use super::error::SyntaxError;
-use crate::limits::MAX_NESTING;
+use super::is_identifier;
+use crate::limits::{MAX_NESTING, MAX_TOKENS};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 
@@ -37,7 +38,7 @@ pub(super) struct Masked {
 
 pub(super) fn mask(text: &str, goal: Goal) -> Result<Masked> {
     let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
-    let mut masker = Masker { text, at, masked: vec![b' '; text.len()], templates: Vec::new(), depth: 0 };
+    let mut masker = Masker { text, at, masked: vec![b' '; text.len()], templates: Vec::new(), depth: 0, tokens: 0 };
     match goal {
         Goal::Body => masker.body()?,
         Goal::Expression => masker.until_closer()?,
@@ -63,7 +64,7 @@ pub(super) fn number_end(text: &str, start: usize) -> usize {
     }
 }
 
-/// Where the name that starts at `start` ends. The parser judges the characters outside ASCII.
+/// Where the name that starts at `start` ends. It takes in all characters outside ASCII, valid or not.
 pub(super) fn name_end(text: &str, start: usize) -> usize {
     let mut at = start;
     while let [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | 0x80.., ..] = &text.as_bytes()[at..] {
@@ -89,6 +90,7 @@ struct Masker<'a> {
     masked: Vec<u8>,
     templates: Vec<Template>,
     depth: usize,
+    tokens: usize,
 }
 
 impl<'a> Masker<'a> {
@@ -112,6 +114,16 @@ impl<'a> Masker<'a> {
         self.at..self.text.ceil_char_boundary(self.at + 1)
     }
 
+    /// The parser's tree takes some hundred bytes for each token, so the size of a file alone does not bound it.
+    fn count_token(&mut self) -> Result<()> {
+        self.tokens += 1;
+        if self.tokens > MAX_TOKENS {
+            let detail = format!("A file may hold at most {MAX_TOKENS} names, literals, brackets and operators.");
+            return Err(SyntaxError::new("File too large", detail, self.here()));
+        }
+        Ok(())
+    }
+
     fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.depth == MAX_NESTING {
             return Err(SyntaxError::too_deep(self.here()));
@@ -127,7 +139,7 @@ impl<'a> Masker<'a> {
         loop {
             match self.rest() {
                 [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => self.at += 1,
-                [b'#', ..] | [b'/', b'/', ..] => self.at = self.line_end(),
+                [b'#', ..] | [b'/', b'/', ..] => self.line_comment()?,
                 [b'/', b'*', ..] => match self.text[self.at + 2..].find("*/") {
                     Some(length) => self.at += length + 4,
                     None => {
@@ -138,6 +150,18 @@ impl<'a> Masker<'a> {
                 _ => return Ok(()),
             }
         }
+    }
+
+    fn line_comment(&mut self) -> Result<()> {
+        let end = self.line_end();
+        // In a file whose lines end in carriage returns alone, the first comment would swallow all the rest.
+        if end == self.text.len()
+            && let Some(offset) = self.text[self.at..].trim_end().find('\r')
+        {
+            return Err(SyntaxError::invalid_character(self.text, self.at + offset));
+        }
+        self.at = end;
+        Ok(())
     }
 
     fn skip_lines(&mut self) -> Result<()> {
@@ -213,8 +237,9 @@ impl<'a> Masker<'a> {
     }
 
     fn token(&mut self) -> Result<()> {
+        self.count_token()?;
         match self.rest() {
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => self.keep_to(name_end(self.text, self.at)),
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => self.name()?,
             [b'0'..=b'9', ..] => {
                 self.masked[self.at] = b'0';
                 self.at = number_end(self.text, self.at);
@@ -223,13 +248,23 @@ impl<'a> Masker<'a> {
             [b'<', b'<', ..] => self.heredoc()?,
             [b'(', ..] => self.nested(|masker| masker.group(b')'))?,
             [b'[', ..] => self.nested(|masker| masker.group(b']'))?,
-            [b'\'', ..] => {
-                let detail = "Single quotes are not valid. Use double quotes (\") to enclose strings.";
-                return Err(SyntaxError::new("Invalid character", detail, self.here()));
+            [0..b' ' | b'\'' | b'`' | b';' | b'$' | b'@' | b'^' | b'\\', ..] => {
+                return Err(SyntaxError::invalid_character(self.text, self.at));
             }
-            [b'\r' | b'\0', ..] => return Err(SyntaxError::invalid_character(self.text, self.here())),
             _ => self.keep_to(self.at + 1),
         }
+        Ok(())
+    }
+
+    fn name(&mut self) -> Result<()> {
+        let name = &self.text[self.at..name_end(self.text, self.at)];
+        let is_foreign = |(_, c): &(usize, char)| !c.is_ascii() && !is_identifier(&format!("_{c}"));
+        if !name.is_ascii()
+            && let Some((offset, _)) = name.char_indices().find(is_foreign)
+        {
+            return Err(SyntaxError::invalid_character(self.text, self.at + offset));
+        }
+        self.keep_to(self.at + name.len());
         Ok(())
     }
 
@@ -253,6 +288,7 @@ impl<'a> Masker<'a> {
 
     /// An object constructor, or a `for` expression that makes an object.
     fn braces(&mut self) -> Result<()> {
+        self.count_token()?;
         let open = self.here();
         self.emit(b'[');
         self.skip_lines()?;

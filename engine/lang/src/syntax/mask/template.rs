@@ -81,6 +81,7 @@ impl Masker<'_> {
         // What the parser sees of the template is written from here on, right after the previous expression.
         let mut shown = self.show(start, quote);
         while !self.ends_template(start, style)? {
+            self.count_token()?;
             let piece_start = self.at;
             let kind = match self.rest() {
                 [b'$' | b'%', b'{', ..] => self.sequence(&mut shown)?,
