@@ -1,4 +1,5 @@
 //! The examplecloud provider, driven through the harness.
 
+mod fuzzing;
 mod migration;
 mod thing;

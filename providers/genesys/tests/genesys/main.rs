@@ -1,5 +1,6 @@
 //! The genesys providers against the simulated API.
 
+mod fuzzing;
 mod queue;
 mod traps;
 

@@ -1,6 +1,7 @@
 //! The mycloud provider, in-process.
 
 mod features;
+mod fuzzing;
 mod tokens;
 
 use planproof::model::provider::ProviderFactory;
