@@ -1,4 +1,4 @@
-//! What a provider writes to its standard error, kept for the day that it crashes.
+//! What a provider prints: always read, so that it never blocks, and in part kept for a crash report.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -7,7 +7,10 @@ use std::sync::{Arc, Mutex};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::sync::watch;
 
+use super::channel::Channel;
 use super::lock;
+use crate::grpc::Status;
+use crate::proto;
 
 const KEPT_LINES: usize = 2000;
 const LONGEST_LINE: u64 = 1000;
@@ -81,6 +84,23 @@ impl Output {
         let mut goroutines = lines.make_contiguous().split(String::is_empty);
         goroutines.find(|stack| stack.iter().any(|line| line.contains(&handler))).map(shown)
     }
+}
+
+/// Once a Go provider serves, what its own code prints comes through a call instead.
+pub(super) async fn drain_prints(channel: Channel, echo: bool) -> Result<(), Status> {
+    #[derive(prost::Message)]
+    struct Print {
+        #[prost(bytes, tag = 2)]
+        text: Vec<u8>,
+    }
+
+    let mut prints = channel.call("/plugin.GRPCStdio/StreamStdio", &[proto::Empty {}]).await?;
+    while let Some(Print { text }) = prints.next().await? {
+        if echo {
+            _ = io::stderr().write_all(&text);
+        }
+    }
+    Ok(())
 }
 
 fn starts_trace(line: &str) -> bool {

@@ -148,7 +148,7 @@ impl Plugin {
         self.with(|settings| settings.fresh_each_phase = true)
     }
 
-    /// Copies the provider's log to standard error. By default it is turned off: writing it takes
+    /// Copies the provider's log, and what it prints, to standard error. By default the log is off: writing it takes
     /// time, and it may hold secrets.
     #[must_use]
     pub fn show_logs(self) -> Self {

@@ -14,6 +14,7 @@ use tokio::time::timeout;
 
 use super::channel::Channel;
 use super::launch::Running;
+use super::output::drain_prints;
 use super::plugin::{Location, Settings};
 use crate::conventions;
 use crate::grpc::Status;
@@ -93,7 +94,7 @@ impl Process {
             }
         };
         if running.is_some() {
-            tokio::spawn(drain_prints(channel.clone()));
+            tokio::spawn(drain_prints(channel.clone(), settings.launch.show_logs));
         }
         Ok(Self { protocol: handshake.protocol, channel, settings: settings.clone(), running, retired: false.into() })
     }
@@ -218,13 +219,6 @@ impl Drop for Unanswered<'_> {
             process.retire();
         }
     }
-}
-
-/// What a Go provider prints comes through a call of its own, and blocks it unless that is read.
-async fn drain_prints(channel: Channel) -> Result<(), Status> {
-    let mut prints = channel.call("/plugin.GRPCStdio/StreamStdio", &[proto::Empty {}]).await?;
-    while prints.next::<proto::Empty>().await?.is_some() {}
-    Ok(())
 }
 
 impl Drop for Process {

@@ -193,3 +193,38 @@ fn upgrade(old: proto::Attribute5) -> proto::Attribute {
         deprecation_message: old.deprecation_message,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_resource(reader: &SchemaReader, attribute: &impl Message) -> ProviderSchema {
+        let block = proto::Block { attributes: vec![attribute.encode_to_vec().into()], ..Default::default() };
+        let value = proto::Schema { version: 0, block: Some(block) }.encode_to_vec().into();
+        let resource_schemas = vec![proto::SchemaEntry { key: "thing".into(), value }];
+        reader.provider(proto::SchemaResponse { resource_schemas, ..Default::default() }, Vec::new())
+    }
+
+    #[test]
+    fn version_5_numbers_write_only_differently() {
+        let wire = proto::Attribute5 {
+            name: "key".into(),
+            r#type: r#""bool""#.into(),
+            write_only: true,
+            ..Default::default()
+        };
+        let schema = with_resource(&SchemaReader::new(Protocol::V5), &wire);
+        let expected = Block::new().with("key", Attribute::new(Type::Bool).write_only());
+        assert_eq!(schema.resources.get("thing").unwrap().block, expected);
+    }
+
+    #[test]
+    fn a_fault_is_noted_when_its_type_is_first_read() {
+        let reader = SchemaReader::new(Protocol::V6);
+        let wire = proto::Attribute { name: "key".into(), r#type: r#""text""#.into(), ..Default::default() };
+        let schema = with_resource(&reader, &wire);
+        assert_eq!(reader.fault(), None);
+        schema.resources.get("thing");
+        assert!(reader.fault().unwrap().starts_with("In thing, key has no valid type"));
+    }
+}
