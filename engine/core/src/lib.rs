@@ -20,11 +20,14 @@ mod engine;
 pub mod explain;
 mod harness;
 mod locator;
+mod migration;
 mod plan;
 mod render;
 mod state;
+pub mod suite;
 
 pub use harness::{Call, Failure, Harness, Import, Match, Mismatch, Outcome, Plan, Step, Trace};
+pub use migration::{Migration, MigrationReport};
 pub use plan::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, Trigger};
 pub use planproof_lang::config::TERRAFORM_VERSION;
 pub use planproof_model as model;

@@ -54,6 +54,10 @@ pub(crate) fn breach(mut breach: Breach) -> Diagnostic {
             diagnostic.help.push(remedy.into());
         }
     }
+    if breach.violation.reordered {
+        diagnostic.notes.push("the list that holds it has the same elements in a different order".into());
+        diagnostic.help = vec![Cause::Order.remedy().into()];
+    }
     if breach.violation.breach == Kind::PlannedElementUnmatched && !breach.violation.actual.is_null() {
         diagnostic.notes.insert(1, format!("the nearest element is {}", breach.violation.actual));
     }

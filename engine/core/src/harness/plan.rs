@@ -135,7 +135,7 @@ impl Plan {
 
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.
     pub fn to_json(&self) -> Result<String, Diagnostic> {
-        self.planned.plan.to_json()
+        self.planned.plan.to_json(self.trace())
     }
 
     fn change_at(&self, address: &AbsInstance) -> Option<&Change> {

@@ -45,7 +45,10 @@ impl Harness {
         }
         let mut step = Step::current().destroy();
         step.options.testing = true;
-        session.run(async |run| run.apply(step).await).map(drop)
+        let mut destroy = |step: Step| session.run(async |run| run.apply(step).await).map(drop);
+        // What made the last step fail, such as a broken `read`, may stop the refresh too.
+        destroy(step.clone())
+            .or_else(|failure| if failure.plan().is_none() { destroy(step.skip_refresh()) } else { Err(failure) })
     }
 }
 

@@ -180,6 +180,8 @@ pub(crate) struct Plan {
     pub program: Arc<Program>,
     pub options: PlanOptions,
     pub timestamp: SystemTime,
+    /// It is refresh-only, and found nothing to store.
+    pub is_idle_refresh: bool,
     pub handover: Arc<Handover>,
 }
 

@@ -26,12 +26,6 @@ pub fn check_value_compatible(planned: &Value, actual: &Value) -> Vec<Violation>
     findings.concealed(&Block::new(), &[planned, actual])
 }
 
-fn passes(check: impl FnOnce(&mut Findings)) -> bool {
-    let mut findings = Findings::default();
-    check(&mut findings);
-    findings.all.is_empty()
-}
-
 fn block(findings: &mut Findings, schema: &Block, planned: &Value, actual: &Value) {
     match (planned.is_null(), actual.is_null()) {
         (true, false) => return findings.report(Breach::Appeared, planned, actual),
@@ -49,7 +43,7 @@ fn block(findings: &mut Findings, schema: &Block, planned: &Value, actual: &Valu
                 let check = |findings: &mut _| value(findings, &planned.unmarked_deep(), &actual.unmarked_deep());
                 if !attribute.sensitive && !(planned.deep_marks() | actual.deep_marks()).is_sensitive() {
                     check(findings);
-                } else if !passes(check) {
+                } else if !Findings::passes(check) {
                     findings.report(Breach::SensitiveChanged, &planned, &actual);
                 }
             }
@@ -67,6 +61,11 @@ fn blocks(findings: &mut Findings, nested: &Nested, planned: &Value, actual: &Va
             }
         }
     };
+    let by_content = |findings: &mut Findings| {
+        let fits = |planned: &_, actual: &_| Findings::passes(|findings| block(findings, schema, planned, actual));
+        let probes = |element: &_, probes: &mut _| block_probes(schema, &Path::root(), element, probes);
+        set(findings, planned, actual, Breach::BlockSetGrew, fits, probes);
+    };
     match nested.nesting {
         Nesting::Single | Nesting::Group if planned.is_unknown() && actual.is_null() => {}
         Nesting::Single | Nesting::Group => block(findings, schema, planned, actual),
@@ -75,13 +74,10 @@ fn blocks(findings: &mut Findings, nested: &Nested, planned: &Value, actual: &Va
             report_keys(findings, planned, actual, [Breach::BlockKeyVanished, Breach::BlockKeyAppeared]);
         }
         _ if absent(planned) || absent(actual) => {}
-        Nesting::Set => {
-            let fits = |planned: &_, actual: &_| passes(|findings| block(findings, schema, planned, actual));
-            let probes = |element: &_, probes: &mut _| block_probes(schema, &Path::root(), element, probes);
-            set(findings, planned, actual, Breach::BlockSetGrew, fits, probes);
-        }
+        Nesting::Set => by_content(findings),
         _ if count(planned) != count(actual) => findings.report(Breach::BlockCountChanged, planned, actual),
-        _ => each(findings),
+        Nesting::List => findings.of_list(each, by_content),
+        Nesting::Map => each(findings),
     }
 }
 
@@ -95,21 +91,31 @@ fn value(findings: &mut Findings, planned: &Value, actual: &Value) {
         _ if planned.is_null() || actual.is_null() => Breach::Changed,
         _ if actual.is_unknown() => Breach::BecameUnknown,
         Kind::Null | Kind::Bool(_) | Kind::Number(_) | Kind::String(_) => Breach::Changed,
-        Kind::Set(_) => {
-            let fits = |planned: &_, actual: &_| passes(|findings| value(findings, planned, actual));
-            let probes = |element: &_, probes: &mut _| value_probes(&Path::root(), element, probes);
-            return set(findings, planned, actual, Breach::SetGrew, fits, probes);
+        Kind::Set(_) => return values_by_content(findings, planned, actual),
+        Kind::List(_) | Kind::Tuple(_) if count(planned) == count(actual) => {
+            return findings
+                .of_list(|it| values_by_key(it, planned, actual), |it| values_by_content(it, planned, actual));
         }
         Kind::List(_) | Kind::Tuple(_) | Kind::Map(_) | Kind::Object(_) => {
-            for (step, planned) in planned.children() {
-                if let Some(actual) = actual.at(std::slice::from_ref(&step)) {
-                    findings.within(step, |findings| value(findings, planned, actual));
-                }
-            }
-            return report_keys(findings, planned, actual, [Breach::ElementVanished, Breach::ElementAppeared]);
+            return values_by_key(findings, planned, actual);
         }
     };
     findings.report(breach, planned, actual);
+}
+
+fn values_by_key(findings: &mut Findings, planned: &Value, actual: &Value) {
+    for (step, planned) in planned.children() {
+        if let Some(actual) = actual.at(std::slice::from_ref(&step)) {
+            findings.within(step, |findings| value(findings, planned, actual));
+        }
+    }
+    report_keys(findings, planned, actual, [Breach::ElementVanished, Breach::ElementAppeared]);
+}
+
+fn values_by_content(findings: &mut Findings, planned: &Value, actual: &Value) {
+    let fits = |planned: &_, actual: &_| Findings::passes(|findings| value(findings, planned, actual));
+    let probes = |element: &_, probes: &mut _| value_probes(&Path::root(), element, probes);
+    set(findings, planned, actual, Breach::SetGrew, fits, probes);
 }
 
 fn report_keys(findings: &mut Findings, planned: &Value, actual: &Value, breaches: [fn(Value) -> Breach; 2]) {

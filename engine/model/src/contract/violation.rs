@@ -17,6 +17,8 @@ pub struct Violation {
     pub expected: Value,
     /// What the provider answered at the path.
     pub actual: Value,
+    /// Whether the path goes through a list that is as planned but for its order.
+    pub reordered: bool,
 }
 
 /// The rules that an answer can break.
@@ -122,7 +124,7 @@ impl Breach {
 impl Violation {
     /// A breach at a path.
     pub fn new(path: Path, breach: Breach, expected: Value, actual: Value) -> Self {
-        Self { path, breach, expected, actual }
+        Self { path, breach, expected, actual, reordered: false }
     }
 
     /// Hides the values if `marked`, a version of the whole object, has a mark above or inside the
@@ -157,9 +159,26 @@ impl Violation {
 pub(super) struct Findings {
     path: Path,
     pub(super) all: Vec<Violation>,
+    /// Only whether there is any violation matters.
+    verdict_only: bool,
 }
 
 impl Findings {
+    pub(super) fn passes(check: impl FnOnce(&mut Self)) -> bool {
+        let mut findings = Self { verdict_only: true, ..Self::default() };
+        check(&mut findings);
+        findings.all.is_empty()
+    }
+
+    /// Checks a list by position. If that fails where a check by content passes, the order is to blame.
+    pub(super) fn of_list(&mut self, by_position: impl FnOnce(&mut Self), by_content: impl FnOnce(&mut Self)) {
+        let first = self.all.len();
+        by_position(self);
+        if self.all.len() > first && !self.verdict_only && Self::passes(by_content) {
+            self.all[first..].iter_mut().for_each(|violation| violation.reordered = true);
+        }
+    }
+
     pub(super) fn report(&mut self, breach: Breach, expected: &Value, actual: &Value) {
         self.all.push(Violation::new(self.path.clone(), breach, expected.clone(), actual.clone()));
     }

@@ -1,3 +1,4 @@
 //! The model's tests.
+mod contract;
 mod conversion;
 mod numbers;

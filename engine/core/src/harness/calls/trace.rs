@@ -1,11 +1,12 @@
 //! The record of a step's provider calls.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use planproof_model::address::Mode;
+use planproof_model::address::{Mode, ProviderSource};
 use planproof_model::schema::{Block, ProviderSchema};
-use planproof_model::{Diagnostics, Text, Value};
+use planproof_model::{Diagnostics, Marks, Text, Value};
 
 use crate::render::{Secrets, printable};
 
@@ -58,6 +59,10 @@ impl Trace {
         self.calls.iter().flat_map(Call::marked_values).for_each(|(_, value)| secrets.add(&value));
     }
 
+    pub(crate) fn schema_of(&self, provider: &ProviderSource) -> Option<&ProviderSchema> {
+        self.calls.iter().find(|call| call.name == "schema" && call.type_name == provider.name)?.schema.as_deref()
+    }
+
     /// The schemas that the providers gave in this step.
     pub(crate) fn schemas(&self) -> impl Iterator<Item = &ProviderSchema> {
         self.calls.iter().filter(|call| call.name == "schema").filter_map(|call| call.schema.as_deref())
@@ -85,10 +90,22 @@ impl Display for Trace {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let mut secrets = Secrets::default();
         self.gather_secrets(&mut secrets);
+        // A provider may answer with a secret changed beyond recognition, but in the same attribute.
+        let mut places = HashSet::new();
+        for call in &self.calls {
+            for path in call.marked_values().flat_map(|(_, value)| secrets.mark(&value).marked_paths(Marks::SENSITIVE))
+            {
+                places.extend(path.first().map(|attribute| (&call.type_name, attribute.clone())));
+            }
+        }
         for call in &self.calls {
             writeln!(out, "{} {}", call.name, printable(&call.type_name))?;
             for (label, value) in call.marked_values() {
-                writeln!(out, "  {label:<8} {}", secrets.mark(&value))?;
+                let hide = |step, part: &Value| match !part.is_null() && places.contains(&(&call.type_name, step)) {
+                    true => part.clone().marked(Marks::SENSITIVE),
+                    false => part.clone(),
+                };
+                writeln!(out, "  {label:<8} {}", secrets.mark(&value).map_children(hide))?;
             }
             for diagnostic in &call.diagnostics {
                 let severity = if diagnostic.is_error() { "error" } else { "warning" };

@@ -1,6 +1,6 @@
 //! Checks on the values in a plan or a state.
 
-use planproof_model::Value;
+use planproof_model::{Diagnostic, Value};
 
 use super::{Match, Mismatch, Verdict, checks, listed, require};
 use crate::locator::{Holder, Locator};
@@ -76,7 +76,7 @@ macro_rules! value_checks {
                     compare(path, &self.find(path)?, self.find(other)?)
                 }
 
-                /// This text is in no stored value: for write-only and ephemeral values.
+                /// This text is in no planned or stored value: for write-only and ephemeral values.
                 fn expect_not_stored / try_expect_not_stored(&self, text: &str) {
                     let stored = self.stored_json().map_err(|why| Mismatch(why.to_string()))?;
                     let quoted = serde_json::Value::from(text).to_string();
@@ -89,13 +89,13 @@ macro_rules! value_checks {
 value_checks!(Plan, Outcome);
 
 impl Plan {
-    fn stored_json(&self) -> Result<String, planproof_model::Diagnostic> {
+    fn stored_json(&self) -> Result<String, Diagnostic> {
         self.to_json()
     }
 }
 
 impl Outcome {
-    fn stored_json(&self) -> Result<String, planproof_model::Diagnostic> {
-        Ok(self.state().to_json()? + &self.plan().map(|plan| plan.to_json()).transpose()?.unwrap_or_default())
+    fn stored_json(&self) -> Result<String, Diagnostic> {
+        Ok(self.state().to_json()? + &self.plan().map(|plan| plan.stored_json()).transpose()?.unwrap_or_default())
     }
 }

@@ -47,7 +47,12 @@ impl Run {
         let loaded = self.load(step)?;
         self.with_store(&loaded, Access::Write, async |run| {
             let planned = run.first_plan(&loaded).await?;
-            run.carry_out(&planned).await
+            // Only a saved plan of this kind is refused. `terraform apply` has nothing to do, and succeeds.
+            if planned.plan.is_idle_refresh && !planned.plan.is_empty() {
+                Ok(())
+            } else {
+                run.carry_out(&planned).await
+            }
         })
         .await
     }

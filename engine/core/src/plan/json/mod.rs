@@ -1,8 +1,11 @@
 //! The plan as `terraform show -json` gives it.
 
+mod checks;
+mod configuration;
 mod tree;
 mod values;
 
+use configuration::Configuration;
 use planproof_model::provider::Deferred;
 use planproof_model::{Diagnostic, Path, Step, Value};
 use tree::{Known, array, named, not_null, object, sensitive_flags, some, text, unknown_flags};
@@ -10,9 +13,11 @@ use tree::{Known, array, named, not_null, object, sensitive_flags, some, text, u
 use super::{Action, Change, Invocation, OutputChange, Plan, Reason};
 use crate::TERRAFORM_VERSION;
 use crate::engine::PlanMode;
+use crate::harness::Trace;
 
 impl Plan {
-    pub fn to_json(&self) -> Result<String, Diagnostic> {
+    /// The trace of the step that made the plan has the schemas that it needs.
+    pub fn to_json(&self, trace: &Trace) -> Result<String, Diagnostic> {
         let deferred_changes = self.deferred.iter().map(|deferred| {
             let change = resource_change(&deferred.change).replaced(&["address".into()], (&deferred.address).into());
             object([("reason", deferral(deferred.reason)), ("resource_change", some(change))])
@@ -21,7 +26,8 @@ impl Plan {
             object([("reason", deferral(*reason)), ("action_invocation", some(invocation(deferred)))])
         });
         let timestamp = jiff::Timestamp::try_from(self.timestamp).ok().and_then(|time| text(&format!("{time:.0}")));
-        let refreshed = self.options.mode == PlanMode::RefreshOnly && !self.drift.is_empty();
+        let applyable =
+            if self.options.mode == PlanMode::RefreshOnly { !self.is_idle_refresh } else { !self.is_empty() };
         let document = object([
             ("format_version", some("1.2")),
             ("terraform_version", some(TERRAFORM_VERSION)),
@@ -34,8 +40,10 @@ impl Plan {
             ("action_invocations", array(self.invocations.iter().map(invocation))),
             ("deferred_action_invocations", array(deferred_invocations)),
             ("prior_state", values::prior(&self.prior_state)),
+            ("configuration", some(Configuration { config: &self.program.config, trace }.to_value())),
+            ("checks", checks::checks(&self.checks)),
             ("timestamp", timestamp),
-            ("applyable", some(!self.is_empty() || refreshed)),
+            ("applyable", some(applyable)),
             ("complete", some(self.deferred.is_empty() && self.options.targets.is_empty())),
             ("errored", some(false)),
         ]);

@@ -1,0 +1,17 @@
+//! The Harness, as a provider's author uses it.
+
+mod checks;
+mod deferral;
+mod explanations;
+mod faults;
+mod imports;
+mod lifecycle;
+mod migration;
+mod plans;
+mod round_trips;
+mod saved_forms;
+mod scale;
+mod secrets;
+mod state_files;
+mod state_stores;
+mod toy;

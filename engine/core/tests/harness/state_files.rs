@@ -1,0 +1,86 @@
+use planproof::State;
+use serde_json::{Value as Json, json};
+
+use crate::toy::{Toy, thing};
+
+fn file() -> Json {
+    json!({
+        "version": 4, "terraform_version": "1.15.5", "serial": 3, "lineage": "given",
+        "outputs": {"größe": {"value": 1, "type": "number", "sensitive": true, "note": 1}},
+        "resources": [{
+            "module": "module.m[\"ü\"]", "mode": "managed", "type": "toy_thing", "name": "a", "each": "list",
+            "provider": "provider[\"example.com/acme/toy\"].west",
+            "instances": [{
+                "index_key": 0, "status": "tainted", "deposed": "0000000a", "schema_version": 2,
+                "attributes": {"id": "日本"}, "identity_schema_version": 1, "identity": {"id": "i"}, "private": "a2VwdA==",
+                "sensitive_attributes": [[{"type": "get_attr", "value": "labels"}, {"type": "index", "value": {"type": "number", "value": 0}}]],
+                "dependencies": ["data.toy_thing.b", "module.m.toy_thing.c"], "create_before_destroy": true, "future": {"x": [1]},
+            }],
+        }],
+        "check_results": [{"object_kind": "check", "config_addr": "check.c", "status": "pass", "objects": null}],
+    })
+}
+
+fn rewritten(text: &str) -> Json {
+    serde_json::from_str(&State::from_json(text).unwrap().to_json().unwrap()).unwrap()
+}
+
+#[test]
+fn a_file_is_written_back_with_all_that_it_held() {
+    let text = serde_json::to_string_pretty(&file()).unwrap();
+    for variant in [text.clone(), text.replace('\n', "\r\n"), format!("\u{feff}{text}")] {
+        assert_eq!(rewritten(&variant), file());
+    }
+}
+
+#[test]
+fn what_is_not_used_outlives_an_apply() {
+    let mut tf = Toy::new().harness();
+    let mut stored: Json = serde_json::from_str(&tf.apply(thing("")).state().to_json().unwrap()).unwrap();
+    stored["future"] = json!(1);
+    stored["resources"][0]["instances"][0]["future"] = json!(2);
+    tf.set_state(State::from_json(&stored.to_string()).unwrap());
+    let after: Json = serde_json::from_str(&tf.apply(thing(r#"name = "n""#)).state().to_json().unwrap()).unwrap();
+    assert_eq!([&after["future"], &after["resources"][0]["instances"][0]["future"], &after["serial"]], [1, 2, 2]);
+    assert_eq!(after["lineage"], stored["lineage"]);
+}
+
+#[test]
+fn a_bad_file_is_refused_by_name_and_left_untouched() {
+    let text = file().to_string();
+    let changed = |from: &str, to: &str| text.replace(from, to).into_bytes();
+    let cases = [
+        (text.as_bytes()[..text.find("resources").unwrap()].to_vec(), "is cut short"),
+        (changed("\"version\":4", "\"version\":3"), "uses format version 3"),
+        (b"{\"name\": \"package\"}".to_vec(), "does not have a \"version\""),
+        (b"[1]".to_vec(), "is not a JSON object"),
+        (b"resource {}".to_vec(), "could not be parsed as JSON"),
+        (format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(), "is not UTF-8"),
+        (changed("tainted", "odd"), "invalid status \"odd\" in module.m[\"ü\"].toy_thing.a[0]"),
+        (changed("a2VwdA==", "!"), "not Base64"),
+        (changed("\"index_key\":0", "\"index_key\":-1"), "invalid instance key"),
+        (changed("provider[", "supplier["), "invalid provider address"),
+        (changed("\"attributes\":", "\"attributes_flat\":"), "flat attributes"),
+        (format!("{{\"version\": 4, \"resources\": {}", "[".repeat(100_000)).into_bytes(), "is cut short"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("odd.tfstate");
+    for (bytes, cause) in cases {
+        std::fs::write(&path, &bytes).unwrap();
+        let message = State::load(&path).unwrap_err().to_string();
+        assert!(message.contains("odd.tfstate") && message.contains(cause), "{message}");
+        assert_eq!(std::fs::read(&path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_saved_state_gives_an_empty_plan() {
+    let (toy, folder) = (Toy::new(), tempfile::tempdir().unwrap());
+    let (mut tf, config, path) = (toy.harness(), thing(r#"pin = "1234""#), folder.path().join("terraform.tfstate"));
+    tf.apply(&config).state().save(&path).unwrap();
+    toy.harness()
+        .starting_state(State::load(&path).unwrap())
+        .plan(&config)
+        .expect_empty()
+        .expect_sensitive("toy_thing.a.pin");
+}
