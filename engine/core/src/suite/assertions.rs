@@ -1,0 +1,122 @@
+//! Judges a run's `assert` blocks, and reads its outputs, in the values that its plan or apply ended with.
+
+use planproof_lang::config::{Condition, Module};
+use planproof_lang::syntax::parse_expression;
+use planproof_lang::{Expr, Reference, Target};
+use planproof_model::address::Mode;
+use planproof_model::convert::convert;
+use planproof_model::{Diagnostic, Diagnostics, SourceFile, Type, Value};
+
+use super::Status;
+use super::scope::Bindings;
+use crate::engine::{Engine, Values};
+
+pub(super) struct Judge<'a> {
+    pub engine: &'a Engine,
+    pub values: &'a Values,
+    pub extra: &'a Bindings,
+}
+
+impl Judge<'_> {
+    pub async fn assert(&self, assertion: &Condition, diagnostics: &mut Diagnostics) -> Status {
+        match self.failure(assertion).await {
+            Ok(None) => Status::Pass,
+            Ok(Some(failure)) => {
+                diagnostics.push(failure);
+                Status::Fail
+            }
+            Err(errors) => {
+                diagnostics.extend(errors);
+                Status::Error
+            }
+        }
+    }
+
+    /// An object of the module's outputs.
+    pub async fn outputs(&self, module: &Module) -> Value {
+        let mut outputs = Vec::new();
+        for name in module.outputs.keys() {
+            outputs.push((name.clone(), self.look_up(&Target::Output(name.clone())).await.unwrap_or_default()));
+        }
+        Value::object(outputs)
+    }
+
+    async fn failure(
+        &self,
+        Condition { condition, error_message, .. }: &Condition,
+    ) -> Result<Option<Diagnostic>, Diagnostics> {
+        let message = self.evaluate(error_message).await?;
+        let result = self.evaluate(condition).await?;
+        let (summary, detail) = match convert(&result, &Type::Bool).map(|truth| truth.as_bool()) {
+            Ok(Some(true)) => return Ok(None),
+            Ok(Some(false)) => {
+                let failure = Diagnostic::error("Test assertion failed", message_text(&message));
+                return Ok(Some(self.with_values(failure, condition).await));
+            }
+            _ if result.is_unknown() => (
+                "Unknown condition value",
+                "The condition depends on a value that is not known until apply. Remove it, give the run `command = apply`, or \
+                 if it is mocked, set `override_during = plan`."
+                    .to_owned(),
+            ),
+            Ok(None) => ("Invalid condition run", "Condition expression must return either true or false, not null.".to_owned()),
+            Err(why) => ("Invalid condition run", format!("Invalid condition run value: {why}.")),
+        };
+        Err(self.with_values(Diagnostic::error(summary, detail), condition).await.into())
+    }
+
+    async fn evaluate(&self, expr: &Expr) -> Result<Value, Diagnostics> {
+        let errors: Diagnostics = expr.references()?.iter().filter_map(|reference| self.refusal(reference)).collect();
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        self.engine.evaluate(self.values, expr, &|reference| self.extra.get(&reference.target).cloned()).await
+    }
+
+    fn refusal(&self, reference: &Reference) -> Option<Diagnostic> {
+        let error = match &reference.target {
+            Target::Run(name) if !self.extra.contains_key(&reference.target) => Diagnostic::error(
+                "Reference to undeclared run block",
+                format!("There is no run {name:?} before this one."),
+            ),
+            Target::Resource(resource) if resource.mode == Mode::Ephemeral => Diagnostic::error(
+                "Ephemeral resources cannot be asserted",
+                "Ephemeral resources are closed when the run is finished, and are not available for assertions.",
+            ),
+            _ => return None,
+        };
+        Some(error.at(&reference.span))
+    }
+
+    /// The value of a reference, written as a test file would write it.
+    async fn look_up(&self, reference: &dyn std::fmt::Display) -> Option<Value> {
+        let expr = parse_expression(&SourceFile::new("reference.tftest.hcl", reference.to_string())).ok()?;
+        self.evaluate(&expr).await.ok()
+    }
+
+    /// Points at a condition, and notes the values of what it refers to.
+    async fn with_values(&self, mut error: Diagnostic, condition: &Expr) -> Diagnostic {
+        const MAX_WEIGHT: u64 = 2000;
+        for reference in condition.references().into_iter().flatten() {
+            let note = match self.look_up(&reference).await {
+                Some(value) if value.weight() > MAX_WEIGHT => format!("{reference} is a large {}", value.ty()),
+                Some(value) => format!("{reference} is {value}"),
+                None => continue,
+            };
+            if !error.notes.contains(&note) {
+                error.notes.push(note);
+            }
+        }
+        error.at(condition.span())
+    }
+}
+
+fn message_text(message: &Value) -> String {
+    match convert(message, &Type::String).ok().as_ref().and_then(Value::as_str) {
+        _ if !message.deep_marks().is_empty() => {
+            "The error message refers to sensitive or ephemeral values, so it is not shown.".into()
+        }
+        Some(text) => text.trim().to_owned(),
+        None => "The error message is not a known string.".into(),
+    }
+}

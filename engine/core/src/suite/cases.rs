@@ -1,0 +1,36 @@
+//! A suite as cases of `cargo test`.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use libtest_mimic::{Arguments, Trial};
+
+use super::{FileRun, Messages, Status, Suite};
+
+impl Suite {
+    /// One case for each test file, named after it. If the files cannot be loaded, a single case fails with the reason.
+    pub fn cases(&self) -> Vec<Trial> {
+        let (files, suite) = match self.load() {
+            Ok((files, suite)) if !files.is_empty() => (files, Arc::new(suite)),
+            failed => {
+                let why = failed
+                    .err()
+                    .map_or_else(|| "there is no test file".into(), |errors| Messages::from(errors).to_string());
+                return vec![Trial::test(self.folder.to_string_lossy(), move || Err(why.into()))];
+            }
+        };
+        let case = |file: super::TestFile| {
+            let suite = suite.clone();
+            Trial::test(file.name.clone(), move || {
+                let report = FileRun::execute(&suite, &file, &mut |_| {});
+                if report.status == Status::Pass { Ok(()) } else { Err(report.into()) }
+            })
+        };
+        files.into_iter().map(case).collect()
+    }
+
+    /// The `main` of a test target with `harness = false`. It takes `cargo test`'s filters and options.
+    pub fn main(&self) -> ExitCode {
+        libtest_mimic::run(&Arguments::from_args(), self.cases()).exit_code()
+    }
+}

@@ -1,0 +1,151 @@
+//! The provider behind `mock_provider` and override blocks.
+
+mod values;
+
+use std::sync::Arc;
+
+use planproof_model::address::Mode;
+use planproof_model::provider::{
+    ApplyRequest, ApplyResponse, ConfigRequest, FunctionError, FunctionRequest, ImportRequest, ImportResponse,
+    ImportedObject, MoveRequest, PlanRequest, PlanResponse, Provider, ReadRequest, ReadResponse, UpgradeRequest,
+    ValidateRequest, ValueResponse, async_trait,
+};
+use planproof_model::schema::{ProviderSchema, Schema};
+use planproof_model::{Diagnostic, Diagnostics, Value};
+
+use values::{Filler, open};
+pub(super) use values::{Given, stable_hash};
+
+/// Has a real provider's schema, validation and functions, and makes up all else. It never configures the real one.
+pub(super) struct Mock {
+    pub real: Arc<dyn Provider>,
+    pub given: Option<Given>,
+    /// Whether it stands for an override block, which unlike a mock provider can answer an import.
+    pub is_override: bool,
+    pub seed: u64,
+}
+
+impl Mock {
+    async fn schema_of(&self, mode: Mode, type_name: &str) -> Result<Arc<Schema>, Diagnostics> {
+        let missing =
+            || Diagnostic::error("Invalid resource type", format!("The provider has no type named {type_name:?}."));
+        Ok(self.real.schema().await?.of(mode).get(type_name).ok_or_else(missing)?.clone())
+    }
+
+    async fn filled(
+        &self,
+        mode: Mode,
+        type_name: &str,
+        object: &Value,
+        is_open: fn(&Value) -> bool,
+    ) -> (Value, Diagnostics) {
+        let mut filler = Filler { given: self.given.as_ref(), seed: self.seed, errors: Diagnostics::new() };
+        match self.schema_of(mode, type_name).await {
+            Ok(schema) => {
+                (schema.block.without_write_only(&filler.fill(&schema.block, object, is_open)), filler.errors)
+            }
+            Err(errors) => (object.clone(), errors),
+        }
+    }
+
+    async fn stored(
+        &self,
+        request: &UpgradeRequest,
+        ty: fn(&Schema) -> Option<&planproof_model::Type>,
+    ) -> ValueResponse {
+        let decoded = self.schema_of(Mode::Managed, &request.type_name).await.and_then(|schema| {
+            let decoded = ty(&schema).map(|ty| request.stored.decode(ty)).transpose();
+            decoded.map_err(|error| Diagnostic::error("Invalid mocked state", error.to_string()).into())
+        });
+        match decoded {
+            Ok(value) => ValueResponse::default().value(value.unwrap_or_default()),
+            Err(errors) => ValueResponse::default().diagnostics(errors),
+        }
+    }
+}
+
+#[async_trait]
+impl Provider for Mock {
+    async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
+        self.real.schema().await
+    }
+
+    async fn validate(&self, request: ValidateRequest) -> Diagnostics {
+        if request.mode == Mode::Ephemeral {
+            let detail = "The provider mocking mechanism does not yet support ephemeral resource types.";
+            return Diagnostic::error("No ephemeral resource types in mock providers", detail).into();
+        }
+        self.real.validate(request).await
+    }
+
+    async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
+        self.stored(&request, |schema| Some(schema.block.ty())).await
+    }
+
+    async fn upgrade_identity(&self, request: UpgradeRequest) -> ValueResponse {
+        self.stored(&request, |schema| Some(schema.identity.as_ref()?.block.ty())).await
+    }
+
+    async fn move_state(&self, request: MoveRequest) -> ReadResponse {
+        self.real.move_state(request).await
+    }
+
+    async fn read(&self, request: ReadRequest) -> ReadResponse {
+        ReadResponse::default().state(request.state).identity(request.identity)
+    }
+
+    async fn plan(&self, request: PlanRequest) -> PlanResponse {
+        let response = PlanResponse::default().identity(request.identity);
+        let is_created = request.prior.is_null();
+        if is_created && self.given.as_ref().is_some_and(|given| given.during_plan) {
+            let (planned, errors) =
+                self.filled(Mode::Managed, &request.type_name, &request.proposed, Value::is_null).await;
+            return response.planned(planned).diagnostics(errors);
+        }
+        match self.schema_of(Mode::Managed, &request.type_name).await {
+            Ok(schema) => {
+                let planned = if is_created { open(&schema.block, &request.proposed) } else { request.proposed };
+                response.planned(schema.block.without_write_only(&planned))
+            }
+            Err(errors) => response.diagnostics(errors),
+        }
+    }
+
+    async fn apply(&self, request: ApplyRequest) -> ApplyResponse {
+        let (state, errors) = self.filled(Mode::Managed, &request.type_name, &request.planned, Value::is_unknown).await;
+        ApplyResponse::default().state(state).identity(request.identity).diagnostics(errors)
+    }
+
+    async fn import(&self, request: ImportRequest) -> ImportResponse {
+        let schema = match self.schema_of(Mode::Managed, &request.type_name).await {
+            Ok(schema) if self.is_override => schema,
+            Ok(_) => {
+                let detail =
+                    "Cannot import resources from mock providers. Target the resource with an override_resource block.";
+                return ImportResponse::default().diagnostics(Diagnostic::error("Invalid import request", detail));
+            }
+            Err(errors) => return ImportResponse::default().diagnostics(errors),
+        };
+        let (state, errors) =
+            self.filled(Mode::Managed, &request.type_name, &schema.block.empty_value(), Value::is_null).await;
+        let object = ImportedObject::default().type_name(request.type_name).state(state);
+        ImportResponse::default().objects([object]).diagnostics(errors)
+    }
+
+    async fn read_data(&self, request: ConfigRequest) -> ValueResponse {
+        let (value, errors) = self.filled(Mode::Data, &request.type_name, &request.config, Value::is_null).await;
+        ValueResponse::default().value(value).diagnostics(errors)
+    }
+
+    async fn call_function(&self, request: FunctionRequest) -> Result<Value, FunctionError> {
+        self.real.call_function(request).await
+    }
+
+    async fn plan_action(&self, _: ConfigRequest) -> ValueResponse {
+        ValueResponse::default()
+    }
+
+    async fn invoke_action(&self, _: ConfigRequest, _: &mut (dyn FnMut(String) + Send)) -> Diagnostics {
+        Diagnostics::new()
+    }
+}
