@@ -7,8 +7,8 @@ use planproof_model::provider::RawState;
 use crate::plan::Change;
 use crate::state::{Instance, Object, State};
 
-/// Terraform reports objects whose sensitive marks alone have changed only beside some other change.
-pub(super) fn is_only_of_marks(drift: &[Change], before: &State, after: &State) -> bool {
+/// Whether a refresh has changed no object. To Terraform, new sensitive marks alone are no change.
+pub(super) fn is_unchanged(drift: &[Change], before: &State, after: &State) -> bool {
     let is_remarked =
         |it: &Change| it.previous_address.is_none() && it.before.unmarked_deep() == it.after.unmarked_deep();
     let is_kept = |(address, instance): (&AbsInstance, &Instance)| {

@@ -11,7 +11,7 @@ use planproof_model::provider::Deferred;
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
 use super::connections::Connections;
-use super::drift::is_only_of_marks;
+use super::drift::is_unchanged;
 use super::graph::{Available, Graph, ROOT};
 use super::moves::Moves;
 use super::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
@@ -188,9 +188,12 @@ impl Run<'_> {
             changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
         } = draft;
         let changes: Vec<_> = changes.into_values().collect();
-        if !drift.is_empty() && is_only_of_marks(&drift, stored, &state) {
+        let refreshing = options.mode == PlanMode::RefreshOnly;
+        let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, stored, &state);
+        if is_unchanged {
             drift.clear();
         }
+        let is_idle_refresh = refreshing && is_unchanged && stored.outputs == state.outputs && invocations.is_empty();
         drift.sort_by(|a, b| a.address.cmp(&b.address));
         deferred.sort_by(|a, b| a.change.address.cmp(&b.change.address));
         invocations.sort_by_cached_key(|it| {
@@ -217,6 +220,7 @@ impl Run<'_> {
             program: self.program.clone(),
             options,
             timestamp,
+            is_idle_refresh,
             handover: Arc::new(handover),
         })
     }
@@ -283,6 +287,10 @@ impl Run<'_> {
     }
 
     async fn apply(&self, plan: &Plan, state: &LiveState) -> Result<(), Stop> {
+        if plan.is_idle_refresh && !plan.is_empty() {
+            let detail = "The refresh found nothing to store, and a refresh-only plan cannot make its output changes.";
+            return Err(Diagnostic::error("Cannot apply non-applyable plan", detail).into());
+        }
         let handover = &*plan.handover;
         *state.lock() = plan.prior_state.clone();
         let phase = if plan.options.mode == PlanMode::Destroy { Phase::Destroy } else { Phase::Apply };

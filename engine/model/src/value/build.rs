@@ -105,11 +105,12 @@ fn settle<T>(declared: Type, items: &mut [T], value: impl Fn(&mut T) -> &mut Val
 }
 
 impl Summary {
-    const EMPTY: Self = Self { unknown: false, marks: Marks::NONE, depth: 1, weight: 32 };
+    const EMPTY: Self = Self { unknown: false, infinite: false, marks: Marks::NONE, depth: 1, weight: 32 };
 
     fn include(&mut self, item: &Value, key_bytes: usize) {
         let inner = item.summary();
         self.unknown |= inner.unknown;
+        self.infinite |= inner.infinite;
         self.marks |= inner.marks;
         self.depth = self.depth.max(inner.depth + 1);
         self.weight = self.weight.saturating_add(inner.weight).saturating_add(key_bytes as u64);

@@ -52,6 +52,7 @@ struct Items<T> {
 #[derive(Clone, Copy)]
 struct Summary {
     unknown: bool,
+    infinite: bool,
     marks: Marks,
     depth: u32,
     weight: u64,
@@ -127,7 +128,16 @@ impl Value {
 
     /// Whether no part of the value is unknown.
     pub fn is_wholly_known(&self) -> bool {
-        !self.summary().unknown
+        match &self.repr {
+            Repr::List(all) | Repr::Set(all) | Repr::Tuple(all) => !all.summary.unknown,
+            Repr::Map(all) | Repr::Object(all) => !all.summary.unknown,
+            other => !matches!(other, Repr::Unknown(..)),
+        }
+    }
+
+    /// Whether any number in the value is infinite, which no state file can hold.
+    pub fn has_infinity(&self) -> bool {
+        self.summary().infinite
     }
 
     /// What is already known about an unknown value.
@@ -199,11 +209,13 @@ impl Value {
     }
 
     fn summary(&self) -> Summary {
-        let leaf = |unknown, bytes| Summary { unknown, marks: self.marks, depth: 0, weight: 32 + bytes };
+        let leaf =
+            |unknown, bytes| Summary { unknown, infinite: false, marks: self.marks, depth: 0, weight: 32 + bytes };
         let inside = match &self.repr {
             Repr::List(all) | Repr::Set(all) | Repr::Tuple(all) => all.summary,
             Repr::Map(all) | Repr::Object(all) => all.summary,
             Repr::String(text) => return leaf(false, text.len() as u64),
+            Repr::Number(number) => return Summary { infinite: number.is_infinite(), ..leaf(false, 0) },
             Repr::Unknown(..) => return leaf(true, 0),
             _ => return leaf(false, 0),
         };

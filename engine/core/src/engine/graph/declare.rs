@@ -164,6 +164,7 @@ impl Graph {
             include_resource: None,
             limit: None,
             self_reference: None,
+            sound: Default::default(),
         };
         let node = self.add(module, Kind::Block(Box::new(block)));
         self.nodes[node].problems.extend(problem.map(|problem| problem.at(span)));

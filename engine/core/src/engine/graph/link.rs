@@ -7,7 +7,7 @@ use planproof_lang::{Expr, Reference, Target, decode};
 use planproof_model::address::{Key, Mode};
 use planproof_model::{Diagnostic, Diagnostics, Span, Step};
 
-use super::{Available, Block, Edge, Graph, Kind, ModuleId, NodeId, ROOT, Trigger, check_path};
+use super::{Available, Block, Edge, Graph, Kind, ModuleId, NodeId, ROOT, Sound, Trigger};
 use crate::engine::connections::Connections;
 use crate::state::DependencyGraph;
 
@@ -21,6 +21,7 @@ struct Linker<'a> {
     waits: Vec<NodeId>,
     problems: Diagnostics,
     self_reference: Option<Span>,
+    sound: Sound,
 }
 
 impl Graph {
@@ -37,9 +38,10 @@ impl Graph {
                 waits: Vec::new(),
                 problems: Diagnostics::new(),
                 self_reference: None,
+                sound: Sound::default(),
             };
             linker.node(sources[module], connections);
-            let Linker { mut edges, waits, problems, self_reference, .. } = linker;
+            let Linker { mut edges, waits, problems, self_reference, sound, .. } = linker;
             if let Some((call, done)) = self.modules[module].call {
                 edges.push(Edge::new(call, None));
                 self.nodes[done].edges.push(Edge::new(id, None));
@@ -51,11 +53,12 @@ impl Graph {
             }
             let node = &mut self.nodes[id];
             node.edges.append(&mut edges);
-            if !node.problems.has_errors() {
-                node.problems.extend(problems);
-            }
+            // Without a schema, the rest is not worth telling.
+            let has_schema = !node.problems.has_errors();
+            node.problems.extend(problems.into_iter().filter(|_| has_schema));
             if let Kind::Block(block) = &mut node.kind {
                 block.self_reference = self_reference;
+                block.sound = Sound { body: sound.body && has_schema, ..sound };
             }
         }
         self.plan_dependencies = Arc::new(self.dependencies());
@@ -141,18 +144,17 @@ impl<'a> Linker<'a> {
             let detail = format!("Configuration for {} may not refer to itself.", block.address.resource);
             self.problems.push(Diagnostic::error("Self-referential block", detail).at(&span));
         }
-        if let Some(resource) = source.resources.get(&block.address.resource) {
-            self.depends_on(&resource.depends_on);
-        }
+        let in_repetition = self.problems.errors().count();
         self.available = Available::under(&block.repetition);
         block.body.iter().for_each(|body| self.all(decode::references(body, &block.schema.block)));
         let in_body = self.self_reference.take();
         block.include_resource.iter().chain(&block.limit).for_each(|expr| self.expr(expr));
+        self.sound = Sound { repetition: in_repetition == 0, body: self.problems.errors().count() == in_repetition };
+        if let Some(resource) = source.resources.get(&block.address.resource) {
+            self.depends_on(&resource.depends_on);
+        }
 
         let lifecycle = &block.lifecycle;
-        for (path, span) in &lifecycle.ignore_changes {
-            self.problems.extend(check_path(&block.schema.block, path).err().map(|error| error.at(span)));
-        }
         lifecycle.replace_triggered_by.iter().for_each(|trigger| self.replace_trigger(trigger));
         self.conditions(&lifecycle.preconditions);
         self.available.own = Some(block);

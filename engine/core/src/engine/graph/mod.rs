@@ -106,6 +106,14 @@ pub(super) struct Block {
     pub limit: Option<Expr>,
     /// Where the body refers to the block itself.
     pub self_reference: Option<Span>,
+    /// The parts that can be evaluated, and so validated, though the node has problems.
+    pub sound: Sound,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sound {
+    pub repetition: bool,
+    pub body: bool,
 }
 
 /// One action of one `action_trigger` block.

@@ -102,6 +102,7 @@ impl Subject<'_> {
             }
             None => {
                 self.require(Stage::ReadData, "read", first(check_known(&response.value)), &[config])?;
+                self.refuse_infinity(&response.value)?;
                 self.typed(response.value)
             }
         };

@@ -74,15 +74,19 @@ impl Subject<'_> {
         let Some(expr) = expr else { return Ok(default) };
         let refuse = |why: &dyn std::fmt::Display| {
             let detail = format!("The given \"{name}\" argument value is unsuitable: {why}.");
-            self.walk.fail(Diagnostic::error(format!("Invalid {name} argument"), detail).at(expr.span()))
+            self.walk.fail(Diagnostic::error(format!("Invalid {name:?} argument"), detail).at(expr.span()))
         };
         let given = self.walk.value(&self.site, expr).await?.unmarked_deep();
         match self.walk.take(typed(&given, default.ty()).map_err(|error| error.at(expr.span())))? {
-            value if value.is_null() => Ok(default),
+            value if value.is_null() => Err(refuse(&"it is null")),
             value if value.is_unknown() && self.walk.phase() == Phase::Validate => Ok(value),
             value if value.is_unknown() => Err(refuse(&"it cannot be determined until apply")),
-            value if *value.ty() == Type::Number && value.as_i64().is_none_or(|limit| limit < 0) => {
-                Err(refuse(&"must be a whole number, greater than or equal to zero"))
+            value if value.as_i64().is_some_and(|limit| limit < 0) => {
+                let detail = "The given \"limit\" argument value is unsuitable: must be greater than or equal to zero.";
+                Err(self.walk.fail(Diagnostic::error("Invalid limit argument", detail).at(expr.span())))
+            }
+            value if *value.ty() == Type::Number && value.as_i64().is_none() => {
+                Err(refuse(&"it is not a whole number"))
             }
             value => Ok(value),
         }

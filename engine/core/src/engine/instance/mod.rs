@@ -158,7 +158,15 @@ impl<'a> Subject<'a> {
         self.require(stage, call, check_shape(self.schema.block.ty(), &answer), &[])?;
         let answer = self.typed(answer);
         self.require(stage, call, check_write_only(&self.schema.block, &answer), &[])?;
+        self.refuse_infinity(&answer)?;
         Ok(answer)
+    }
+
+    fn refuse_infinity(&self, value: &Value) -> Outcome {
+        if !value.has_infinity() {
+            return Ok(());
+        }
+        Err(self.fail(&format!("failed to encode {} in state: cannot serialize infinity as JSON", self.address), ""))
     }
 
     fn span(&self, path: &Path) -> Option<Span> {

@@ -8,7 +8,7 @@ use planproof_model::{Diagnostic, Text};
 
 use super::expansion::any_instance;
 use super::{Part, Walk};
-use crate::engine::graph::{Block, NodeId};
+use crate::engine::graph::{Block, Kind, NodeId};
 use crate::engine::instance::Subject;
 use crate::engine::tasks::{Failed, Outcome, Stored, Task, TaskId};
 use crate::engine::values::{Expansion, FrameId, Phase, Site};
@@ -223,7 +223,14 @@ impl Walk<'_> {
         let mut deep: Vec<TaskId> = named(node).filter(|other| !is_block(other)).collect();
         deep.extend(block.has_conditions().then_some(node));
         let call = |inside: &NodeId| self.graph.modules[self.graph.nodes[*inside].module].call.map(|(call, _)| call);
-        deep.extend(std::iter::successors(call(&node), call).flat_map(named));
+        // A module that it refers to as a whole counts like one that it is in.
+        let whole = self.graph.nodes[node].edges.iter().filter_map(|edge| match self.graph.nodes[edge.to].kind {
+            Kind::CallDone(child) => self.graph.modules[child].call.map(|(call, _)| call),
+            _ => None,
+        });
+        deep.extend(
+            whole.chain(call(&node)).flat_map(|first| std::iter::successors(Some(first), call)).flat_map(named),
+        );
 
         let mut expanded = HashSet::new();
         while let Some(task) = deep.pop() {

@@ -36,9 +36,6 @@ impl Walk<'_> {
         imports: &mut BTreeMap<AbsInstance, Value>,
     ) -> Outcome {
         let may_be_unknown = self.phase() == Phase::Validate || self.client().deferral_allowed;
-        if block.body.is_none() && self.phase() == Phase::Plan {
-            self.take(check_generation(block, import, self.options.generate_config))?;
-        }
         let sites = match &import.for_each {
             None => vec![Site::default()],
             Some(expr) => {
@@ -48,11 +45,17 @@ impl Walk<'_> {
         };
         for site in sites {
             let address = self.with_scope(&site, |scope| import.to.instance(scope)).await?;
-            self.take(check_key(&address.key, &block.repetition).map_err(|error| error.at(&import.to.span)))?;
+            if block.body.is_some() {
+                self.take(check_key(&address.key, &block.repetition).map_err(|error| error.at(&import.to.span)))?;
+            }
             let (ImportBy::Id(expr) | ImportBy::Identity(expr)) = &import.by;
             let target = self.unmark(&self.value(&site, expr).await?);
             let target = self.take(check_target(&target, import, block, may_be_unknown, expr))?;
-            if !self.store.state.lock().instances.contains_key(&address) {
+            let is_stored = self.store.state.lock().instances.contains_key(&address);
+            if block.body.is_none() && self.phase() == Phase::Plan {
+                self.take(check_generation(block, import, self.options.generate_config, is_stored))?;
+            }
+            if !is_stored {
                 imports.insert(address, target);
             }
         }
@@ -60,7 +63,7 @@ impl Walk<'_> {
     }
 }
 
-fn check_generation(block: &Block, import: &Import, is_requested: bool) -> Result<(), Diagnostic> {
+fn check_generation(block: &Block, import: &Import, is_requested: bool, is_stored: bool) -> Result<(), Diagnostic> {
     let address = &block.address;
     let detail = if !address.module.is_empty() {
         format!(
@@ -72,6 +75,9 @@ fn check_generation(block: &Block, import: &Import, is_requested: bool) -> Resul
             .to_owned()
     } else if is_requested {
         return Ok(());
+    } else if is_stored {
+        let detail = format!("{address} is in the state and has an import block, but no resource block.");
+        return Err(Diagnostic::error("Resource has no configuration", detail).at(&import.to.span));
     } else {
         format!(
             "The configuration for the given import target {address} does not exist. If you wish to automatically \

@@ -154,7 +154,11 @@ impl<'a> Walk<'a> {
         if matches!(node.kind, Kind::Provider(_)) && !self.tasks.is_needed(self.graph, id) {
             return Ok(Vec::new());
         }
-        self.say(node.problems.clone())?;
+        let is_sound = self.say(node.problems.clone());
+        if let (Kind::Block(block), Phase::Validate) = (&node.kind, self.phase()) {
+            return Box::pin(self.validate_block(id, block, is_sound)).await.map(|()| Vec::new());
+        }
+        is_sound?;
         match &node.kind {
             Kind::Variable(input) => Box::pin(self.variable(id, input)).await?,
             Kind::Validation(variable) => Box::pin(self.validate_variable(*variable)).await?,
@@ -163,7 +167,6 @@ impl<'a> Walk<'a> {
             Kind::Call(child, call) => Box::pin(self.call(id, *child, call)).await?,
             Kind::CallDone(_) => {}
             Kind::Provider(provider) => Box::pin(self.provider(id, &provider.address, provider.block.as_ref())).await?,
-            Kind::Block(block) if self.phase() == Phase::Validate => Box::pin(self.validate_block(id, block)).await?,
             Kind::Block(block) => return Box::pin(self.block(id, block)).await,
             Kind::Trigger(trigger) => Box::pin(self.plan_trigger(id, trigger)).await?,
             Kind::Check(name, check) => Box::pin(self.check_block(id, name, check)).await?,

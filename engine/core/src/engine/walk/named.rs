@@ -133,6 +133,10 @@ impl Walk<'_> {
             let error = Diagnostic::error("Output refers to sensitive values", detail).at(&output.span);
             return Err(self.fail(error.with_help("add `sensitive = true` to the output")));
         }
+        if frame == ROOT_FRAME && value.has_infinity() {
+            let detail = "The value holds an infinite number, which a state file cannot.";
+            return Err(self.fail(Diagnostic::error("Invalid output value", detail).at(output.value.span())));
+        }
         if !output.ephemeral && value.deep_marks().is_ephemeral() {
             let detail = "This output value is not declared as returning an ephemeral value, so it cannot be set to a \
                           result derived from an ephemeral value.";

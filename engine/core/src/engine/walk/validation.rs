@@ -5,32 +5,47 @@ use planproof_model::{Diagnostic, Value};
 
 use super::expansion::any_instance;
 use super::{Rule, Walk};
-use crate::engine::graph::{Block, NodeId};
+use crate::engine::graph::{Block, NodeId, check_path};
 use crate::engine::instance::Subject;
 use crate::engine::tasks::Outcome;
 
 impl Walk<'_> {
-    pub(super) async fn validate_block(&self, node: NodeId, block: &Block) -> Outcome {
-        let mut outcome = self.imports(block).await.map(drop);
+    /// `references` says whether all of the block's references are right. Parts with wrong ones are left out.
+    pub(super) async fn validate_block(&self, node: NodeId, block: &Block, references: Outcome) -> Outcome {
+        let mut outcome = references;
+        if references.is_ok() {
+            outcome = self.imports(block).await.map(drop);
+        }
         for frame in self.store.frames(node).into_iter().filter(|_| block.body.is_some()) {
-            outcome = outcome.and(self.expand(frame, &block.repetition, &block.span).await.map(drop));
+            if block.sound.repetition {
+                outcome = outcome.and(self.expand(frame, &block.repetition, &block.span).await.map(drop));
+            }
             let address = self.store.address(frame, block).instance(Key::None);
             let mut subject = Subject::declared(self, &address, block, any_instance(frame, &block.repetition))?;
-            outcome = outcome.and(match subject.config().await {
-                Ok(config) if block.mode() == Mode::List => subject.validate_list(&config).await.map(drop),
-                Ok(config) => subject.validate(&config).await,
-                Err(failed) => Err(failed),
-            });
-            outcome = outcome.and(subject.judge(Rule::Precondition).await);
-            subject.site.own = Some(Value::unknown(block.schema.block.ty().clone()));
-            outcome = outcome.and(subject.judge(Rule::Postcondition).await);
+            if block.sound.body {
+                outcome = outcome.and(self.validate_body(&subject, block).await);
+            }
+            if references.is_ok() && block.has_conditions() {
+                outcome = outcome.and(subject.judge(Rule::Precondition).await);
+                subject.site.own = Some(Value::unknown(block.schema.block.ty().clone()));
+                outcome = outcome.and(subject.judge(Rule::Postcondition).await);
+            }
         }
-        self.warn_of_redundant_ignores(block)?;
         outcome
     }
 
-    fn warn_of_redundant_ignores(&self, block: &Block) -> Outcome {
+    async fn validate_body(&self, subject: &Subject<'_>, block: &Block) -> Outcome {
+        let config = subject.config().await?;
+        match block.mode() {
+            Mode::List => Box::pin(subject.validate_list(&config)).await.map(drop),
+            _ => self.check_ignore_changes(block).and(subject.validate(&config).await),
+        }
+    }
+
+    fn check_ignore_changes(&self, block: &Block) -> Outcome {
+        let mut outcome = Ok(());
         for (path, span) in &block.lifecycle.ignore_changes {
+            outcome = outcome.and(self.take(check_path(&block.schema.block, path).map_err(|error| error.at(span))));
             let attribute = block.schema.block.members_along(path).last().and_then(|member| member.as_attribute());
             if attribute.is_some_and(|attribute| attribute.computed && !attribute.optional) {
                 let detail = format!(
@@ -41,6 +56,6 @@ impl Walk<'_> {
                 self.say(Diagnostic::warning("Redundant ignore_changes element", detail).at(span))?;
             }
         }
-        Ok(())
+        outcome
     }
 }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use planproof_lang::config::{Call, Config, Module, Repetition, Resource};
 use planproof_lang::syntax::Body;
-use planproof_lang::{Expr, Reference, evaluate_constant};
+use planproof_lang::{Expr, Reference, Target, evaluate_constant};
 use planproof_model::address::{Mode, ProviderConfig};
 use planproof_model::schema::{Block, Member, Nesting};
-use planproof_model::{Path, Text, Value};
+use planproof_model::{Path, Step, Text, Value};
 
 use super::tree::{array, named, object, some, text};
 use crate::harness::Trace;
@@ -152,7 +152,9 @@ fn body(body: &Body, schema: &Block) -> Option<Value> {
 fn expression(expr: &Expr) -> Value {
     let references = expr.references().unwrap_or_default();
     let prefixes = references.iter().flat_map(|Reference { target, rest, .. }| {
-        (0..=rest.len()).rev().map(move |length| format!("{target}{}", Path::from(&rest[..length])).into())
+        // An output of a keyed module instance refers to that instance, and not to the whole call.
+        let shortest = usize::from(matches!((target, &rest[..]), (Target::Module(_), [Step::Index(_), _, ..])));
+        (shortest..=rest.len()).rev().map(move |length| format!("{target}{}", Path::from(&rest[..length])).into())
     });
     object([("constant_value", evaluate_constant(expr).ok()), ("references", array(prefixes))])
 }
