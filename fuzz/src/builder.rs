@@ -79,6 +79,11 @@ impl Fuzz {
         self.set(|it| it.jobs = Some(jobs))
     }
 
+    /// Ends the run at the first finding, rather than going on to find the others.
+    pub fn fail_fast(self, fail_fast: bool) -> Self {
+        self.set(|it| it.fail_fast = fail_fast)
+    }
+
     /// Starts each history with an older release of the provider, and switches part-way.
     pub fn against(self, old_provider: impl ProviderFactory) -> Self {
         self.set(|it| it.old_provider = Some(Arc::new(old_provider)))

@@ -196,7 +196,7 @@ impl Campaign<'_> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.is_interrupted() || self.is_out_of_time()
+        self.is_interrupted() || self.is_out_of_time() || (self.settings.fail_fast && self.findings.count() > 0)
     }
 
     /// When to settle for a history as it is, so that one finding does not use up the run.

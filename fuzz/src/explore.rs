@@ -45,7 +45,7 @@ pub(crate) struct Explorer {
     /// Saved failures that are yet to be replayed.
     replays: Vec<(History, bool)>,
     /// There is none until a configuration has been accepted.
-    sweep: Option<Sweep>,
+    pub sweep: Option<Sweep>,
     starts: usize,
     /// How long a plain case takes.
     usual_time: Option<Duration>,

@@ -7,8 +7,9 @@ use proptest::strategy::ValueTree;
 
 use crate::Error;
 use crate::campaign::Campaign;
-use crate::execute::{Observation, Purpose, Session, Symptom};
+use crate::execute::{Evidence, Observation, Purpose, Session, Symptom};
 use crate::explore::{Explorer, Letters};
+use crate::generate::Sweep;
 use crate::history::{History, Step, configs};
 use crate::input::{Input, Part};
 use crate::outline::FieldId;
@@ -120,7 +121,7 @@ impl Explorer {
         campaign: &Campaign,
     ) -> Result<(), Error> {
         let history = history[..observation.steps].to_vec();
-        let is_volatile = |(id, _): &(FieldId, String)| self.habits.volatile.contains(id);
+        let is_volatile = |(id, ..): &Evidence| self.habits.volatile.contains(id);
         if !observation.evidence.is_empty() && observation.evidence.iter().all(is_volatile) {
             return Ok(());
         }
@@ -157,7 +158,7 @@ impl Explorer {
             )
         });
         if seen.is_fatal {
-            self.steer_clear_of(&smallest);
+            self.steer_clear_of(&smallest, blamed);
         }
         campaign.findings.settle(place, seen.attribute, triggers, finding);
         Ok(())
@@ -182,7 +183,7 @@ impl Explorer {
             let again: Vec<_> = trial.observations.iter().flat_map(|seen| &seen.evidence).collect();
             self.habits
                 .volatile
-                .extend(steady.extract_if(.., |evidence| !again.contains(&&*evidence)).map(|(id, _)| id));
+                .extend(steady.extract_if(.., |evidence| !again.contains(&&*evidence)).map(|(id, ..)| id));
         }
         Ok(!steady.is_empty())
     }
@@ -195,7 +196,7 @@ impl Explorer {
         campaign: &Campaign,
     ) -> Result<History, Error> {
         let knowledge = self.knowledge.clone();
-        let mut shrinker = Shrinker::new(&knowledge, history);
+        let mut shrinker = Shrinker::new(&knowledge, history, goal.field);
         let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline());
         for _ in 0..MOST_SHRINKING_RUNS {
             if !has_next || campaign.is_over() || deadline.is_some_and(|deadline| std::time::Instant::now() > deadline)
@@ -254,12 +255,18 @@ impl Explorer {
         unknown.map(named).or(observation.attribute).or(oddest.map(named))
     }
 
-    /// Keeps the one value that a history's end is due to out of later cases, so that they get further.
-    fn steer_clear_of(&mut self, smallest: &[Step]) {
-        let departures: Vec<(FieldId, Input)> =
-            self.departures(smallest).map(|it| (it.field, it.input.clone())).collect();
-        if let ([_], [(id, input)]) = (smallest, &departures[..]) {
-            self.knowledge.avoid(*id, input);
+    /// Keeps the value with which even a create fails out of later cases, so that they get further.
+    fn steer_clear_of(&mut self, smallest: &[Step], blamed: Option<FieldId>) {
+        let [only] = smallest else { return };
+        let is_culprit = |part: &Part| {
+            Some(self.subject.outline.named(part.field)) == blamed
+                && !part.input.has_unknown()
+                && only.config().is_some_and(|config| config.at(&part.place).is_some())
+        };
+        let culprit = self.departures(smallest).find(is_culprit).map(|part| (part.field, part.input.clone()));
+        if let Some((id, input)) = culprit {
+            self.knowledge.avoid(id, &input);
+            self.sweep.iter_mut().for_each(Sweep::repeat);
         }
     }
 }

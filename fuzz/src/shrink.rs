@@ -13,6 +13,10 @@ use crate::outline::FieldId;
 /// One way to make a history smaller. It still applies after others have been made.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Edit {
+    /// Keeps only so many of the last steps.
+    KeepLast(usize),
+    /// Puts this configuration in every step, but for one attribute.
+    KeepOnly(String, Input),
     RemoveStep(usize),
     /// Takes away a step's fault, its order of replacement or its being drift.
     PlainStep(usize, Step),
@@ -32,8 +36,6 @@ pub(crate) struct Shrinker<'a> {
     current: History,
     edits: VecDeque<Edit>,
     tried: HashSet<History>,
-    /// Whether the smallest history has changed since the edits were listed.
-    progressed: bool,
 }
 
 impl ValueTree for Shrinker<'_> {
@@ -45,33 +47,27 @@ impl ValueTree for Shrinker<'_> {
 
     fn simplify(&mut self) -> bool {
         self.smallest.clone_from(&self.current);
-        self.progressed = true;
+
         self.complicate()
     }
 
     fn complicate(&mut self) -> bool {
-        let size = self.size(&self.smallest);
-        loop {
-            if self.edits.is_empty() && std::mem::take(&mut self.progressed) {
-                self.edits = self.list_edits();
-            }
-            let Some(edit) = self.edits.pop_front() else {
-                self.current.clone_from(&self.smallest);
-                return false;
-            };
-            let candidate = edit.applied_to(&self.smallest);
-            if !candidate.is_empty() && self.size(&candidate) < size && self.tried.insert(candidate.clone()) {
-                self.current = candidate;
-                return true;
-            }
-        }
+        // Steps go before parts, so that no effort is spent on the values of one that is not needed.
+        let next = self.next_candidate(Vec::new()).or_else(|| self.next_candidate(self.step_edits()));
+        let next = next.or_else(|| self.next_candidate(self.part_edits()));
+        let has_next = next.is_some();
+        self.current = next.unwrap_or_else(|| self.smallest.clone());
+        has_next
     }
 }
 
 impl<'a> Shrinker<'a> {
-    pub fn new(knowledge: &'a Knowledge, failing: History) -> Self {
-        let (edits, tried) = Default::default();
-        Self { knowledge, smallest: failing.clone(), current: failing, edits, tried, progressed: false }
+    /// `suspect` is the attribute in which the failure shows, and so the likeliest to be all that it needs.
+    pub fn new(knowledge: &'a Knowledge, failing: History, suspect: Option<FieldId>) -> Self {
+        let top = suspect.and_then(|id| knowledge.outline.lineage(id).first().copied());
+        let keep_only = top.map(|top| Edit::KeepOnly(knowledge.outline[top].name.to_string(), knowledge.base.clone()));
+        let edits = keep_only.into_iter().chain((1..=3).map(Edit::KeepLast)).collect();
+        Self { knowledge, smallest: failing.clone(), current: failing, edits, tried: HashSet::new() }
     }
 
     /// The smallest history that is known to fail.
@@ -79,16 +75,32 @@ impl<'a> Shrinker<'a> {
         self.smallest
     }
 
-    fn list_edits(&self) -> VecDeque<Edit> {
+    /// The first history that the edits under way, or further ones, make smaller and new.
+    fn next_candidate(&mut self, further: Vec<Edit>) -> Option<History> {
+        self.edits.extend(further);
+        let size = self.size(&self.smallest);
+        while let Some(edit) = self.edits.pop_front() {
+            let candidate = edit.applied_to(&self.smallest);
+            let is_new = !candidate.is_empty() && candidate != self.smallest && !self.tried.contains(&candidate);
+            if is_new && self.size(&candidate) < size {
+                self.tried.insert(candidate.clone());
+                return Some(candidate);
+            }
+        }
+        None
+    }
+
+    fn step_edits(&self) -> Vec<Edit> {
         let history = &self.smallest;
         let mut edits: Vec<Edit> = (0..history.len()).rev().map(Edit::RemoveStep).collect();
         for (at, step) in history.iter().enumerate() {
             edits.extend(plainer_steps(step).map(|plainer| Edit::PlainStep(at, plainer)));
         }
-        // Steps go first and alone, so that no effort is spent on the values of one that is not needed.
-        if edits.iter().any(|edit| self.is_worth_trying(edit)) {
-            return edits.into();
-        }
+        edits
+    }
+
+    fn part_edits(&self) -> Vec<Edit> {
+        let history = &self.smallest;
         let (mut everywhere, mut singly, mut values) = (Vec::new(), Vec::new(), Vec::new());
         let mut previous = None;
         for (at, config) in history.iter().enumerate().filter_map(|(at, step)| Some((at, step.config()?))) {
@@ -117,12 +129,7 @@ impl<'a> Shrinker<'a> {
             }
             previous = Some(config);
         }
-        [everywhere, singly, values].concat().into()
-    }
-
-    fn is_worth_trying(&self, edit: &Edit) -> bool {
-        let candidate = edit.applied_to(&self.smallest);
-        !candidate.is_empty() && !self.tried.contains(&candidate)
+        [everywhere, singly, values].concat()
     }
 
     /// Simpler values for a part, which stays unknown if it is.
@@ -220,6 +227,14 @@ impl Edit {
     fn applied_to(&self, history: &History) -> History {
         let mut history = history.clone();
         match self {
+            Self::KeepLast(count) => drop(history.drain(..history.len().saturating_sub(*count))),
+            Self::KeepOnly(name, rest) => {
+                for config in history.iter_mut().filter_map(Step::config_mut) {
+                    let kept = config.get(name).cloned();
+                    config.clone_from(rest);
+                    config.set(name, kept);
+                }
+            }
             Self::RemoveStep(at) if *at < history.len() => drop(history.remove(*at)),
             Self::PlainStep(at, step) if history.get(*at).is_some_and(|it| it.config() == step.config()) => {
                 history[*at] = step.clone();

@@ -102,7 +102,8 @@ impl Subject {
             complete &= part.is_some();
             part.map(|part| part.as_str().map_or_else(|| part.to_string(), str::to_owned)).unwrap_or_default()
         });
-        complete.then(|| id.into_owned())
+        // Terraform once required an id, so resources that have no use for one store a filler.
+        (complete && !matches!(&*id, "" | "-" | "none" | "null")).then(|| id.into_owned())
     }
 
     /// The text without the author's sensitive values.

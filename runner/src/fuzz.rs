@@ -1,6 +1,6 @@
 //! `planproof fuzz`: finds a provider binary's lifecycle bugs.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,8 +9,7 @@ use std::time::Duration;
 use planproof_fuzz::{Fuzz, Progress, Report};
 use planproof_plugin::Plugin;
 
-const FOUND: u8 = 1;
-const COULD_NOT_RUN: u8 = 2;
+use crate::{COULD_NOT_RUN, FOUND, print};
 
 /// Goes to the start of the line, and clears it.
 const CLEAR_LINE: &str = "\r\x1b[2K";
@@ -67,22 +66,20 @@ pub fn run(arguments: Arguments) -> ExitCode {
     if shows_progress {
         eprint!("{CLEAR_LINE}");
     }
-    // A closed pipe changes nothing about the verdict.
-    let print = |text: String| _ = std::io::stdout().write_all(text.as_bytes());
     match outcome {
         Ok(report) if arguments.json => {
-            print(format!("{:#}\n", serde_json::json!(report)));
+            print(&format!("{:#}\n", serde_json::json!(report)));
             let problems = report.resources.iter().filter_map(|it| Some((&it.resource, it.problem.as_ref()?)));
             problems.for_each(|(resource, problem)| eprintln!("{resource}: {problem}"));
             status(&report)
         }
         Ok(report) => {
-            print(report.to_string());
+            print(&report.to_string());
             status(&report)
         }
         Err(error) => {
             if arguments.json {
-                print(format!("{:#}\n", serde_json::json!({ "findings": [], "error": error.to_string() })));
+                print(&format!("{:#}\n", serde_json::json!({ "findings": [], "error": error.to_string() })));
             }
             eprintln!("error: {error}");
             ExitCode::from(COULD_NOT_RUN)

@@ -107,7 +107,7 @@ impl Run<'_> {
             let summary = format!("A refresh straight after apply changes `{}`", field.path);
             let mut observation = Observation::new(Property::StableRefresh, "changed", summary, Sign::ChangedValue);
             if !is_configured {
-                observation.evidence = vec![(id, difference.to_string())];
+                observation = observation.resting_on(id, &difference);
             }
             self.observe(observation.at(id).warning_if(may_be_intended), || {
                 format!("{difference}\nCreate and update should store what the next read will return.")

@@ -86,7 +86,7 @@ impl Run<'_> {
                 comparison.observation("afresh: configured", &field.path)
             };
             if !is_kept {
-                observation.evidence = vec![(id, difference.to_string())];
+                observation = observation.resting_on(id, &difference);
             }
             self.observe(observation.at(id), || match is_kept {
                 true => explain(&difference) + "\nIf the default is fixed, plan it whenever the attribute is unset.",
@@ -131,10 +131,7 @@ impl Run<'_> {
         let may_be_intended = comparison.life.was_upgraded || !(is_direct || is_recomputed);
         let mut observation =
             comparison.observation("afresh: computed", &outline[*id].path).at(*id).warning_if(may_be_intended);
-        observation.evidence = derived
-            .iter()
-            .map(|(id, difference)| (*id, format!("{:?}", (&difference.expected, &difference.actual))))
-            .collect();
+        observation = derived.iter().fold(observation, |observation, (id, it)| observation.resting_on(*id, it));
         self.observe(observation, || derived.iter().map(|(_, it)| explain(it)).collect::<Vec<_>>().join("\n"));
     }
 
@@ -162,9 +159,10 @@ impl Run<'_> {
                 && !are_alike(&difference.expected, &difference.actual)
                 && !self.case.habits.volatile.contains(&id)
             {
-                let mut observation = comparison.observation("afresh: in the API", &field.path).at(id);
+                let mut observation =
+                    comparison.observation("afresh: in the API", &field.path).at(id).resting_on(id, &difference);
                 observation.summary += " in the API, though the state says that it is";
-                (observation.sign, observation.evidence) = (Sign::Unseen, vec![(id, difference.to_string())]);
+                observation.sign = Sign::Unseen;
                 self.observe(observation, || {
                     if field.secret { "The values are sensitive.".to_owned() } else { explain(&difference) }
                 });

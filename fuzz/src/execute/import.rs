@@ -8,6 +8,7 @@ use super::likeness::{are_alike, is_clock_reading, may_be_unreadable};
 use super::{Flow, Observation, Run, with_secrets};
 use crate::Property;
 use crate::input::Input;
+use crate::outline::FieldId;
 use crate::report::{Action, Sign};
 
 /// A list that comes to this many objects may have been cut short.
@@ -144,7 +145,13 @@ impl Run<'_> {
         let differences = self.located_differences(created, &change.before);
         if change.action != Change::NoOp {
             let verb = if change.action.is_replace() { "replaces the object for" } else { "changes" };
-            for attribute in self.worth_reporting(self.planned_fields(plan)) {
+            // What the import got wrong is the cause, and whatever else the plan changes follows from it.
+            let mut planned = self.planned_fields(plan);
+            let is_cause = |id: &FieldId| differences.iter().any(|(wrong, _)| outline.lineage(*wrong).contains(id));
+            if planned.iter().any(is_cause) {
+                planned.retain(is_cause);
+            }
+            for attribute in self.worth_reporting(planned) {
                 let concerns = |id| attribute.is_some_and(|it| outline.lineage(id).contains(&it));
                 let is_respelling = differences
                     .iter()

@@ -16,7 +16,7 @@ mod upgrade;
 use std::collections::HashSet;
 
 pub(crate) use destroy::{Remains, prepare, vacate};
-pub(crate) use observation::{Observation, Symptom};
+pub(crate) use observation::{Evidence, Observation, Symptom};
 use planproof::{Failure, Outcome, Plan};
 use planproof_model::Value;
 pub(crate) use session::{Release, Session};

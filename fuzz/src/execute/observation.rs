@@ -1,5 +1,8 @@
 //! A broken property, as one run of a history sees it.
 
+use planproof::explain::Difference;
+use planproof_model::Value;
+
 use crate::Property;
 use crate::outline::FieldId;
 use crate::report::Sign;
@@ -15,6 +18,9 @@ pub(crate) struct Symptom {
     pub is_warning: bool,
 }
 
+/// A field, with the value that was expected of it and the one that it had.
+pub(crate) type Evidence = (FieldId, Value, Value);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {
     pub symptom: Symptom,
@@ -24,7 +30,7 @@ pub(crate) struct Observation {
     pub explanation: String,
     pub sign: Sign,
     /// The values that were compared, when they count only if they come out the same every time.
-    pub evidence: Vec<(FieldId, String)>,
+    pub evidence: Vec<Evidence>,
     /// How many steps of the history, and of its transcript, it took.
     pub steps: usize,
     pub transcript_steps: usize,
@@ -54,6 +60,12 @@ impl Observation {
     /// Makes it a warning if it may be intended.
     pub fn warning_if(mut self, may_be_intended: bool) -> Self {
         self.symptom.is_warning |= may_be_intended;
+        self
+    }
+
+    /// Makes it count only if this difference is the same in every run.
+    pub fn resting_on(mut self, field: FieldId, difference: &Difference) -> Self {
+        self.evidence.push((field, difference.expected.clone(), difference.actual.clone()));
         self
     }
 

@@ -1,5 +1,6 @@
 //! Looks for generated secrets where they do not belong.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use planproof_model::Diagnostics;
 
 use super::{Observation, Run};
@@ -57,8 +58,7 @@ impl Run<'_> {
         for (id, secret) in secrets {
             let mut place = shown.iter().find(|(_, text)| text.contains(&secret)).map(|(place, _)| place.as_str());
             if place.is_none() && outline[id].write_only {
-                let in_private =
-                    state.private(self.address()).is_some_and(|it| String::from_utf8_lossy(it).contains(&secret));
+                let in_private = state.private(self.address()).is_some_and(|private| holds(private, &secret));
                 let in_object = object.unmarked_deep().to_string().contains(&secret);
                 place = in_private.then_some("the private state").or(in_object.then_some("the state"));
             }
@@ -74,4 +74,10 @@ impl Run<'_> {
             }
         }
     }
+}
+
+/// Whether private state holds a text: as it is, or in Base64 as the Plugin Framework stores each value.
+fn holds(private: &[u8], text: &str) -> bool {
+    let decoded = private.split(|&byte| byte == b'"').filter_map(|quoted| BASE64_STANDARD.decode(quoted).ok());
+    decoded.chain([private.to_vec()]).any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }

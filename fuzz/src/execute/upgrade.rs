@@ -42,7 +42,10 @@ impl Run<'_> {
                 }
                 let summary = format!("The upgrade changes `{}`", self.case.subject.outline[id].path);
                 let mut observation = Observation::new(Property::Upgrade, "changed", summary, Sign::ChangedValue);
-                observation.evidence = vec![(id, is_blank(&difference.actual).to_string())];
+                // What changes with every read is not the upgrade's doing, but what is lost is.
+                if !is_blank(&difference.actual) && !self.is_configured(id) {
+                    observation = observation.resting_on(id, &difference);
+                }
                 let is_respelling = are_alike(&difference.expected, &difference.actual);
                 self.observe(observation.at(id).warning_if(is_respelling), || difference.to_string());
             }
@@ -63,7 +66,7 @@ impl Run<'_> {
         self.trial.exercised.push(Action::Backdate);
         let Err(failure) = plan else { return Ok(()) };
         self.restart_if_dead(&failure);
-        let missing = pattern!(r"(?i)expecting an implementation for version|without an UpgradeState|no upgrader");
+        let missing = pattern!(r"(?i)expecting an implementation for version|without an UpgradeState|no upgrade");
         if !failure.diagnostics().errors().any(|error| missing.is_match(&error.detail)) {
             return Ok(());
         }

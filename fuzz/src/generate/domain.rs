@@ -83,6 +83,8 @@ pub(crate) struct Domain {
     pub(super) refused: HashSet<Input>,
     /// Values with which a fault has been found already, and which would only hide others.
     pub(super) faulty: HashSet<Input>,
+    /// A fault has been found with a plain value, so it is set only where it is the point of a case.
+    pub(super) troublesome: bool,
     /// How many formats have been tried in vain.
     pub(super) guesses: usize,
     /// Large values cost time or memory in proportion.

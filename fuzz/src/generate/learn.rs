@@ -151,7 +151,10 @@ impl Knowledge {
 
     /// Keeps a value that is known to end a history out of later ones.
     pub fn avoid(&mut self, id: FieldId, input: &Input) {
-        self.domains[id].faulty.insert(input.clone());
+        let is_plain = (0..3).any(|variant| self.plain(id, variant) == *input);
+        let domain = &mut self.domains[id];
+        domain.troublesome |= is_plain;
+        domain.faulty.insert(input.clone());
         self.refresh(id);
     }
 }

@@ -43,7 +43,10 @@ enum Recipe {
     Tamper(usize),
 }
 
-pub(crate) struct Sweep(VecDeque<Recipe>);
+pub(crate) struct Sweep {
+    waiting: VecDeque<Recipe>,
+    last: Option<Recipe>,
+}
 
 impl Sweep {
     /// The share of the cases that falls to lane `lane` of `lanes`.
@@ -67,11 +70,24 @@ impl Sweep {
         recipes.extend((0..2).flat_map(|rank| slots.iter().map(move |&id| Recipe::ToEdge(id, rank))));
         recipes.extend(edges(8..RANKS));
         // Every lane needs to know how the resource behaves.
-        Self([Recipe::Operations].into_iter().chain(recipes.into_iter().skip(lane).step_by(lanes)).collect())
+        let waiting = [Recipe::Operations].into_iter().chain(recipes.into_iter().skip(lane).step_by(lanes)).collect();
+        Self { waiting, last: None }
     }
 
     pub fn next(&mut self, knowledge: &Knowledge) -> Option<History> {
-        std::iter::from_fn(|| self.0.pop_front()).find_map(|recipe| knowledge.write_out(recipe))
+        loop {
+            self.last = self.waiting.pop_front();
+            if let Some(history) = knowledge.write_out(self.last?) {
+                return Some(history);
+            }
+        }
+    }
+
+    /// Gives a case about many attributes another turn, now that one of them is known to spoil it.
+    pub fn repeat(&mut self) {
+        if let Some(recipe @ (Recipe::Everything | Recipe::EverythingUnknown | Recipe::Packed(_))) = self.last.take() {
+            self.waiting.push_front(recipe);
+        }
     }
 }
 
@@ -112,8 +128,11 @@ impl Knowledge {
                 [vec![Step::apply(self.examples[at].clone())], self.lookups(), vec![base()]].concat()
             }
             Recipe::Packed(rank) => {
-                let (packed, full) = (Step::apply(self.packed(ROOT, rank)), Step::apply(self.full(ROOT, 0)));
-                vec![packed.clone(), Import.into(), full, packed]
+                let (packed, full) = (self.packed(ROOT, rank), Step::apply(self.full(ROOT, 0)));
+                let mut steps = vec![Step::apply(packed.clone()), Import.into()];
+                steps.extend(self.next_change(&packed, ROOT));
+                steps.extend([full, Step::apply(packed)]);
+                steps
             }
             Recipe::Change(id) => {
                 let drift = Drift(config(id, plain(id, 0)));

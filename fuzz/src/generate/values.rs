@@ -53,7 +53,8 @@ impl Knowledge {
                 let mut object = Input::empty_map();
                 for member in settable() {
                     let stands_in = fill == Fill::Some && !has_required && Some(member) == first;
-                    if outline[member].required || fill == Fill::All || stands_in {
+                    let fills = fill == Fill::All && !self.domains[member].troublesome;
+                    if outline[member].required || fills || stands_in {
                         object.set(&outline[member].name, Some(self.build(member, variant, fill)));
                     }
                 }
@@ -125,7 +126,8 @@ impl Knowledge {
     /// An object with every member at one of its edge values.
     pub(super) fn packed(&self, id: FieldId, rank: usize) -> Input {
         let mut object = self.full(id, 0);
-        for &member in self.outline.members(id).iter().filter(|&&member| self.is_settable(member)) {
+        let is_wanted = |&&member: &&FieldId| self.is_settable(member) && !self.domains[member].troublesome;
+        for &member in self.outline.members(id).iter().filter(is_wanted) {
             let edges = self.edges(member);
             let is_safe = |edge: &&Input| !edge.any(&is_outsized) && !edge.has_null() && !self.is_avoided(member, edge);
             if let Some(edge) = edges.get(rank).filter(is_safe) {

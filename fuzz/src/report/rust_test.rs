@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::text::headline;
 use super::{Action, Finding, Sign, Step};
+use crate::Property;
 use crate::subject::placeholder;
 
 impl Finding {
@@ -13,15 +14,12 @@ impl Finding {
         let replay = &self.replay;
         let has_upgrade = self.steps.iter().any(|step| step.operation == Action::Upgrade);
         let first = if has_upgrade { "old_provider" } else { "provider" };
-        let mut lines =
-            vec![format!("let mut tf = planproof::Harness::new().provider({:?}, {first}())", replay.provider)];
-        lines.extend(
-            replay
-                .variables
-                .iter()
-                .map(|name| format!("    .var({name:?}, std::env::var(\"TF_VAR_{name}\").unwrap())")),
+        let mut harness = format!("let mut tf = planproof::Harness::new().provider({:?}, {first}())", replay.provider);
+        harness.extend(
+            replay.variables.iter().map(|name| format!(".var({name:?}, std::env::var(\"TF_VAR_{name}\").unwrap())")),
         );
-        lines.push(format!("    .strict_legacy({});", self.property == crate::Property::Contract));
+        let is_tolerated = self.property == Property::Contract && replay.sign == Sign::Unseen;
+        let mut lines = vec![harness + if is_tolerated { ".strict_legacy(true);" } else { ";" }];
 
         let watched = replay.shown_in.as_ref().filter(|_| replay.sign == Sign::ChangedValue);
         let watched =
@@ -33,11 +31,16 @@ impl Finding {
                 watched.iter().filter(|_| at == self.last_change()).map(|value| format!("let before = {value};")),
             );
             lines.extend(step.fault.iter().map(|fault| format!("// Arrange here that {fault}.")));
+            if step.operation == Action::Import && at == self.last_change() && step.argument.as_deref() == Some("{id}")
+            {
+                lines.push(format!("tf.verify_import({:?});", step.address));
+                break;
+            }
             lines.push(statement(step, is_last.then_some(replay.sign), &replay.provider));
         }
         match watched {
             Some(value) => lines.extend(["tf.refresh();".to_owned(), format!("assert_eq!({value}, before);")]),
-            None if replay.sign == Sign::Unseen => {
+            None if replay.sign == Sign::Unseen && !is_tolerated => {
                 lines.push(format!("todo!(\"check that this is not so: {{}}\", {:?});", self.summary))
             }
             None => {}

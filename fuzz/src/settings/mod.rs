@@ -63,6 +63,7 @@ pub(crate) struct Settings {
     /// This run's number, and how many runs share the work.
     pub shard: Option<(usize, usize)>,
     pub jobs: Option<usize>,
+    pub fail_fast: bool,
 
     pub environment: Vec<(OsString, OsString)>,
     pub call_timeout: Option<Duration>,

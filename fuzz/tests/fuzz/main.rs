@@ -1,0 +1,9 @@
+//! The fuzzer, on in-process providers.
+
+mod alarms;
+mod kinds;
+mod learning;
+mod reports;
+mod settings;
+mod spy;
+mod zoo;
