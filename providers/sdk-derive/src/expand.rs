@@ -72,13 +72,17 @@ pub fn model(input: TokenStream) -> Result<TokenStream> {
     let attributes = attributes.iter().map(|(name, attribute)| quote!(.with(#name, #attribute)));
     // An object's values go in the order of their names.
     fields.sort_by(|a, b| a.name.cmp(&b.name));
-    let idents: Vec<_> = fields.iter().map(|field| field.ident).collect();
-    let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
-    let types: Vec<_> = fields.iter().map(|field| field.ty).collect();
+    // Spanned at the field's type, so that one which cannot be an attribute is reported there.
+    let each = |code: fn(&Field) -> TokenStream| fields.iter().map(code).collect::<Vec<_>>();
+    let types =
+        each(|Field { name, ty, .. }| quote_spanned!(ty.span()=> (#name, <#ty as ::planproof_sdk::Field>::ty())));
+    let readers = each(|Field { ty, .. }| quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::field::<#ty>));
+    let writers = each(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::planproof_sdk::Field>::to_value));
+    let (idents, names): (Vec<_>, Vec<_>) = fields.iter().map(|field| (field.ident, &field.name)).unzip();
 
     let mut generics = input.generics.clone();
     let mut ty = quote! {
-        ::planproof_sdk::derive_support::object_type([#((#names, <#types as ::planproof_sdk::Field>::ty())),*])
+        ::planproof_sdk::derive_support::object_type([#(#types),*])
     };
     if generics.params.is_empty() {
         ty = quote! {
@@ -102,13 +106,13 @@ pub fn model(input: TokenStream) -> Result<TokenStream> {
             }
 
             fn from_object(object: &::planproof_sdk::Value) -> ::planproof_sdk::Result<Self> {
-                ::std::result::Result::Ok(Self { #(#idents: ::planproof_sdk::derive_support::field(object, #names)?),* })
+                ::std::result::Result::Ok(Self { #(#idents: #readers(object, #names)?),* })
             }
 
             fn to_object(&self) -> ::planproof_sdk::Value {
                 ::planproof_sdk::Value::object_of(
                     &<Self as ::planproof_sdk::Model>::object_type(),
-                    [#(::planproof_sdk::Field::to_value(&self.#idents)),*],
+                    [#(#writers(&self.#idents)),*],
                 )
             }
 

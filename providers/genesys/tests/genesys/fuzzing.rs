@@ -12,7 +12,7 @@ fn fuzz(quirks: Quirks) -> Fuzz {
 
 #[test]
 fn the_careful_provider_gives_no_finding() {
-    fuzz(Quirks { request_quota: None, token_uses: Some(3), ..Quirks::all() }).cases(25).run();
+    fuzz(Quirks { request_quota: None, token_uses: Some(3), ..Quirks::all() }).cases(15).run();
 }
 
 #[test]

@@ -202,7 +202,13 @@ fn the_state_store_keeps_a_state_for_each_workspace() {
     let scratch = Scratch::new();
     let config = format!("{}\n{WEB}", scratch.state_store());
     scratch.harness().destroy_on_drop(false).apply(&config);
-    assert!(scratch.0.path().join("states/default.tfstate").exists());
+    assert!(scratch.0.path().join("states").read_dir().is_ok_and(|mut files| files.next().is_some()));
     scratch.harness().workspace("other").plan(&config).expect_create("mycloud_server.web");
     scratch.harness().plan(&config).expect_empty();
+}
+
+#[test]
+fn the_state_store_keeps_the_contract() {
+    let scratch = Scratch::new();
+    scratch.harness().verify_state_store(scratch.state_store());
 }

@@ -39,6 +39,12 @@ impl<T: Field> PartialEq for Set<T> {
     }
 }
 
+impl<T> From<Vec<T>> for Set<T> {
+    fn from(elements: Vec<T>) -> Self {
+        Self(elements)
+    }
+}
+
 impl<T> FromIterator<T> for Set<T> {
     fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
         Self(elements.into_iter().collect())

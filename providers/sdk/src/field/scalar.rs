@@ -60,18 +60,18 @@ macro_rules! integers {
 
             fn from_value(value: &Value) -> Result<Self> {
                 let number = Number::from_value(value)?;
-                let fitting = number.as_i64().and_then(|whole| Self::try_from(whole).ok());
+                let fitting = whole(&number).and_then(|whole| Self::try_from(whole).ok());
                 fitting.ok_or_else(|| not_an_integer(&number, $name, $described))
             }
 
             fn to_value(&self) -> Value {
-                i64::from(*self).into()
+                Number::from(*self as i128).into()
             }
 
             fn shape() -> Shape {
-                let whole = Shape::plain::<Self>().constraint(Constraint::Integer);
-                let bound = |limit: Self| Some(i64::from(limit).into());
-                if Self::BITS < 64 { whole.constraint(Constraint::Range(bound(Self::MIN), bound(Self::MAX))) } else { whole }
+                let bound = |limit: Self| Some(Number::from(limit as i128));
+                let range = (Self::MIN == 0 || Self::BITS < 64).then(|| Constraint::Range(bound(Self::MIN), bound(Self::MAX)));
+                range.into_iter().fold(Shape::plain::<Self>().constraint(Constraint::Integer), Shape::constraint)
             }
 
             fn absent() -> Result<Self> {
@@ -84,9 +84,16 @@ macro_rules! integers {
 integers! {
     i64: "Int64", "a 64-bit";
     i32: "Int32", "a 32-bit";
+    u64: "Uint64", "an unsigned 64-bit";
+    usize: "Usize", "an unsigned";
     u32: "Uint32", "an unsigned 32-bit";
     u16: "Uint16", "an unsigned 16-bit";
     u8: "Uint8", "an unsigned 8-bit";
+}
+
+fn whole(number: &Number) -> Option<i128> {
+    let is_large_but_may_fit = || number.is_integer() && number.to_f64().abs() < 1e20;
+    number.as_i64().map(i128::from).or_else(|| is_large_but_may_fit().then(|| number.to_string().parse().ok())?)
 }
 
 fn not_an_integer(number: &Number, name: &str, described: &str) -> Error {

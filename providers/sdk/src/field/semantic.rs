@@ -165,6 +165,12 @@ impl<M> From<&str> for Semantic<M> {
     }
 }
 
+impl<M> From<Semantic<M>> for String {
+    fn from(text: Semantic<M>) -> Self {
+        text.0
+    }
+}
+
 impl<M> Default for Semantic<M> {
     fn default() -> Self {
         String::new().into()

@@ -5,6 +5,16 @@ use planproof_model::{Text, Type, Value};
 use crate::{Error, Field, IntoValue, Model, Object, Result};
 
 /// An object to import, by id or by identity, and the state that its first `read` gets.
+///
+/// ```
+/// # use planproof_sdk::{Error, Import, Result};
+/// fn import_record(import: &mut Import) -> Result<()> {
+///     let Some(id) = import.id() else { return import.pass_through() };
+///     let (zone, name) = id.split_once('/').ok_or_else(|| Error::message("The id must be ZONE/NAME."))?;
+///     import.set("zone", zone)?;
+///     import.set("name", name)
+/// }
+/// ```
 pub struct Import {
     pub(crate) id: Text,
     pub(crate) identity: Value,
@@ -15,8 +25,8 @@ pub struct Import {
 
 impl Import {
     /// The id that the user gave, or `None` when importing by identity.
-    pub fn id(&self) -> Option<&str> {
-        self.identity.is_null().then_some(&self.id)
+    pub fn id(&self) -> Option<String> {
+        self.identity.is_null().then(|| self.id.to_string())
     }
 
     /// The identity that the user gave, or `None` when importing by id.

@@ -11,6 +11,7 @@ struct Everything {
     flag: Option<bool>,
     whole: Option<i64>,
     port: Option<u16>,
+    bytes: Option<u64>,
     fraction: Option<f64>,
     exact: Option<Number>,
     any: Value,
@@ -43,6 +44,7 @@ fn every_kind_of_field_comes_back_as_it_went() {
         flag = false
         whole = -9223372036854775808
         port = 65535
+        bytes = 18446744073709551615
         fraction = 0.1234567890123456789012345
         exact = 1e100
         any = { a = [1, "b"] }
@@ -67,6 +69,7 @@ fn a_value_that_its_field_cannot_hold_is_refused_by_validation() {
         ("whole = 1.5", "Value 1.5 is not an integer"),
         ("whole = 9223372036854775808", "cannot be represented as a 64-bit integer"),
         ("port = -1", "cannot be represented as an unsigned 16-bit integer"),
+        ("bytes = 18446744073709551616", "cannot be represented as an unsigned 64-bit integer"),
         ("fraction = 1e400", "Float64 Type Validation Error"),
         ("set = [1, null]", "Null Value Not Allowed"),
         ("map = { a = [null] }", "map[\"a\"][0] cannot be null"),

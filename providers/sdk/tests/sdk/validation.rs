@@ -66,7 +66,7 @@ fn values_on_the_limits_pass() {
 
 #[test]
 fn an_unknown_value_is_checked_once_it_is_known() {
-    let mut tf = harness::<Checked>().destroy_on_drop(false);
+    let mut tf = harness::<Checked>();
     let plan = tf.plan(with_later("c", "choice = later\ntags = [later]\nsource {\nfile = later\nurl = \"u\"\n}"));
     plan.try_apply().expect_err("it is known now").expect_error("must be one of").expect_error("2 attributes");
 }
