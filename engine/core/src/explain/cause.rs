@@ -90,7 +90,10 @@ impl Cause {
             Self::Order => "declare the attribute as a set, or put the API's elements in the configured order",
             Self::Repeats => "declare the attribute as a set, or refuse repeated elements in validation",
             Self::NullVersusEmpty => "when the API does not tell unset from empty, keep whichever was configured",
-            Self::ServerDefault => "if the API has a default, declare the attribute optional and computed",
+            Self::ServerDefault => {
+                "if the API has a default, declare the attribute optional and computed; \
+ if this is an old value, make `update` clear it"
+            }
             Self::Dropped => "check that the value is sent to the API, and keep it if the API does not return it",
         }
     }

@@ -12,7 +12,10 @@ use super::{Cause, Difference, differences};
 use crate::plan::{Action, Change, Plan, Reason};
 
 /// One error for each attribute that the plan changes, or for the object if no attribute is to blame.
-pub(crate) fn pending_changes(plan: &Plan, summary: &str) -> Diagnostics {
+/// `applied` are the changes of the apply before it, if they are known.
+pub(crate) fn pending_changes(plan: &Plan, applied: &[Change], summary: &str) -> Diagnostics {
+    let updates = applied.iter().filter(|change| change.action == Action::Update);
+    let updates: HashMap<_, _> = updates.map(|change| (&change.address, change)).collect();
     let drift: HashMap<_, _> = plan.drift.iter().map(|change| (&change.address, change)).collect();
     let mut found = Diagnostics::new();
     for change in plan.changes.iter().filter(|change| !change.is_idle()) {
@@ -30,7 +33,14 @@ pub(crate) fn pending_changes(plan: &Plan, summary: &str) -> Diagnostics {
         for difference in changed {
             let Difference { path, expected, actual, .. } = &difference;
             let detail = format!("{headline}: {path} is {actual} in the state, but {expected} in the plan.");
-            found.push(about_an_attribute(error(detail, path), &difference, change, drift));
+            let is_the_old_value = |update: &&Change| {
+                let old = update.before.at(path);
+                old == change.before.at(path) && old != update.after.at(path)
+            };
+            found.push(match updates.get(address).is_some_and(is_the_old_value) {
+                true => about_a_lost_update(error(detail, path).with_path(path.clone())),
+                false => about_an_attribute(error(detail, path), &difference, change, drift),
+            });
         }
     }
     if found.is_empty() {
@@ -81,6 +91,13 @@ fn about_an_attribute(
         false => "store what was planned, and plan the prior value when the configuration has not changed",
     };
     error.with_help(difference.cause.map_or(fallback, Cause::remedy)).with_path(difference.path.clone())
+}
+
+fn about_a_lost_update(error: Diagnostic) -> Diagnostic {
+    error.with_note("`read` still finds the value from before the update").with_help(
+        "check that `update` sends the attribute, also when it is unset or zero; \
+         if the API cannot change it, make it force a replacement",
+    )
 }
 
 fn about_the_object(error: Diagnostic, change: &Change, drift: Option<&Change>) -> Diagnostic {

@@ -130,7 +130,7 @@ impl Plan {
     }
 
     pub(crate) fn explain_as(&self, summary: &str) -> Diagnostics {
-        pending_changes(&self.planned.plan, summary)
+        pending_changes(&self.planned.plan, &[], summary)
     }
 
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.

@@ -31,7 +31,7 @@ impl Excerpt {
         let mut hide = |secret: Range<usize>| {
             hidden[secret.start.clamp(start, end) - start..secret.end.clamp(start, end) - start].fill(true);
         };
-        secret_expressions(file, end, secrets).for_each(&mut hide);
+        secret_expressions(file, start..end, secrets).for_each(&mut hide);
         for spelling in secrets.spellings() {
             file[start..end]
                 .match_indices(&spelling)
@@ -60,32 +60,35 @@ impl Excerpt {
     }
 }
 
-/// The expressions, starting before `limit`, that spell a secret out.
+/// The expressions that reach into some lines and spell a secret out.
 fn secret_expressions<'a>(
     file: &'a str,
-    limit: usize,
+    lines: Range<usize>,
     secrets: &'a Secrets,
 ) -> impl Iterator<Item = Range<usize>> + 'a {
     let mut covered = 0;
-    file[..limit].match_indices(['=', ':', '(']).filter_map(move |(at, sign)| {
+    file[..lines.end].match_indices(['=', ':', '(']).filter_map(move |(at, sign)| {
         let before = file[..at].trim_end_matches([' ', '\t']).trim_end_matches('"');
         let name = before.rsplit(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-')).next()?;
-        let secret = match (sign, name) {
-            _ if at < covered || file[at + 1..].starts_with(['=', '>', ':']) => false,
-            ("(", _) => name == "sensitive",
-            (_, "default" | "value") if declares_secret(file, at) => true,
+        let by_name = match sign {
+            _ if at < covered || file[at + 1..].starts_with(['=', '>', ':']) => return None,
+            "(" => name == "sensitive",
             _ => secrets.names.contains(name) || TELLING_NAMES.iter().any(|telling| name.ends_with(telling)),
         };
-        if !secret {
+        if !by_name && !matches!(name, "default" | "value") {
             return None;
         }
         let rest =
             if sign == "(" { file[at + 1..].trim_start() } else { file[at + 1..].trim_start_matches([' ', '\t']) };
         let expression = rest[..expression_length(rest)].trim_end();
         let start = file.len() - rest.len();
-        covered = start + expression.len();
+        let end = start + expression.len();
+        if end > lines.start && !by_name && !declares_secret(file, at) {
+            return None;
+        }
+        covered = end;
         let is_reference = expression.starts_with(char::is_alphabetic) && !expression.contains(['"', '(', '?']);
-        (!is_reference).then_some(start..covered)
+        (!is_reference).then_some(start..end)
     })
 }
 

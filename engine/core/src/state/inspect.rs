@@ -1,9 +1,10 @@
 //! Reading and editing a state by address, as a test does.
 
+use std::fmt;
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, Mode};
-use planproof_model::{Marks, Value};
+use planproof_model::{Marks, Path, Type, Value};
 
 use super::{Object, State};
 use crate::locator::{self, Holder, Locator};
@@ -11,13 +12,34 @@ use crate::locator::{self, Holder, Locator};
 impl Object {
     /// The attributes without their schema, with the sensitive parts marked.
     pub fn shown(&self) -> Value {
-        self.attributes.to_value().unwrap_or_default().marked_at(&self.sensitive, Marks::SENSITIVE)
+        let mut value = self.attributes.to_value().unwrap_or_default();
+        if !self.attributes.is_json() {
+            return value.marked_at(&self.sensitive, Marks::SENSITIVE);
+        }
+        value = value.map_children(|_, attribute| without_type_tags(attribute));
+        // If that was a wrong guess, a path now ends early, and all that it leads to is marked.
+        let reach = |path: &Path| (0..=path.len()).rfind(|length| value.at(&path[..*length]).is_some()).unwrap_or(0);
+        let paths: Vec<Path> =
+            self.sensitive.iter().map(|path| path[..reach(path).max(path.len().min(1))].into()).collect();
+        value.marked_at(&paths, Marks::SENSITIVE)
     }
 
     /// The identity, or null.
     pub fn shown_identity(&self) -> Value {
         self.identity.as_ref().and_then(|identity| identity.to_value().ok()).unwrap_or_default()
     }
+}
+
+/// A state file holds a dynamically typed value as `{"type": …, "value": …}`. With no schema at hand,
+/// whatever reads as one is taken for one.
+fn without_type_tags(json: &Value) -> Value {
+    let tagged = match json.entries() {
+        Some([(first, _), (second, _)]) if first == "type" && second == "value" => {
+            json.to_json(json.ty()).and_then(|text| Value::from_json(&text, &Type::Dynamic)).ok()
+        }
+        _ => None,
+    };
+    tagged.unwrap_or_else(|| json.map_children(|_, part| without_type_tags(part)))
 }
 
 impl State {
@@ -85,5 +107,16 @@ impl State {
     fn edit(&mut self, address: &str, change: impl FnOnce(&mut Object)) -> bool {
         let instance = locator::instance(address).ok().and_then(|address| self.instances.get_mut(&address));
         instance.and_then(|instance| instance.current.as_mut()).map(Arc::make_mut).map(change).is_some()
+    }
+}
+
+/// Each current object and output by its address, with sensitive parts hidden.
+impl fmt::Debug for State {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let objects = self.addresses().map(|address| (address.to_string(), Holder::Instance(address.clone())));
+        let outputs = self.outputs.keys().map(|name| (format!("output.{name}"), Holder::Output(name.clone())));
+        out.debug_map()
+            .entries(objects.chain(outputs).filter_map(|(name, holder)| Some((name, self.held_by(&holder)?))))
+            .finish()
     }
 }

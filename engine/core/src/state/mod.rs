@@ -16,7 +16,7 @@ use planproof_model::provider::RawState;
 use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 
 /// The objects and root outputs that a configuration has made.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct State {
     pub(crate) instances: BTreeMap<AbsInstance, Instance>,
     pub(crate) outputs: BTreeMap<Text, Output>,

@@ -75,7 +75,9 @@ impl Job {
         }
         done.outputs = judge.outputs(&self.program.config.root).await;
         let is_ordinary = self.applies && self.options.mode == PlanMode::Normal && self.expect_failures.is_empty();
-        if self.provider_checks && is_ordinary && self.check_providers(run).await.is_err() {
+        if let Some(plan) = plan.filter(|_| self.provider_checks && is_ordinary)
+            && self.check_providers(run, &plan).await.is_err()
+        {
             done.status = done.status.max(Status::Fail);
         }
         Ok(())
@@ -90,9 +92,9 @@ impl Job {
     }
 
     /// The next plan must be empty, and one instance of each resource that was changed must import to its state.
-    async fn check_providers(&self, run: &mut Run) -> Result<(), Stopped> {
+    async fn check_providers(&self, run: &mut Run, applied: &Plan) -> Result<(), Stopped> {
         let loaded = run.adopt(self.program.clone(), self.options.clone());
-        run.check_next_plan(&loaded).await?;
+        run.check_next_plan(&loaded, &applied.changes).await?;
         let mut seen = BTreeSet::new();
         let changed =
             run.record.operations.iter().filter(|(action, _)| matches!(action, Action::Create | Action::Update));

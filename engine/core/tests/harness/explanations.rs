@@ -120,3 +120,13 @@ fn each_cause_is_recognised() {
         assert_eq!(differences(&expected, &actual)[0].cause, cause, "{expected} and {actual}");
     }
 }
+
+#[test]
+fn an_update_that_the_api_ignores_is_not_taken_for_a_default() {
+    let toy = Toy::new();
+    let mut tf = toy.harness();
+    tf.apply(thing(r#"name = "old""#));
+    tf.set_provider("toy", toy.on("read", |it| with(&it, "name", "old")).factory());
+    let text = tf.try_apply(thing("")).unwrap_err().to_string();
+    assert!(text.contains("still finds the value from before the update") && !text.contains("default"), "{text}");
+}

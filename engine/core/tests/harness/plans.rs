@@ -4,7 +4,7 @@ const BEFORE: &str = r#"
 resource "toy_thing" "changed" {
   name   = "kept"
   zone   = "east"
-  labels = ["a", "b", "c"]
+  labels = ["a", "b", "c", "d"]
   rule { port = 1 }
   rule { port = 2 }
 }
@@ -20,7 +20,7 @@ const AFTER: &str = r#"
 resource "toy_thing" "changed" {
   name   = "kept"
   zone   = "east"
-  labels = ["a", "x", "y", "c"]
+  labels = ["a", "x", "y", "c", "d"]
   rule { port = 1 }
   rule { port = 3 }
 }
@@ -35,10 +35,11 @@ const TEXT: &str = r#"Terraform will perform the following actions:
   ~ resource "toy_thing" "changed" {
         id     = "thing-1"
       ~ labels = [
-            # (1 unchanged element hidden)
+            "a",
           - "b",
           + "x",
           + "y",
+            "c",
             # (1 unchanged element hidden)
         ]
         name   = "kept"

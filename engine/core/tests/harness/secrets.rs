@@ -65,5 +65,7 @@ fn plans_traces_and_mismatches_hide_secrets() {
     assert_hidden(applied.trace(), "nonce = (sensitive value)");
     assert_hidden(applied.try_expect_value("toy_thing.a.pin", "hunter22").unwrap_err(), "toy_thing.a.pin");
     assert_hidden(format!("{tf:?}"), "toy_thing");
+    let output = planproof::Harness::new().apply("output \"o\" {\nvalue = \"hunter2\"\nsensitive = true\n}");
+    assert_hidden(format!("{:?}", output.state()), "output.o");
     assert!(applied.try_expect_not_stored(SECRET).is_err());
 }

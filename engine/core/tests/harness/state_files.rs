@@ -84,3 +84,11 @@ fn a_saved_state_gives_an_empty_plan() {
         .expect_empty()
         .expect_sensitive("toy_thing.a.pin");
 }
+
+#[test]
+fn a_dynamic_attribute_reads_the_same_from_a_file() {
+    let config = r#"resource "terraform_data" "a" { input = { open = [1], secret = sensitive("s") } }"#;
+    let text = planproof::Harness::new().apply(config).state().to_json().unwrap();
+    let input = State::from_json(&text).unwrap().get("terraform_data.a.input").unwrap();
+    assert_eq!(input.to_string(), "{ open = [1], secret = (sensitive value) }");
+}

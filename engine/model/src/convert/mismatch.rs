@@ -22,6 +22,7 @@ pub(crate) fn describe(given: &Type, wanted: &Type) -> String {
         (List(given) | Set(given), List(wanted) | Set(wanted)) | (Map(given), Map(wanted)) => {
             format!("incorrect {collection} element type: {}", describe(given, wanted))
         }
+        (Type::String, Type::Number | Type::Bool) => format!("{wanted} required"),
         _ if given.is_primitive() || wanted.is_primitive() || matches!((given, wanted), (Tuple(_), Object(_))) => {
             format!("{wanted} required, but have {given}")
         }

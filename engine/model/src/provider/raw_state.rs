@@ -27,6 +27,11 @@ impl RawState {
         Self(Repr::Value(value.unmarked_deep(), ty.clone()))
     }
 
+    /// Whether it was made from JSON text, and so has no type of its own.
+    pub fn is_json(&self) -> bool {
+        matches!(self.0, Repr::Json(_))
+    }
+
     /// The JSON text.
     pub fn json(&self) -> Result<Cow<'_, str>, JsonError> {
         match &self.0 {

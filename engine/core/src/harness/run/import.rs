@@ -192,7 +192,7 @@ impl Run {
             );
         }
         if errors.is_empty() && excused.is_empty() && change.action != Action::NoOp {
-            return pending_changes(&plan, "The plan after import is not empty");
+            return pending_changes(&plan, &[], "The plan after import is not empty");
         }
         errors
     }

@@ -10,7 +10,7 @@ use super::{Loaded, Run, Stopped};
 use crate::engine::{PlanMode, PlanOptions};
 use crate::explain::pending_changes;
 use crate::harness::{Step, lock};
-use crate::plan::{Action, Plan};
+use crate::plan::{Action, Change, Plan};
 use crate::state::State;
 
 /// A plan with what is needed to apply it later.
@@ -105,7 +105,7 @@ impl Run {
             self.later_rounds(loaded, plan).await?;
         }
         match loaded.options.mode {
-            PlanMode::Normal if loaded.options.invoke.is_empty() => self.check_next_plan(loaded).await,
+            PlanMode::Normal if loaded.options.invoke.is_empty() => self.check_next_plan(loaded, &plan.changes).await,
             PlanMode::Destroy if loaded.options.targets.is_empty() => self.check_destroyed(&plan.prior_state),
             _ => Ok(()),
         }
@@ -144,7 +144,7 @@ impl Run {
         }
     }
 
-    pub async fn check_next_plan(&mut self, loaded: &Loaded) -> Result<(), Stopped> {
+    pub async fn check_next_plan(&mut self, loaded: &Loaded, applied: &[Change]) -> Result<(), Stopped> {
         if !self.settings.prove_empty_plan && !loaded.step.non_empty_plan {
             return Ok(());
         }
@@ -160,7 +160,7 @@ impl Run {
             (true, true) => {
                 self.fail(Diagnostic::error("The plan after apply is empty", "The step expects it not to be."))
             }
-            (false, false) => self.fail(pending_changes(&plan, "The plan after apply is not empty")),
+            (false, false) => self.fail(pending_changes(&plan, applied, "The plan after apply is not empty")),
             _ => Ok(()),
         }
     }

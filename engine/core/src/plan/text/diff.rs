@@ -132,6 +132,11 @@ impl<'a> Diff<'a> {
 
     fn value(&mut self, prefix: &str, pair: &Pair, suffix: &str) {
         let ([before, after], symbol, remark) = (pair, symbol(pair), self.replacement_remark());
+        if after.is_unknown() && !is_marked(pair) && before.children().next().is_some() {
+            let suffix = format!(" -> {after}{suffix}");
+            return self.collection('~', prefix, &[before.clone(), Value::default()], &suffix);
+        }
+        self.warn_of_new_marks(pair);
         let shown = if after.is_null() { before } else { after };
         let same_kind = |other: &Value| other.is_null() || other.entries().is_some() == shown.entries().is_some();
         let is_collection = |value: &Value| value.is_null() || value.depth() > 0;
@@ -141,6 +146,23 @@ impl<'a> Diff<'a> {
             let shown = shown.clone().marked(before.marks());
             return self.line(symbol, &format!("{prefix}{from}{shown}{suffix}{remark}"));
         }
+        self.collection(symbol, prefix, pair, suffix);
+    }
+
+    fn warn_of_new_marks(&mut self, pair: &Pair) {
+        let [opening, closing] = match pair.each_ref().map(|value| value.marks().is_sensitive()) {
+            _ if symbol(pair) != '~' => return,
+            [false, true] => ["be marked as sensitive and will not", "display in UI output after"],
+            [true, false] => ["no longer be marked as sensitive", "after"],
+            _ => return,
+        };
+        let same = if pair[0].unmarked_deep() == pair[1].unmarked_deep() { " The value is unchanged." } else { "" };
+        self.line('#', &format!("Warning: this attribute value will {opening}"));
+        self.line('#', &format!("{closing} applying this change.{same}"));
+    }
+
+    fn collection(&mut self, symbol: char, prefix: &str, pair: &Pair, suffix: &str) {
+        let (shown, remark) = (&pair[usize::from(!pair[1].is_null())], self.replacement_remark());
         let (open, close) = if shown.entries().is_some() { ('{', '}') } else { ('[', ']') };
         self.line(symbol, &format!("{prefix}{open}{remark}"));
         self.indented(|diff| match shown.kind() {
@@ -157,10 +179,14 @@ impl<'a> Diff<'a> {
         self.line(' ', &format!("{close}{suffix}"));
     }
 
+    /// In a list, a change is shown between its neighbours.
     fn elements(&mut self, pair: &Pair) {
-        let mut unchanged = 0;
-        for (step, element) in parts(pair) {
-            if symbol(&element) == ' ' && !self.show_unchanged && pair.iter().all(|whole| !whole.is_null()) {
+        let (elements, mut unchanged) = (parts(pair), 0);
+        let changed: Vec<_> = elements.iter().map(|(_, element)| symbol(element) != ' ').collect();
+        let reach = usize::from(!matches!(pair[0].kind(), Kind::Set(_)));
+        for (at, (step, element)) in elements.into_iter().enumerate() {
+            let near_a_change = changed[at.saturating_sub(reach)..changed.len().min(at + reach + 1)].contains(&true);
+            if !near_a_change && !self.show_unchanged && pair.iter().all(|whole| !whole.is_null()) {
                 unchanged += 1;
             } else {
                 self.hidden(std::mem::take(&mut unchanged), "element");
