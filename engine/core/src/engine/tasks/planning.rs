@@ -184,10 +184,11 @@ impl Tasks {
         Ok(())
     }
 
-    /// Whether anything but the end of its module waits for a provider's task.
+    /// Whether anything but the end of its module or of an ephemeral resource waits for a provider's task.
     pub(in crate::engine) fn is_needed(&self, graph: &Graph, provider: TaskId) -> bool {
         let is_module = |task: TaskId| matches!(graph.nodes.get(task).map(|node| &node.kind), Some(Kind::CallDone(_)));
-        self.neighbours(provider, petgraph::Direction::Incoming).any(|task| !is_module(task))
+        let mut waiting = self.neighbours(provider, petgraph::Direction::Incoming);
+        waiting.any(|task| !is_module(task) && !matches!(self.get(task), Task::Close(_)))
     }
 }
 
