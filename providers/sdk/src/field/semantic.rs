@@ -7,6 +7,7 @@ use std::ops::Deref;
 use planproof_model::schema::Constraint;
 use planproof_model::{Type, Value};
 
+use crate::schema::Inside;
 use crate::{Error, Field, Result, Shape};
 
 /// Says which spellings of a [`Semantic`] string mean the same.
@@ -14,7 +15,7 @@ pub trait Meaning: 'static {
     /// Whether two valid strings mean the same.
     fn equivalent(prior: &str, new: &str) -> bool;
 
-    /// Refuses a string that means nothing.
+    /// Refuses a configured string that means nothing.
     fn check(_text: &str) -> Result<()> {
         Ok(())
     }
@@ -126,10 +127,9 @@ impl<M: Meaning> Field for Semantic<M> {
         Type::String
     }
 
+    /// Only configurations are checked: an object must stay readable whatever its API has answered.
     fn from_value(value: &Value) -> Result<Self> {
-        let text = String::from_value(value)?;
-        M::check(&text)?;
-        Ok(text.into())
+        String::from_value(value).map(Self::from)
     }
 
     fn to_value(&self) -> Value {
@@ -137,7 +137,8 @@ impl<M: Meaning> Field for Semantic<M> {
     }
 
     fn shape() -> Shape {
-        let shape = Shape::plain::<Self>().equality(|prior: Self, new: Self| prior == new);
+        let mut shape = Shape::plain::<Self>().equality(|prior: Self, new: Self| prior == new);
+        shape.inside = Inside::Plain(|value| M::check(&String::from_value(value)?));
         M::constraint().into_iter().fold(shape, Shape::constraint)
     }
 
@@ -149,7 +150,7 @@ impl<M: Meaning> Field for Semantic<M> {
 /// Compares meanings.
 impl<M: Meaning> PartialEq for Semantic<M> {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || M::equivalent(&self.0, &other.0)
+        self.0 == other.0 || (M::check(self).is_ok() && M::check(other).is_ok() && M::equivalent(self, other))
     }
 }
 

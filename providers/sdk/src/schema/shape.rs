@@ -23,7 +23,7 @@ pub struct Shape {
 
 #[derive(Clone)]
 pub(crate) enum Inside {
-    /// Nothing: a value is valid if this function can read it.
+    /// Nothing: a configured value is valid if this function accepts it.
     Plain(fn(&Value) -> Result<()>),
     Elements(Box<Shape>),
     Attributes(Box<Schema>),

@@ -106,10 +106,24 @@ fn stock_types_compare_meanings() {
     assert_ne!(Json::from("18446744073709551617"), "18446744073709551618".into());
     assert_eq!(Rfc3339::from("2024-01-31T12:00:00Z"), "2024-01-31T12:00:00.5+00:00".into());
     assert_ne!(Rfc3339::from("2024-01-31T12:00:00Z"), "2024-01-31T13:00:00+01:00".into());
+    assert_ne!(Json::from("{"), "[".into());
+}
+
+#[derive(Model)]
+struct Formats {
+    time: Option<Rfc3339>,
+    document: Option<Json>,
+}
+
+#[test]
+fn a_format_is_required_of_the_configuration_but_not_of_the_api() {
+    let mut tf = rewriting::<Formats>(|_| "garbled".into());
     for text in ["2024-02-30T12:00:00Z", "2024-01-31 12:00:00Z", "2024-01-31T12:00:00", "2024-01-31T12:00:60Z", "é"] {
-        assert!(Rfc3339::from_value(&text.into()).is_err(), "{text}");
+        tf.expect_error(r(&format!("time = \"{text}\"")), "Invalid RFC3339 String Value");
     }
-    assert!(Json::from_value(&"{".into()).is_err());
+    tf.expect_error(r("document = \"{\""), "Invalid JSON String Value");
+    tf.expect_error(r("document = \"{}\""), "inconsistent result after apply");
+    tf.destroy().expect_absent("x_r.a");
 }
 
 #[derive(Model)]
