@@ -17,6 +17,11 @@ struct Objects {
     created: u64,
     things: BTreeMap<String, ThingRecord>,
     labels: BTreeMap<String, LabelRecord>,
+    /// What was asked of things, once somebody wants to know.
+    #[serde(skip)]
+    requests: Option<Vec<String>>,
+    #[serde(skip)]
+    fails_next_update: bool,
 }
 
 /// What a request to create or replace a thing holds.
@@ -57,6 +62,9 @@ pub enum ApiError {
     /// A thing cannot be deleted before its labels.
     #[error("{0:?} still has labels")]
     InUse(String),
+    /// The failure that [`Cloud::fail_next_update`] asked for.
+    #[error("the service is unavailable")]
+    Unavailable,
     /// The file of objects cannot be read or written.
     #[error(transparent)]
     Storage(#[from] std::io::Error),
@@ -85,6 +93,16 @@ impl Cloud {
         Ok(self.0.with(|all| all.things.keys().chain(all.labels.keys()).cloned().collect())?)
     }
 
+    /// The requests that changed a thing since this was last called. Only an API in memory keeps them.
+    pub fn take_requests(&self) -> Result<Vec<String>, ApiError> {
+        Ok(self.0.with(|all| all.requests.replace(Vec::new()).unwrap_or_default())?)
+    }
+
+    /// Makes an API in memory refuse the next update of a thing.
+    pub fn fail_next_update(&self) -> Result<(), ApiError> {
+        Ok(self.0.with(|all| all.fails_next_update = true)?)
+    }
+
     /// Makes a thing.
     pub fn create_thing(&self, fields: ThingFields) -> Result<ThingRecord, ApiError> {
         Ok(self.0.with(|all| {
@@ -100,7 +118,12 @@ impl Cloud {
 
     /// Replaces all of a thing's fields.
     pub fn update_thing(&self, id: &str, fields: ThingFields) -> Result<ThingRecord, ApiError> {
-        self.0.with(|all| all.require_thing(id).map(|()| all.put_thing(id.into(), fields)))?
+        self.0.with(|all| {
+            if std::mem::take(&mut all.fails_next_update) {
+                return Err(ApiError::Unavailable);
+            }
+            all.require_thing(id).map(|()| all.put_thing(id.into(), fields))
+        })?
     }
 
     /// Deletes a thing, if it exists.
@@ -109,6 +132,7 @@ impl Cloud {
             if all.labels.values().any(|label| label.thing_id == id) {
                 return Err(ApiError::InUse(id.into()));
             }
+            all.log(format_args!("DELETE {id}"));
             all.things.remove(id);
             Ok(())
         })?
@@ -147,11 +171,18 @@ impl Objects {
         format!("{kind}-{}", self.created)
     }
 
+    fn log(&mut self, request: std::fmt::Arguments) {
+        if let Some(requests) = &mut self.requests {
+            requests.push(request.to_string());
+        }
+    }
+
     fn require_thing(&self, id: &str) -> Result<(), ApiError> {
         if self.things.contains_key(id) { Ok(()) } else { Err(ApiError::NotFound(id.into())) }
     }
 
     fn put_thing(&mut self, id: String, fields: ThingFields) -> ThingRecord {
+        self.log(format_args!("PUT {id} {fields:?}"));
         let word = fields.word.as_deref().unwrap_or("default").to_uppercase();
         let thing = ThingRecord { id: id.clone(), word, size: fields.size };
         self.things.insert(id, thing.clone());

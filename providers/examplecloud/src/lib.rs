@@ -7,17 +7,21 @@
 //! | [`naive_provider`] | a plain string | applying fails, since the API answers `"VALUE"` |
 //! | [`case_insensitive_provider`] | `CaseInsensitive` | applying works, but an imported thing plans an update |
 //! | [`provider`] | also `keep_prior_if_equivalent` | everything works |
+//!
+//! They are also the stages of its migration from [`legacy_provider`], by way of [`muxed_provider`].
 
 mod api;
 mod flawed;
 mod label;
+mod legacy;
 mod store;
 mod thing;
 
 pub use api::{ApiError, Cloud, LabelRecord, ThingFields, ThingRecord};
 use flawed::Flawed;
 pub use label::Label;
-use planproof_sdk::{CaseInsensitive, Framework, Resource};
+use legacy::{LegacyLabel, LegacyThing};
+use planproof_sdk::{CaseInsensitive, Framework, Mux, Resource};
 pub use store::{Store, replace_file};
 pub use thing::Thing;
 
@@ -34,6 +38,21 @@ pub fn naive_provider(cloud: Cloud) -> Framework {
 /// The provider whose `word` has semantic equality, but no plan modifier to match.
 pub fn case_insensitive_provider(cloud: Cloud) -> Framework {
     with_thing::<Flawed<CaseInsensitive>>(cloud)
+}
+
+/// The provider as it was on SDKv2.
+pub fn legacy_provider(cloud: Cloud) -> planproof_sdk::legacy::Provider<Cloud> {
+    legacy_labels(cloud).resource::<LegacyThing>("examplecloud_thing")
+}
+
+/// The provider halfway through its migration: things have moved to the Framework, and labels have not.
+pub fn muxed_provider(cloud: &Cloud) -> Mux {
+    let things = |cloud| Framework::with_client(cloud).resource::<Thing>("examplecloud_thing").build();
+    Mux::new().with(cloud.factory(things)).with(cloud.factory(legacy_labels))
+}
+
+fn legacy_labels(cloud: Cloud) -> planproof_sdk::legacy::Provider<Cloud> {
+    planproof_sdk::legacy::Provider::with_client(cloud).resource::<LegacyLabel>("examplecloud_label")
 }
 
 fn with_thing<T: Resource<Client = Cloud>>(cloud: Cloud) -> Framework {
