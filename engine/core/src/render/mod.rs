@@ -19,7 +19,7 @@ use crate::Outcome;
 /// use planproof::{Diagnostic, Renderer};
 ///
 /// let diagnostic = Diagnostic::error("No such queue", "").with_help("create it first");
-/// assert_eq!(Renderer::plain().render(&diagnostic), "error: No such queue\n  |\n  = help: create it first");
+/// assert_eq!(Renderer::plain().render(&diagnostic), "error: No such queue\n |\n = help: create it first");
 /// ```
 #[derive(Clone, Default)]
 pub struct Renderer {

@@ -12,24 +12,43 @@ type Pair = [Value; 2];
 /// Attributes that are shown even when they do not change, since they tell objects apart.
 const IDENTIFYING: [&str; 3] = ["id", "name", "tags"];
 
+/// What holds some named entries. Terraform shows those of each a little differently.
+#[derive(Clone, Copy, PartialEq)]
+enum Container {
+    Block,
+    NestedObject,
+    Object,
+    Map,
+    RemovedMap,
+}
+
 pub(super) struct Diff<'a> {
     text: String,
     indent: usize,
     path: Path,
+    schema: &'a Block,
     replace_paths: &'a [Path],
     show_unchanged: bool,
 }
 
 impl<'a> Diff<'a> {
-    pub fn of_object(schema: &Block, object: &Pair, replace_paths: &'a [Path], show_unchanged: bool) -> String {
-        let mut diff = Self { text: String::new(), indent: 6, path: Path::root(), replace_paths, show_unchanged };
+    pub fn of_object(schema: &'a Block, object: &Pair, replace_paths: &'a [Path], show_unchanged: bool) -> String {
+        let mut diff =
+            Self { text: String::new(), indent: 6, path: Path::root(), schema, replace_paths, show_unchanged };
         diff.block(schema, object);
         diff.text
     }
 
     pub fn of_outputs(outputs: &[(&str, Pair)]) -> String {
-        let mut diff =
-            Self { text: String::new(), indent: 2, path: Path::root(), replace_paths: &[], show_unchanged: false };
+        let schema = &Block::new();
+        let mut diff = Diff {
+            text: String::new(),
+            indent: 2,
+            path: Path::root(),
+            schema,
+            replace_paths: &[],
+            show_unchanged: false,
+        };
         let width = outputs.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         outputs.iter().for_each(|(name, pair)| diff.value(&format!("{name:width$} = "), pair, removal(pair)));
         diff.text
@@ -64,7 +83,7 @@ impl<'a> Diff<'a> {
 
     fn block(&mut self, schema: &Block, object: &Pair) {
         let attributes = schema.attributes().map(|(name, _)| (Step::Attr(name.clone()), member(object, name)));
-        self.entries(attributes.collect(), "attribute", true);
+        self.entries(attributes.collect(), Container::Block);
         let mut unchanged = 0;
         for (name, nested) in schema.members() {
             if let Member::Block(nested) = nested {
@@ -106,7 +125,7 @@ impl<'a> Diff<'a> {
         unchanged
     }
 
-    fn entries(&mut self, entries: Vec<(Step, Pair)>, noun: &str, of_block: bool) {
+    fn entries(&mut self, entries: Vec<(Step, Pair)>, container: Container) {
         let key = |step: &Step| match (step, step.name().unwrap_or_default()) {
             (Step::Attr(_), name) if name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-')) => {
                 name.to_owned()
@@ -117,17 +136,23 @@ impl<'a> Diff<'a> {
         let width = present.iter().map(|(step, _)| key(step).chars().count()).max().unwrap_or(0);
         let mut unchanged = 0;
         for (step, pair) in present {
-            let identifying = of_block && step.name().is_some_and(|name| IDENTIFYING.contains(&name));
+            let identifying =
+                container == Container::Block && step.name().is_some_and(|name| IDENTIFYING.contains(&name));
             if symbol(&pair) == ' ' && !self.show_unchanged && !identifying {
                 unchanged += 1;
                 continue;
             }
             let (prefix, outer) = (format!("{:width$} = ", key(&step)), self.show_unchanged);
             self.show_unchanged |= identifying;
-            self.within(Some(step), |diff| diff.value(&prefix, &pair, removal(&pair)));
+            let suffix =
+                if matches!(container, Container::Object | Container::RemovedMap) { "" } else { removal(&pair) };
+            self.within(Some(step), |diff| diff.value(&prefix, &pair, suffix));
             self.show_unchanged = outer;
         }
-        self.hidden(unchanged, noun);
+        self.hidden(
+            unchanged,
+            if matches!(container, Container::Map | Container::RemovedMap) { "element" } else { "attribute" },
+        );
     }
 
     fn value(&mut self, prefix: &str, pair: &Pair, suffix: &str) {
@@ -168,11 +193,14 @@ impl<'a> Diff<'a> {
         self.indented(|diff| match shown.kind() {
             Kind::Map(_) | Kind::Object(_) => {
                 let entries = parts(pair).into_iter().filter_map(|(step, pair)| Some((step?, pair))).collect();
-                diff.entries(
-                    entries,
-                    if matches!(shown.kind(), Kind::Map(_)) { "element" } else { "attribute" },
-                    false,
-                );
+                let is_nested = diff.schema.members_along(&diff.path).last().is_some_and(|it| it.nested().is_some());
+                let container = match shown.kind() {
+                    Kind::Map(_) if pair[1].is_null() => Container::RemovedMap,
+                    Kind::Map(_) => Container::Map,
+                    _ if is_nested => Container::NestedObject,
+                    _ => Container::Object,
+                };
+                diff.entries(entries, container);
             }
             _ => diff.elements(pair),
         });
@@ -227,9 +255,9 @@ fn removal(pair: &Pair) -> &'static str {
 fn parts(pair: &Pair) -> Vec<(Option<Step>, Pair)> {
     let any = |is_kind: fn(Kind) -> bool| pair.iter().any(|value| is_kind(value.kind()));
     let [before, after] = pair.each_ref().map(|value| value.elements().unwrap_or_default());
-    let removed = |item: &Value| (None, [item.clone(), Value::default()]);
-    let added = |item: &Value| (None, [Value::default(), item.clone()]);
-    let kept = |item: &Value| (None, [item.clone(), item.clone()]);
+    let removed = |item: &Value| (Some(Step::Index(item.clone())), [item.clone(), Value::default()]);
+    let added = |item: &Value| (Some(Step::Index(item.clone())), [Value::default(), item.clone()]);
+    let kept = |item: &Value| (Some(Step::Index(item.clone())), [item.clone(), item.clone()]);
     if any(|kind| matches!(kind, Kind::Map(_) | Kind::Object(_))) {
         let keys: BTreeSet<&Text> =
             pair.iter().flat_map(|it| it.entries().unwrap_or_default()).map(|(key, _)| key).collect();
