@@ -3,7 +3,7 @@
 //! An object is deleted before what it depends on is deleted or changed, and what it depends on is
 //! deleted before it is changed. `create_before_destroy` moves a deletion behind those changes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use petgraph::Direction;
@@ -57,6 +57,19 @@ struct Rule<'a> {
 }
 
 impl Sides {
+    /// The two halves at each address, the later one first.
+    fn replacements(&self) -> Vec<(TaskId, TaskId)> {
+        if self.removals.is_empty() {
+            return Vec::new();
+        }
+        let creations: HashMap<_, _> = self.creations.iter().map(|it| (&it.address, it.task)).collect();
+        let halves = |removal: &Endpoint| {
+            let creation = *creations.get(&removal.address)?;
+            Some(if removal.comes_last { (removal.task, creation) } else { (creation, removal.task) })
+        };
+        self.removals.iter().filter_map(halves).collect()
+    }
+
     fn rules(&self) -> Vec<Rule<'_>> {
         let changes = || self.creations.iter().filter(|creation| !creation.is_idle).collect::<Vec<_>>();
         let removals = |last: bool| self.removals.iter().filter(|it| it.comes_last == last).collect::<Vec<_>>();
@@ -70,8 +83,8 @@ impl Sides {
         let mut rules = vec![
             rule(changes(), removals(false), false, false),
             rule(changes(), removals(true), true, false),
-            rule(removals(true), changes(), false, false),
             rule(all(), all(), true, true),
+            rule(removals(true), changes(), false, true),
             rule(removals(false), changes(), true, true),
         ];
         rules.retain(|rule| !rule.dependents.is_empty() && !rule.dependencies.is_empty());
@@ -81,7 +94,7 @@ impl Sides {
 
 impl Tasks {
     pub(super) fn order_removals(&mut self, sides: &Sides) {
-        self.order_replacements(sides);
+        sides.replacements().into_iter().for_each(|(later, earlier)| self.wait(later, earlier));
         sides.rules().iter().for_each(|rule| Joins::new(self, rule).link());
     }
 
@@ -98,35 +111,31 @@ impl Tasks {
         }
         self.graph.retain_edges(|_, edge| edge.index() < edge_count);
         self.live[task_count..].fill(false);
-        self.order_replacements(sides);
+        // Terraform chooses while every deletion still comes first, and only then turns the edges round.
+        let last: HashSet<TaskId> = sides.removals.iter().filter(|it| it.comes_last).map(|it| it.task).collect();
+        let creations: HashSet<TaskId> = sides.creations.iter().map(|it| it.task).collect();
+        let mut edges = Vec::new();
+        let mut try_edge = |tasks: &mut Self, (later, earlier): (TaskId, TaskId), may_drop: bool| {
+            let is_turned = last.contains(&later) && creations.contains(&earlier);
+            let (from, to) = if is_turned { (earlier, later) } else { (later, earlier) };
+            if !may_drop || !tasks.reach([to], Direction::Outgoing)[from] {
+                tasks.wait(from, to);
+                edges.push((later, earlier));
+            }
+        };
+        sides.replacements().into_iter().for_each(|edge| try_edge(self, edge, false));
         for rule in sides.rules() {
             for dependent in &rule.dependents {
                 let listed = dependent.dependencies.list();
                 let related = rule.dependencies.iter().filter(|other| listed.contains(&other.address.config()));
                 for other in related.filter(|other| !other.is_apart_from(dependent)) {
-                    let (later, earlier) = rule.order(dependent.task, other.task);
                     let may_drop = rule.is_optional && other.provider != dependent.provider;
-                    if !may_drop || !self.reach([earlier], Direction::Outgoing)[later] {
-                        self.wait(later, earlier);
-                    }
+                    try_edge(self, rule.order(dependent.task, other.task), may_drop);
                 }
             }
         }
-    }
-
-    /// Orders the two halves at one address.
-    fn order_replacements(&mut self, sides: &Sides) {
-        if sides.removals.is_empty() {
-            return;
-        }
-        let creations: HashMap<_, _> = sides.creations.iter().map(|it| (&it.address, it.task)).collect();
-        for removal in &sides.removals {
-            match creations.get(&removal.address) {
-                Some(&creation) if removal.comes_last => self.wait(removal.task, creation),
-                Some(&creation) => self.wait(creation, removal.task),
-                None => {}
-            }
-        }
+        self.graph.retain_edges(|_, edge| edge.index() < edge_count);
+        edges.into_iter().for_each(|(later, earlier)| self.wait(later, earlier));
     }
 }
 
