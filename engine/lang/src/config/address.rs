@@ -151,7 +151,8 @@ impl AddressExpr {
 }
 
 const INVALID: &str = "Invalid address";
-const NO_RESOURCE: &str = "A resource instance address is required here. The module path must be followed by a resource instance specification.";
+const NO_RESOURCE: &str = "A resource instance address is required here. The module path must be followed by a \
+    resource instance specification.";
 
 type Evaluate<'a> = &'a dyn Fn(&Expr) -> Result<Value, Diagnostics>;
 
@@ -198,8 +199,9 @@ impl Written {
                 "resource" => (Mode::Managed, after),
                 "count" | "each" | "local" | "path" | "self" | "terraform" | "var" | "template" | "lazy" | "arg" => {
                     let detail = format!(
-                        "The keyword {keyword:?} is reserved and cannot be used to target a resource address. If you are \
-                         targeting a resource type that uses a reserved keyword, please prefix your address with \"resource.\"."
+                        "The keyword {keyword:?} is reserved and cannot be used to target a resource address. If \
+                         you are targeting a resource type that uses a reserved keyword, please prefix your address \
+                         with \"resource.\"."
                     );
                     return refuse(INVALID, &detail);
                 }

@@ -71,7 +71,7 @@ pub(super) fn file_names(
     wanted: impl Fn(&str) -> bool,
 ) -> Result<Vec<String>, Diagnostic> {
     let mut names = files.list(folder).map_err(|error| {
-        let detail = format!("The directory {} could not be read: {error}.", folder.display());
+        let detail = format!("The directory {} could not be read: {error}.", files.absolute(folder).display());
         Diagnostic::error("Unreadable module directory", detail)
     })?;
     names.retain(|name| !name.starts_with('.') && wanted(name) && files.kind(&folder.join(name)) != Some(Kind::Folder));

@@ -77,10 +77,13 @@ impl Inputs {
                 Input::File(path) => {
                     let Some(body) = errors.keep(parse_file(files, path)) else { continue };
                     if let Some(block) = body.blocks.iter().find(|block| block.type_name == "variable") {
-                        let detail = "A .tfvars file assigns values to variables that are declared in .tf files. To set one, \
-                                      write NAME = VALUE.";
+                        let detail = "A .tfvars file assigns values to variables that are declared in .tf files. To \
+                                      set one, write NAME = VALUE.";
                         errors.error(&block.span, "Variable declaration in .tfvars file", detail);
                         continue;
+                    }
+                    if body.span.text().starts_with('[') {
+                        errors.error(&body.span, "Incorrect JSON value type", "A JSON object is required here.");
                     }
                     let attributes = Fields::new(body, &mut errors).just_attributes();
                     given.extend(
@@ -115,8 +118,8 @@ impl Inputs {
         for (name, variable) in declared {
             if variable.default.is_none() && needed(variable) && !given.contains_key(name) {
                 let detail = format!(
-                    "The root module input variable {name:?} is not set, and has no default value. Use a -var or -var-file \
-                     command line argument to provide a value for this variable."
+                    "The root module input variable {name:?} is not set, and has no default value. Use a -var or \
+                     -var-file command line argument to provide a value for this variable."
                 );
                 errors.error(&variable.span, "No value for required variable", detail);
             }

@@ -47,8 +47,8 @@ fn check_import(root: &Module, import: &Import, diagnostics: &mut Diagnostics) {
     let differs = |resource: &Resource| resource.provider_name != import.provider_name;
     let target = &import.to.target;
     if import.provider_name.is_some() && (!target.module.is_empty() || root.resource(target).is_some_and(differs)) {
-        let detail = "The provider argument can only be specified in import blocks that will generate configuration. Choose the \
-                      provider in the target's resource or module block instead.";
+        let detail = "The provider argument can only be specified in import blocks that will generate \
+                      configuration. Choose the provider in the target's resource or module block instead.";
         diagnostics.error(&import.span, "Invalid import provider argument", detail);
     }
 }

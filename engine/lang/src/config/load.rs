@@ -157,7 +157,7 @@ impl<'a> Loader<'a> {
         self.declarations += COST_OF_A_MODULE + sizes.iter().sum::<usize>();
         // With a const variable, the same folder may call something else the next time.
         let is_endless =
-            self.callers.iter().any(|caller| caller == folder) && !variables.values().any(|it| it.constant);
+            self.callers.iter().any(|caller| caller.as_os_str() == folder) && !variables.values().any(|it| it.constant);
         let (summary, detail) = if is_endless {
             (
                 "Recursive module call",
@@ -179,7 +179,8 @@ impl<'a> Loader<'a> {
     fn check_version(&mut self, declared: &Declared, path: &ModulePath) {
         for constraints in &declared.required_version {
             if constraints.names_prerelease() {
-                let detail = "Prerelease version constraints are not supported. Remove the prerelease information from the constraint.";
+                let detail = "Prerelease version constraints are not supported. Remove the prerelease information \
+                              from the constraint.";
                 self.diagnostics.error(&constraints.span, "Invalid required_version constraint", detail);
             } else if !constraints.allow(TERRAFORM_VERSION) {
                 let subject = if path.is_empty() { "This configuration".to_owned() } else { format!("Module {path}") };

@@ -63,7 +63,8 @@ fn refuse_stranger(block: &Block, diagnostics: &mut Diagnostics) {
         _ => "Missing resource to override",
     };
     let detail = format!(
-        "There is no {} named {:?}. An override file can only override a block defined in a primary configuration file.",
+        "There is no {} named {:?}. An override file can only override a block defined in a primary configuration \
+         file.",
         block.type_name,
         identity(block)[1..].join(".")
     );
@@ -100,8 +101,9 @@ fn merge_block(base: &mut Block, mut over: Block, diagnostics: &mut Diagnostics)
             None => base.body.blocks.push(lifecycle),
         }
     }
+    let Body { attributes, before_override, .. } = &mut base.body;
+    before_override.get_or_insert_with(|| attributes.iter().map(|attribute| attribute.name.clone()).collect());
     merge_body(&mut base.body, over.body);
-    base.body.overridden = true;
 }
 
 /// An argument replaces the argument of its name, and a block all the blocks of its type.

@@ -29,8 +29,8 @@ fn check_names(module: &Module, diagnostics: &mut Diagnostics) {
     for (name, required) in &module.required_providers {
         if let Some(first) = local_names.insert(&required.source, name) {
             let detail = format!(
-                "Provider {} with the local name {name:?} was previously required as {first:?}. A provider can only be required \
-                 once within required_providers.",
+                "Provider {} with the local name {name:?} was previously required as {first:?}. A provider can only \
+                 be required once within required_providers.",
                 required.source
             );
             diagnostics.warning(&required.span, "Duplicate required provider", detail);
@@ -54,8 +54,8 @@ fn check_own_blocks(call: &Call, child: &Module, repeated: Option<&Span>, diagno
     let path = &child.path;
     if let Some(span) = repeated.filter(|_| child.providers.values().any(is_configured)) {
         let detail = format!(
-            "The module at {path} is a legacy module which contains its own local provider configurations, and so calls to it \
-             may not use the count, for_each, or depends_on arguments."
+            "The module at {path} is a legacy module which contains its own local provider configurations, and so \
+             calls to it may not use the count, for_each, or depends_on arguments."
         );
         diagnostics.error(span, "Module is incompatible with count, for_each, and depends_on", detail);
     }
@@ -66,8 +66,8 @@ fn check_own_blocks(call: &Call, child: &Module, repeated: Option<&Span>, diagno
             diagnostics.warning(&block.span, "Redundant empty provider block", detail);
         } else if let Some(passed) = call.providers.iter().find(|passed| passed.inner == *name) {
             let detail = format!(
-                "The configuration of {path} has its own local configuration for {name}, and so it cannot accept an overridden \
-                 configuration provided by its caller."
+                "The configuration of {path} has its own local configuration for {name}, and so it cannot accept an \
+                 overridden configuration provided by its caller."
             );
             diagnostics.error(&passed.span, "Cannot override provider configuration", detail);
         }
@@ -82,8 +82,8 @@ fn check_aliases(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {
                 && !call.providers.iter().any(|it| it.inner == name)
             {
                 let detail = format!(
-                    "The child module requires an additional configuration for provider {}, with the local name \"{name}\". Add \
-                     an entry for {name} in the \"providers\" meta-argument in the module block.",
+                    "The child module requires an additional configuration for provider {}, with the local name \
+                     \"{name}\". Add an entry for {name} in the \"providers\" meta-argument in the module block.",
                     required.source
                 );
                 diagnostics.error(&call.span, "Missing required provider configuration", detail);
@@ -110,7 +110,8 @@ fn check_passed(passed: &PassedProvider, parent: &Module, child: &Module, diagno
     }
     if wanted != given {
         let detail = format!(
-            "The local name \"{outer}\" represents provider \"{given}\", but \"{inner}\" in {} represents \"{wanted}\".",
+            "The local name \"{outer}\" represents provider \"{given}\", but \"{inner}\" in {} represents \
+             \"{wanted}\".",
             child.path
         );
         diagnostics.error(span, "Provider type mismatch", detail);

@@ -47,7 +47,7 @@ impl<'a> Content<'a> {
                 None if attribute.name == "dynamic" && is_json(attribute) => {
                     spelt_in_json.extend(json_blocks(attribute, &["type"], diagnostics));
                 }
-                _ if body.overridden => {}
+                _ if body.before_override.is_some() => {}
                 _ => diagnostics.push(with_names(schema, |expected| expected.refuse_attribute(attribute))),
             }
         }
@@ -61,7 +61,7 @@ impl<'a> Content<'a> {
                 false => (&block.type_name, &block.type_span),
             };
             let Some(group) = position(name).and_then(|at| content.group(at, &members[at].1, style)) else {
-                if is_dynamic || !body.overridden {
+                if is_dynamic || body.before_override.is_none() {
                     diagnostics.push(with_names(schema, |expected| expected.refuse_block(name, span)));
                 }
                 continue;

@@ -37,14 +37,18 @@ impl Dynamic {
             (std::cmp::Ordering::Less, _) => ("Insufficient dynamic block labels", needs_labels()),
             (_, 0) => (
                 "Missing dynamic content block",
-                "A dynamic block must have a nested block of type \"content\" to describe the body of each generated block."
+                "A dynamic block must have a nested block of type \"content\" to describe the body of each \
+                 generated block."
                     .to_owned(),
             ),
             (_, 1) => {
                 let (label, content) = (labels.first().cloned(), content.pop()?.body);
                 return Some(Self { for_each: for_each?, iterator: iterator.unwrap_or(name), label, content, span });
             }
-            _ => ("Extraneous dynamic content block", "Only one nested content block is allowed for each dynamic block.".into()),
+            _ => (
+                "Extraneous dynamic content block",
+                "Only one nested content block is allowed for each dynamic block.".into(),
+            ),
         };
         diagnostics.error(&span, summary, detail);
         None

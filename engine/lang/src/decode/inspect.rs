@@ -24,6 +24,16 @@ pub fn provider_calls(body: &Body, schema: &schema::Block) -> Vec<ProviderCall> 
     found
 }
 
+/// Whether a place lies in the content of a `dynamic` block, which Terraform looks at only for the blocks it generates.
+pub fn is_generated(body: &Body, schema: &schema::Block, place: &Span) -> bool {
+    let mut found = false;
+    each_expression(body, schema, &Style::of(schema), &[], &mut |expr, iterators| {
+        let span = expr.span();
+        found |= !iterators.is_empty() && span.file() == place.file() && span.range().contains(&place.range().start);
+    });
+    found
+}
+
 fn each_expression(
     body: &Body,
     schema: &schema::Block,

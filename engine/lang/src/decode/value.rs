@@ -62,6 +62,12 @@ impl Decoder<'_> {
         let mut content = Content::of(body, schema, place.style, &mut self.errors);
         let values = schema.members().iter().enumerate().map(|(at, (name, member))| {
             match (member, content.attributes[at], content.blocks.remove(&at)) {
+                (Member::Attribute(declared), Some(_), _)
+                    if declared.required && body.is_set_by_override_alone(name) =>
+                {
+                    self.errors.push(missing_argument(name, place.header));
+                    Value::unknown(declared.ty.clone())
+                }
                 (Member::Attribute(declared), Some(attribute), _) => self.attribute(attribute, declared, place),
                 (_, _, Some(group)) => self.group(name, member, &group, place),
                 (Member::Block(nested), ..) => self.collect(name, nested, Vec::new(), place.header),

@@ -40,7 +40,7 @@ impl<'a> Fields<'a> {
 
     pub fn required(&mut self, name: &'static str) -> Option<Expr> {
         let expr = self.expr(name);
-        if expr.is_none() {
+        if expr.is_none() || self.body.is_set_by_override_alone(name) {
             self.diagnostics.push(missing_argument(name, &self.body.span));
         }
         expr
@@ -154,7 +154,7 @@ pub(crate) fn items(expr: &Expr) -> Result<&[Expr], Diagnostic> {
 }
 
 pub(crate) fn traversal(expr: &Expr) -> Result<&Traversal, Diagnostic> {
-    let detail = "A single static variable reference is required: only attribute access and indexing with constant keys. \
-                  No calculations, function calls, template expressions, etc are allowed here.";
+    let detail = "A single static variable reference is required: only attribute access and indexing with constant \
+                  keys. No calculations, function calls, template expressions, etc are allowed here.";
     expr.as_traversal().ok_or_else(|| Diagnostic::error("Invalid expression", detail).at(expr.span()))
 }

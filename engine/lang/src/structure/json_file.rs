@@ -18,8 +18,12 @@ pub(crate) fn parse_json(source: &Arc<SourceFile>) -> Result<Body, Diagnostics> 
         let detail = "The file starts with a byte-order mark, which Terraform refuses in JSON. Save it without one.";
         return Err(Diagnostic::error(INVALID, detail).at(&Span::new(source, 0..0)).into());
     }
+    if let Some(at) = too_deep(source.text()) {
+        let detail = format!("JSON may nest at most {MAX_NESTING} levels deep.");
+        return Err(Diagnostic::error("Nesting too deep", detail).at(&Span::new(source, at..at + 1)).into());
+    }
     let parser = Parser { source };
-    let root = parser.expr(parser.read(source.text())?, 0)?;
+    let root = parser.expr(parser.read(source.text())?)?;
     if root.as_object().is_none() && root.as_tuple().is_none() {
         let detail =
             "The root value in a JSON-based configuration must be either a JSON object or a JSON array of objects.";
@@ -30,6 +34,22 @@ pub(crate) fn parse_json(source: &Arc<SourceFile>) -> Result<Body, Diagnostics> 
     if errors.is_empty() { Ok(body) } else { Err(errors) }
 }
 
+/// The place of the first bracket past the limit. Parsing scans text once for each level around it, so this goes first.
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
+    text.bytes().position(|byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_NESTING
+    })
+}
+
 const INVALID: &str = "Invalid JSON syntax";
 
 struct Parser<'a> {
@@ -37,14 +57,10 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn expr(&self, raw: &'a RawValue, depth: usize) -> Result<Expr, Diagnostic> {
+    fn expr(&self, raw: &'a RawValue) -> Result<Expr, Diagnostic> {
         let text = raw.get();
         let span = self.span(text);
-        if depth > MAX_NESTING {
-            let detail = format!("JSON may nest at most {MAX_NESTING} levels deep.");
-            return Err(Diagnostic::error("Nesting too deep", detail).at(&span));
-        }
-        let inner = |raw| self.expr(raw, depth + 1);
+        let inner = |raw| self.expr(raw);
         Ok(match text.as_bytes().first() {
             Some(b'{') => {
                 let Properties(properties) = self.read(text)?;

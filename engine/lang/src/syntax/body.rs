@@ -13,14 +13,19 @@ pub struct Body {
     pub blocks: Vec<Block>,
     /// The header of the block that this is the body of, or the start of the file.
     pub span: Span,
-    /// Whether an override file was merged into it. Terraform then passes over what the schema does not name.
-    pub(crate) overridden: bool,
+    /// If an override file was merged into it, the arguments that it had before. Terraform then passes over what the
+    /// schema does not name, and still wants each required argument among those.
+    pub(crate) before_override: Option<Vec<Text>>,
 }
 
 impl Body {
     /// A body with nothing in it.
     pub fn empty(span: Span) -> Self {
-        Self { attributes: Vec::new(), blocks: Vec::new(), span, overridden: false }
+        Self { attributes: Vec::new(), blocks: Vec::new(), span, before_override: None }
+    }
+
+    pub(crate) fn is_set_by_override_alone(&self, name: &str) -> bool {
+        self.before_override.as_ref().is_some_and(|names| names.iter().all(|other| other != name))
     }
 }
 

@@ -21,6 +21,7 @@ impl Graph {
             modules: vec![Module::default()],
             providers: BTreeMap::new(),
             waits: BTreeMap::new(),
+            latent: Diagnostics::new(),
             plan_dependencies: Arc::default(),
             apply_dependencies: Arc::default(),
         };

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use planproof_lang::config::{self, AddressExpr, Condition, ImportBy, Repetition};
+use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, decode};
 use planproof_model::address::{Key, Mode};
-use planproof_model::{Diagnostic, Diagnostics, Span, Step};
+use planproof_model::{Diagnostic, Diagnostics, Span, Step, schema};
 
 use super::{Available, Block, Edge, Graph, Kind, ModuleId, NodeId, ROOT, Sound, Trigger};
 use crate::engine::connections::Connections;
@@ -20,6 +21,7 @@ struct Linker<'a> {
     edges: Vec<Edge>,
     waits: Vec<NodeId>,
     problems: Diagnostics,
+    latent: Diagnostics,
     self_reference: Option<Span>,
     sound: Sound,
 }
@@ -37,11 +39,13 @@ impl Graph {
                 edges: Vec::new(),
                 waits: Vec::new(),
                 problems: Diagnostics::new(),
+                latent: Diagnostics::new(),
                 self_reference: None,
                 sound: Sound::default(),
             };
             linker.node(sources[module], connections);
-            let Linker { mut edges, waits, problems, self_reference, sound, .. } = linker;
+            let Linker { mut edges, waits, problems, latent, self_reference, sound, .. } = linker;
+            self.latent.extend(latent);
             if let Some((call, done)) = self.modules[module].call {
                 edges.push(Edge::new(call, None));
                 self.nodes[done].edges.push(Edge::new(id, None));
@@ -123,7 +127,7 @@ impl<'a> Linker<'a> {
             Kind::CallDone(child) => graph.modules[*child].call.into_iter().for_each(|(call, _)| self.depend(call)),
             Kind::Provider(provider) => {
                 if let (Some(block), Some(connection)) = (&provider.block, connections.get(&provider.address)) {
-                    self.all(decode::references(&block.body, &connection.schema.provider.block));
+                    self.body(&block.body, &connection.schema.provider.block);
                 }
             }
             Kind::Block(block) => self.block(block, source),
@@ -146,7 +150,7 @@ impl<'a> Linker<'a> {
         }
         let in_repetition = self.problems.errors().count();
         self.available = Available::under(&block.repetition);
-        block.body.iter().for_each(|body| self.all(decode::references(body, &block.schema.block)));
+        block.body.iter().for_each(|body| self.body(body, &block.schema.block));
         let in_body = self.self_reference.take();
         block.include_resource.iter().chain(&block.limit).for_each(|expr| self.expr(expr));
         self.sound = Sound { repetition: in_repetition == 0, body: self.problems.errors().count() == in_repetition };
@@ -237,6 +241,17 @@ impl<'a> Linker<'a> {
             };
             self.problems.push(Diagnostic::error("Invalid depends_on reference", mistake).at(&reference.span));
         }
+    }
+
+    fn body(&mut self, body: &Body, schema: &schema::Block) {
+        let (references, before) = (decode::references(body, schema), self.problems.len());
+        let are_well_formed = references.is_ok();
+        self.all(references);
+        let is_latent = |problem: &mut Diagnostic| {
+            let is_generated = |span: &Span| decode::is_generated(body, schema, span);
+            are_well_formed && problem.is_error() && problem.span.as_ref().is_some_and(is_generated)
+        };
+        self.latent.extend(self.problems.extract_if(before.., is_latent));
     }
 
     fn expr(&mut self, expr: &Expr) {

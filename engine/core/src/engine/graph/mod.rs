@@ -29,6 +29,8 @@ pub(super) struct Graph {
     pub providers: BTreeMap<ProviderConfig, NodeId>,
     /// For data sources and module calls, the nodes whose pending changes hold a read back.
     pub waits: BTreeMap<NodeId, Vec<NodeId>>,
+    /// What is wrong with references in the content of `dynamic` blocks. Each is reported only if it is evaluated.
+    pub latent: Diagnostics,
     /// The nodes and edges as a plan records them in the state.
     pub plan_dependencies: Arc<DependencyGraph>,
     /// As an apply records them: there, a resource also waits for the actions that run before it.

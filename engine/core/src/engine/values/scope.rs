@@ -88,6 +88,9 @@ impl Scope for Evaluation<'_> {
         }
         let (store, site) = (self.store, self.site);
         // Whether the name exists here was settled when the graph was built.
+        if let Some(problem) = store.graph.latent.iter().find(|it| it.span.as_ref() == Some(&reference.span)) {
+            return Err(problem.clone());
+        }
         Ok(match &reference.target {
             Target::CountIndex | Target::EachKey => site.key.clone().unwrap_or(ANYTHING),
             Target::EachValue => site.each_value.clone().unwrap_or(ANYTHING),

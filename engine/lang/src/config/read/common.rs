@@ -10,7 +10,8 @@ use crate::{Expr, Reference, Target};
 
 pub fn check_name(name: &str, span: &Span, summary: &str, diagnostics: &mut Diagnostics) {
     if !is_identifier(name) {
-        let detail = "A name must start with a letter or underscore and may contain only letters, digits, underscores, and dashes.";
+        let detail = "A name must start with a letter or underscore and may contain only letters, digits, \
+                      underscores, and dashes.";
         diagnostics.error(span, summary, detail);
     }
 }
@@ -21,8 +22,8 @@ pub fn repetition(fields: &mut Fields<'_>) -> Repetition {
         (Some(count), None) => Repetition::Count(count),
         (count, Some(for_each)) => {
             if count.is_some() {
-                let detail = "The \"count\" and \"for_each\" meta-arguments are mutually-exclusive, only one should be used to \
-                              be explicit about the number of resources to be created.";
+                let detail = "The \"count\" and \"for_each\" meta-arguments are mutually-exclusive, only one should \
+                              be used to be explicit about the number of resources to be created.";
                 fields.diagnostics.error(
                     &for_each.name_span,
                     "Invalid combination of \"count\" and \"for_each\"",
@@ -40,8 +41,8 @@ pub fn depends_on(fields: &mut Fields<'_>) -> Vec<Reference> {
         let written = diagnostics.keep(traversal(&expr))?;
         let mut reference = diagnostics.keep(Reference::parse(written))?;
         if matches!(&reference.target, Target::Resource(resource) if resource.mode == Mode::Action) {
-            let detail = "The depends_on attribute cannot reference action blocks directly. You must reference a resource or \
-                          data source instead.";
+            let detail = "The depends_on attribute cannot reference action blocks directly. You must reference a \
+                          resource or data source instead.";
             diagnostics.error(item.span(), "Invalid depends_on Action Reference", detail);
         }
         reference.span = item.span().clone();
@@ -54,8 +55,8 @@ pub fn unquoted(expr: &Expr, diagnostics: &mut Diagnostics) -> Option<Expr> {
     let Some(text) = quoted(expr) else {
         return Some(expr.clone());
     };
-    let detail = "In this context, references are expected literally rather than in quotes. Remove the quotes surrounding \
-                  this reference to silence this warning.";
+    let detail = "In this context, references are expected literally rather than in quotes. Remove the quotes \
+                  surrounding this reference to silence this warning.";
     diagnostics.warning(expr.span(), "Quoted references are deprecated", detail);
     let parsed = parse_expression(&SourceFile::new(expr.span().file().name(), text));
     diagnostics
@@ -74,8 +75,8 @@ fn condition(block: Block, diagnostics: &mut Diagnostics) -> Option<Condition> {
     fields.finish();
     let condition = condition?;
     if condition.references().is_ok_and(|references| references.is_empty()) {
-        let detail = "The condition expression must refer to at least one object from elsewhere in the configuration, or else \
-                      its result would not be checking anything.";
+        let detail = "The condition expression must refer to at least one object from elsewhere in the \
+                      configuration, or else its result would not be checking anything.";
         diagnostics.error(condition.span(), format!("Invalid {kind} expression"), detail);
     }
     Some(Condition { condition, error_message: error_message?, span })
@@ -93,8 +94,8 @@ pub fn refuse_provisioners(fields: &mut Fields<'_>) {
     // A connection serves provisioners alone, so without one it does nothing.
     fields.blocks("connection", &[]);
     for block in fields.blocks("provisioner", &["type"]) {
-        let detail = "planproof does not run provisioners: they are no part of a provider. Remove the block, or test this \
-                      configuration with Terraform.";
+        let detail = "planproof does not run provisioners: they are no part of a provider. Remove the block, or \
+                      test this configuration with Terraform.";
         fields.diagnostics.error(&block.span, "Provisioners are not supported", detail);
     }
 }

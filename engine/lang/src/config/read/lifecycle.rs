@@ -1,7 +1,7 @@
 //! A resource's `lifecycle` block.
 
 use planproof_model::address::{Mode, Resource};
-use planproof_model::{Diagnostics, Path, Span, Step};
+use planproof_model::{Diagnostic, Diagnostics, Path, Span, Step};
 
 use super::common::{conditions, unquoted};
 use super::resources::keyword;
@@ -40,8 +40,8 @@ pub fn lifecycle(block: Block, owner: &Resource, diagnostics: &mut Diagnostics) 
 fn refuse_managed_only(fields: &mut Fields<'_>, kind: &str) {
     let refuse = |fields: &mut Fields<'_>, span: &Span, part: &str, name: &str| {
         let detail = format!(
-            "The lifecycle {part} {name:?} is defined only for managed resources (\"resource\" blocks), and is not valid for \
-             {kind} resources."
+            "The lifecycle {part} {name:?} is defined only for managed resources (\"resource\" blocks), and is not \
+             valid for {kind} resources."
         );
         fields.diagnostics.error(span, format!("Invalid {kind} resource lifecycle {part}"), detail);
     };
@@ -57,8 +57,8 @@ fn refuse_managed_only(fields: &mut Fields<'_>, kind: &str) {
 
 fn ignored_path(item: &Expr, diagnostics: &mut Diagnostics) -> Option<(Path, Span)> {
     if item.as_string() == Some("*") {
-        let detail = "The [\"*\"] form of ignore_changes is no longer valid. Use \"ignore_changes = all\" to ignore changes to \
-                      all attributes.";
+        let detail = "The [\"*\"] form of ignore_changes is no longer valid. Use \"ignore_changes = all\" to ignore \
+                      changes to all attributes.";
         diagnostics.error(item.span(), "Invalid ignore_changes wildcard", detail);
         return None;
     }
@@ -106,7 +106,12 @@ fn replacement_trigger(item: &Expr, diagnostics: &mut Diagnostics) -> Option<Add
         let detail = format!("{fault} in replace_triggered_by expression.");
         diagnostics.error(item.span(), "Invalid replace_triggered_by expression", detail);
     }
-    if diagnostics.len() > before { None } else { diagnostics.keep(AddressExpr::read(expr)) }
+    let refuse = |_| {
+        let detail =
+            "Each entry of replace_triggered_by must be the address of a resource, an instance or an attribute.";
+        Diagnostic::error("Invalid replace_triggered_by expression", detail).at(item.span())
+    };
+    if diagnostics.len() > before { None } else { diagnostics.keep(AddressExpr::read(expr).map_err(refuse)) }
 }
 
 fn action_trigger(block: Block, diagnostics: &mut Diagnostics) -> ActionTrigger {
@@ -144,7 +149,8 @@ fn event(item: &Expr, seen: &mut Vec<Event>, diagnostics: &mut Diagnostics) -> O
         "before_update" => Event::BeforeUpdate,
         "after_update" => Event::AfterUpdate,
         _ => {
-            let detail = "The \"event\" argument supports the following values: before_create, after_create, before_update, after_update.";
+            let detail = "The \"event\" argument supports the following values: before_create, after_create, \
+                          before_update, after_update.";
             diagnostics.error(item.span(), format!("Invalid \"event\" value {keyword}"), detail);
             return None;
         }

@@ -78,8 +78,8 @@ impl Reader<'_> {
                         *base = local;
                     } else {
                         let detail = format!(
-                            "There is no local value named {name:?}. An override file can only override a local value that \
-                             was already defined in a primary configuration file."
+                            "There is no local value named {name:?}. An override file can only override a local \
+                             value that was already defined in a primary configuration file."
                         );
                         diagnostics.error(&local.span, "Missing base local value definition to override", detail);
                     }

@@ -59,8 +59,8 @@ fn removed_address(expr: &Expr) -> Result<Address, Diagnostics> {
         ),
         Some(instance) if instance.resource.mode == Mode::Data => (
             "Data source address not allowed",
-            "Data sources are never destroyed, so they are not valid targets of removed blocks. To remove the data source \
-             from state, remove the data source block from configuration.",
+            "Data sources are never destroyed, so they are not valid targets of removed blocks. To remove the data \
+             source from state, remove the data source block from configuration.",
         ),
         _ => return Ok(address),
     };
@@ -111,8 +111,8 @@ pub fn refuse_repeated_imports(imports: &[Import], diagnostics: &mut Diagnostics
         {
             let target = import.to.target.to_string();
             let detail = format!(
-                "An import block for the resource {target:?} was already declared at {first}. A resource can have only one \
-                 import block."
+                "An import block for the resource {target:?} was already declared at {first}. A resource can have \
+                 only one import block."
             );
             diagnostics.error(&import.span, format!("Duplicate import configuration for {target:?}"), detail);
         }

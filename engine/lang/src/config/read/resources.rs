@@ -92,7 +92,8 @@ fn refuse_in_check(fields: &mut Fields<'_>) {
         }
     }
     for block in fields.blocks("lifecycle", &[]) {
-        let detail = "Nested data blocks do not support \"lifecycle\" blocks as the lifecycle is managed by the containing block.";
+        let detail = "Nested data blocks do not support \"lifecycle\" blocks as the lifecycle is managed by the \
+                      containing block.";
         fields.diagnostics.error(&block.span, "Invalid lifecycle block", detail);
     }
 }

@@ -151,8 +151,9 @@ fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option
                 required.aliases.extend(listed.iter().filter_map(|item| configuration_alias(name, item, diagnostics)));
             }
             _ => {
-                let detail = "required_providers objects can only contain \"version\", \"source\" and \"configuration_aliases\" \
-                              attributes. To configure a provider, use a \"provider\" block.";
+                let detail = "required_providers objects can only contain \"version\", \"source\" and \
+                              \"configuration_aliases\" attributes. To configure a provider, use a \"provider\" \
+                              block.";
                 diagnostics.error(key.span(), INVALID, detail);
             }
         }
