@@ -55,11 +55,13 @@ impl Judge<'_> {
             }
             _ if result.is_unknown() => (
                 "Unknown condition value",
-                "The condition depends on a value that is not known until apply. Remove it, give the run `command = apply`, or \
-                 if it is mocked, set `override_during = plan`."
+                "The condition depends on a value that is not known until apply. Remove it, give the run `command = \
+                 apply`, or if it is mocked, set `override_during = plan`."
                     .to_owned(),
             ),
-            Ok(None) => ("Invalid condition run", "Condition expression must return either true or false, not null.".to_owned()),
+            Ok(None) => {
+                ("Invalid condition run", "Condition expression must return either true or false, not null.".to_owned())
+            }
             Err(why) => ("Invalid condition run", format!("Invalid condition run value: {why}.")),
         };
         Err(self.with_values(Diagnostic::error(summary, detail), condition).await.into())

@@ -21,8 +21,8 @@ impl Expected<'_> {
         };
         let refuse = |(address, span): &(String, Span)| {
             let detail = format!(
-                "You cannot expect failures from {address}. You can only expect failures from checkable objects such as input \
-                 variables, output values, check blocks, managed resources and data sources."
+                "You cannot expect failures from {address}. You can only expect failures from checkable objects \
+                 such as input variables, output values, check blocks, managed resources and data sources."
             );
             Diagnostic::error("Invalid `expect_failures` reference", detail).at(span)
         };
@@ -37,8 +37,8 @@ impl Expected<'_> {
         let notices: Vec<_> = entries
             .map(|(address, span)| {
                 let detail = format!(
-                    "A custom condition within {address} failed during the planning stage and prevented the apply. To expect \
-                     that, give the run `command = plan`."
+                    "A custom condition within {address} failed during the planning stage and prevented the apply. \
+                     To expect that, give the run `command = plan`."
                 );
                 Diagnostic::warning("Expected failure while planning", detail).at(span)
             })

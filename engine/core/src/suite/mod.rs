@@ -25,8 +25,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use planproof_lang::config::Inputs;
 use planproof_lang::config::testing::{TestFile, load_tests};
+use planproof_lang::config::{Config, Inputs};
 use planproof_lang::files::{Disk, Files, clean};
 use planproof_model::address::ProviderSource;
 use planproof_model::provider::ProviderFactory;
@@ -189,7 +189,19 @@ impl Suite {
                 suite.providers.push((source.to_string(), find(source)?));
             }
         }
+        suite.start_providers(&files)?;
         Ok((files, suite))
+    }
+
+    /// A provider that is missing or does not start is no verdict on any test.
+    fn start_providers(&self, files: &[TestFile]) -> Result<(), Diagnostics> {
+        let resources = configs(files).flat_map(Config::modules).flat_map(|module| module.resources.values());
+        let used: BTreeSet<_> = resources.map(|resource| &resource.provider.source).collect();
+        let mut harness = self.harness();
+        for source in used {
+            harness.try_schema(&source.to_string()).map_err(|failure| failure.diagnostics().clone())?;
+        }
+        Ok(())
     }
 
     fn has_provider(&self, source: &ProviderSource) -> bool {
@@ -207,11 +219,16 @@ impl Suite {
     }
 }
 
+/// What the runs test, each once.
+fn configs(files: &[TestFile]) -> impl Iterator<Item = &Config> {
+    let mut seen = BTreeSet::new();
+    let all = files.iter().flat_map(|file| &file.runs).flat_map(|(_, subject)| &subject.config);
+    all.filter(move |config| seen.insert(Arc::as_ptr(config))).map(|config| &**config)
+}
+
 fn needed_providers(files: &[TestFile]) -> BTreeSet<&ProviderSource> {
-    let configs = files.iter().flat_map(|file| &file.runs).flat_map(|(_, subject)| &subject.config);
-    let required =
-        configs.clone().flat_map(|config| config.modules()).flat_map(|module| module.required_providers.values());
-    let used = configs.flat_map(|config| config.providers.keys()).map(|provider| &provider.source);
+    let required = configs(files).flat_map(Config::modules).flat_map(|module| module.required_providers.values());
+    let used = configs(files).flat_map(|config| config.providers.keys()).map(|provider| &provider.source);
     let declared = files.iter().flat_map(|file| file.providers.values()).map(|provider| &provider.source);
     required.map(|required| &required.source).chain(used).chain(declared).collect()
 }

@@ -95,8 +95,9 @@ impl<'a> Variables<'a> {
                 Some(value) => drop(values.insert(name.clone(), value)),
                 None if variable.default.is_none() => {
                     let detail = format!(
-                        "The module under test for run block {:?} has a required variable {name:?} with no set value. Use a \
-                         -var or -var-file command line argument or add this variable into a \"variables\" block.",
+                        "The module under test for run block {:?} has a required variable {name:?} with no set \
+                         value. Use a -var or -var-file command line argument or add this variable into a \
+                         \"variables\" block.",
                         run.name
                     );
                     unset.push(Diagnostic::error("No value for required variable", detail).at(&variable.span));
@@ -148,7 +149,8 @@ impl<'a> Variables<'a> {
             Some(_) => Diagnostic::error(
                 "Reference to unknown value",
                 format!(
-                    "The value for {reference} is unknown. Run block {run:?} only plans, and the value is known after apply."
+                    "The value for {reference} is unknown. Run block {run:?} only plans, and the value is known \
+                     after apply."
                 ),
             ),
             None => Diagnostic::error(

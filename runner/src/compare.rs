@@ -1,0 +1,95 @@
+//! `planproof compare`: the migration check, between two provider binaries.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use planproof::{Harness, Migration, Step};
+use planproof_plugin::Plugin;
+
+use crate::options::Shared;
+use crate::{COULD_NOT_RUN, FOUND, print};
+
+/// Check that a new release of a provider can take over from the old one
+///
+/// It compares the schemas. With DIR, it also applies the configuration with the old provider, and
+/// requires an empty plan and an equal state from the new one. It destroys what it creates.
+///
+/// Exits with 0 when users would notice nothing, 1 when they would, and 2 when it could not run.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The executable of the release that users have
+    old_binary: PathBuf,
+    /// The executable of the release to come
+    new_binary: PathBuf,
+    /// A root module, or a folder of them, which are applied one after another in the order of their names
+    dir: Option<PathBuf>,
+    /// The provider's name [default: the first word of its resource types]
+    #[arg(long)]
+    name: Option<String>,
+    /// Only warn about this type or attribute, such as cloud_queue.old_name; may be repeated
+    #[arg(long, value_name = "SUBJECT")]
+    allow: Vec<String>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn run(arguments: &Arguments) -> ExitCode {
+    let report = match arguments.to_migration() {
+        Ok(migration) => migration.report(),
+        Err(error) => {
+            eprintln!("{error}");
+            return ExitCode::from(COULD_NOT_RUN);
+        }
+    };
+    print(&format!("{}\n", report.render(arguments.shared.renderer(&io::stdout())).trim_end()));
+    match (report.is_complete(), report.passed()) {
+        (false, _) => ExitCode::from(COULD_NOT_RUN),
+        (true, false) => ExitCode::from(FOUND),
+        (true, true) => ExitCode::SUCCESS,
+    }
+}
+
+impl Arguments {
+    fn to_migration(&self) -> Result<Migration, String> {
+        let (shared, folder) = (&self.shared, self.dir.as_deref().unwrap_or(Path::new(".")));
+        let modules = self.dir.iter().map(|dir| root_modules(dir)).next().transpose();
+        let modules = modules.map_err(|error| format!("error: cannot read {}: {error}", folder.display()))?;
+        let [old, new] = [&self.old_binary, &self.new_binary].map(|binary| shared.set_up(Plugin::at(binary), folder));
+        let name = self.name.clone().map_or_else(|| name_of(&old), Ok)?;
+
+        let step = |module: PathBuf| {
+            let step = shared.variable_files.iter().fold(Step::folder(module), Step::var_file);
+            shared.variables.iter().fold(step, |step, (name, text)| step.var_text(name, text))
+        };
+        let (others, timeout) = (shared.named_plugins(folder), shared.timeout());
+        let harness = move || {
+            others
+                .iter()
+                .fold(Harness::new().timeout(timeout), |harness, (name, plugin)| harness.provider(name, plugin.clone()))
+        };
+        let migration = self.allow.iter().fold(Migration::new(&name, old, new).harness(harness), Migration::allow);
+        Ok(modules.into_iter().flatten().map(step).fold(migration, Migration::step))
+    }
+}
+
+fn name_of(plugin: &Plugin) -> Result<String, String> {
+    let schema =
+        Harness::new().provider("old", plugin.clone()).try_schema("old").map_err(|failure| failure.to_string())?;
+    let first_type = schema.resources.names().chain(schema.data_sources.names()).next();
+    let name = first_type.and_then(|type_name| type_name.split('_').next());
+    Ok(name.ok_or("error: the provider has no resource types to tell its name from; give it with --name")?.to_owned())
+}
+
+/// The folder itself if it holds configuration, and otherwise the folders in it that do.
+fn root_modules(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = |folder: &Path| folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+    let is_configuration = |path: &PathBuf| [".tf", ".tf.json"].iter().any(|end| path.to_string_lossy().ends_with(end));
+    let mut inside = entries(folder)?;
+    if inside.iter().any(is_configuration) {
+        return Ok(vec![folder.to_owned()]);
+    }
+    inside.retain(|module| entries(module).is_ok_and(|files| files.iter().any(is_configuration)));
+    inside.sort();
+    if inside.is_empty() { Err(io::Error::other("it holds no .tf file, and no folder of them")) } else { Ok(inside) }
+}

@@ -1,0 +1,151 @@
+//! `planproof test`: runs a module's `.tftest.hcl` files.
+
+mod json;
+mod junit;
+mod watch;
+
+use std::io::stdout;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use planproof::model::address::ProviderSource;
+use planproof::suite::{Messages, Progress, Report, Status, Suite};
+use planproof::{Diagnostic, Diagnostics};
+use planproof_plugin::Plugin;
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use crate::options::Shared;
+use crate::{COULD_NOT_RUN, FOUND, print};
+
+/// Run a module's Terraform test files, with no init step
+///
+/// Each provider comes from --provider, TF_REATTACH_PROVIDERS, --plugin-dir, or else DIR, where
+/// `terraform init` may have put it. Options can be spelled with one dash, as in Terraform.
+///
+/// Exits with 0 when all pass, 1 on a failure, and 2 when it could not run.
+#[derive(clap::Args, Clone)]
+pub struct Arguments {
+    /// The root module
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Look for providers in this folder; may be repeated
+    #[arg(long = "plugin-dir", value_name = "DIR")]
+    plugin_folders: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+    /// Run only this test file, relative to DIR; may be repeated
+    #[arg(long, value_name = "FILE")]
+    filter: Vec<PathBuf>,
+    /// The folder under DIR that holds more test files
+    #[arg(long, value_name = "FOLDER", default_value = "tests")]
+    test_directory: PathBuf,
+    /// After each apply, require an empty plan and an import round trip, and tolerate no legacy inconsistency
+    #[arg(long)]
+    provider_checks: bool,
+    /// How many operations run at once
+    #[arg(long, value_name = "N", default_value = "10")]
+    parallelism: NonZeroUsize,
+    /// Decides the order of independent operations, and the values that mocks make up
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit_xml: Option<PathBuf>,
+    /// Print one JSON object a line, as `terraform test -json` does
+    #[arg(long)]
+    json: bool,
+    /// Print each run's plan
+    #[arg(long)]
+    verbose: bool,
+    /// Run again whenever a file or a provider changes
+    #[arg(long)]
+    watch: bool,
+}
+
+pub fn run(arguments: &Arguments) -> ExitCode {
+    let interrupted = catch_first_interrupt();
+    let is_interrupted = move || interrupted.load(Ordering::SeqCst);
+    let once = || arguments.run_once(&arguments.to_suite().stop_when(is_interrupted.clone()));
+    if !arguments.watch {
+        return once();
+    }
+    let binaries = arguments.shared.providers.iter().map(|(_, binary)| PathBuf::from(binary));
+    let variable_files = arguments.shared.variable_files.iter().map(|file| arguments.dir.join(file));
+    let inputs: Vec<_> = binaries.chain(variable_files).chain(arguments.plugin_folders.iter().cloned()).collect();
+    watch::repeat(&arguments.dir, &inputs, once, &is_interrupted)
+}
+
+/// The first signal asks for a stop with clean-up, and the second ends the process.
+fn catch_first_interrupt() -> Arc<AtomicBool> {
+    let interrupted = Arc::<AtomicBool>::default();
+    for signal in [SIGINT, SIGTERM] {
+        // Registering fails only for signals that cannot be caught, and these can.
+        _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
+        _ = signal_hook::flag::register(signal, interrupted.clone());
+    }
+    interrupted
+}
+
+impl Arguments {
+    fn to_suite(&self) -> Suite {
+        let mut suite = Suite::in_folder(&self.dir).test_folder(&self.test_directory).vars_from_environment();
+        suite = suite.provider_checks(self.provider_checks).verbose(self.verbose).seed(self.seed);
+        suite = suite.parallelism(self.parallelism.get()).timeout(self.shared.timeout());
+        suite = self.filter.iter().fold(suite, Suite::filter);
+        suite = self.shared.variable_files.iter().fold(suite, Suite::var_file);
+        suite = self.shared.variables.iter().fold(suite, |suite, (name, text)| suite.var_text(name, text));
+        suite = self
+            .shared
+            .named_plugins(&self.dir)
+            .into_iter()
+            .fold(suite, |suite, (name, plugin)| suite.provider(&name, plugin));
+        let arguments = self.clone();
+        suite.find_providers(move |source| arguments.find(source))
+    }
+
+    fn find(&self, source: &ProviderSource) -> Result<Plugin, Diagnostics> {
+        let address = source.to_string();
+        let folders = self.plugin_folders.iter().chain([&self.dir]);
+        let mut found =
+            [Plugin::attach(&address)].into_iter().chain(folders.map(|folder| Plugin::find(folder, &address)));
+        let missing = || {
+            Diagnostic::error(
+                "Missing required provider",
+                format!("The tests need the provider {source}, which was not found."),
+            )
+            .with_help(format!("give --provider {}=BINARY or --plugin-dir DIR, or run `terraform init`", source.name))
+        };
+        Ok(self.shared.set_up(found.find_map(Result::ok).ok_or_else(missing)?, &self.dir))
+    }
+
+    fn run_once(&self, suite: &Suite) -> ExitCode {
+        let renderer = self.shared.renderer(&stdout());
+        let show = |progress: Progress<'_>| {
+            print(&if self.json { json::progress(progress) } else { progress.render(&renderer) })
+        };
+        match suite.run_with(show).and_then(|report| self.conclude(&report)) {
+            Ok(Status::Pass) => ExitCode::SUCCESS,
+            Ok(_) => ExitCode::from(FOUND),
+            Err(errors) => {
+                match self.json {
+                    true => print(&json::diagnostics(&errors, None, None)),
+                    false => eprint!("{}", Messages::from(errors).render(&self.shared.renderer(&std::io::stderr()))),
+                }
+                ExitCode::from(COULD_NOT_RUN)
+            }
+        }
+    }
+
+    fn conclude(&self, report: &Report) -> Result<Status, Diagnostics> {
+        print(&if self.json { json::summary(report) } else { format!("\n{}\n", report.summary()) });
+        if let Some(path) = &self.junit_xml {
+            let refuse =
+                |error| Diagnostic::error("Cannot write the JUnit XML report", format!("{}: {error}.", path.display()));
+            junit::write(report, path).map_err(refuse)?;
+        }
+        Ok(report.status())
+    }
+}

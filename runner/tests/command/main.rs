@@ -1,0 +1,5 @@
+//! The `planproof` command, with a provider that the test serves.
+
+mod fuzz;
+mod project;
+mod test;

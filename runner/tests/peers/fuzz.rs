@@ -1,0 +1,135 @@
+//! `planproof fuzz` on provider binaries, with its findings shown again in Terraform.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use planproof_fixtures::peers;
+use serde_json::Value;
+
+/// The provider in fixtures/go/zoo.
+static ZOO: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("terraform-provider-zoo");
+    let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/go");
+    let built = Command::new("go")
+        .args(["build", "-buildvcs=false", "-o"])
+        .arg(&program)
+        .arg("./zoo")
+        .current_dir(module)
+        .status();
+    assert!(built.unwrap().success());
+    program
+});
+
+fn fuzz(binary: &Path, options: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_planproof"));
+    command.arg("fuzz").arg(binary).arg("--json").args(options.split_whitespace());
+    command
+}
+
+#[track_caller]
+fn report(command: &mut Command, status: i32) -> Value {
+    let done = command.output().unwrap();
+    let report: Value = serde_json::from_slice(&done.stdout).unwrap();
+    assert_eq!(done.status.code(), Some(status), "{report:#}");
+    report
+}
+
+#[track_caller]
+fn finding<'a>(report: &'a Value, resource: &str, property: &str) -> &'a Value {
+    let mut findings = report["findings"].as_array().unwrap().iter();
+    let found = findings.find(|finding| finding["resource"] == resource && finding["property"] == property);
+    found.unwrap_or_else(|| panic!("nothing breaks {property} of {resource}: {report:#}"))
+}
+
+#[track_caller]
+fn expect_terraform_to_show(finding: &Value) {
+    let script = Path::new(finding["folder"].as_str().unwrap()).join("reproduce.sh");
+    let done = Command::new("sh").arg(script).env("TERRAFORM", peers::program("terraform").unwrap()).output().unwrap();
+    let printed = String::from_utf8_lossy(&done.stdout);
+    assert!(done.status.success() && printed.contains("\nReproduced: "), "{printed}");
+}
+
+/// A provider that runs some shell commands and then the zoo.
+fn wrapped(folder: &Path, commands: &str) -> PathBuf {
+    let script = folder.join("provider");
+    std::fs::write(&script, format!("#!/bin/sh\n{commands}\nexec '{}'\n", ZOO.display())).unwrap();
+    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o755)).unwrap();
+    script
+}
+
+#[test]
+fn each_kind_in_go_is_found_and_its_mended_twin_is_clean() {
+    for (kind, property, cases) in [
+        ("case_folded", "contract", 5),
+        ("computed_forces_replace", "justified-replacement", 15),
+        ("empty_becomes_null", "contract", 5),
+        ("gone_is_an_error", "vanished-recreated", 2),
+        ("immutable_updated_in_place", "empty-plan", 3),
+        ("import_incomplete", "import-round-trip", 3),
+        ("json_compared_as_text", "empty-plan", 9),
+        ("list_reordered", "contract", 6),
+        ("null_becomes_zero", "contract", 1),
+        ("panic_on_empty_block", "no-panic", 7),
+        ("read_ignores_drift", "drift-noticed", 16),
+        ("stale_computed_kept", "contract", 3),
+        ("unknown_left_after_apply", "contract", 1),
+        ("unknown_not_decodable", "unknown-equals-known", 4),
+        ("unknown_skips_replace", "contract", 4),
+        ("unset_not_cleared", "empty-plan", 3),
+        ("upgrader_missing", "upgrade", 2),
+    ] {
+        let options = |resource| format!("--resource {resource} --cases {cases} --jobs 1");
+        finding(&report(&mut fuzz(&ZOO, &options(format!("zoo_{kind}"))), 1), &format!("zoo_{kind}"), property);
+        report(&mut fuzz(&ZOO, &options(format!("zoo_{kind}_mended"))), 0);
+    }
+}
+
+#[test]
+fn findings_on_real_providers_show_in_terraform() {
+    let out = tempfile::tempdir().unwrap();
+    for (provider, resource, property) in [
+        ("random", "random_pet", "contract"),
+        ("random", "random_id", "no-panic"),
+        ("time", "time_static", "import-round-trip"),
+    ] {
+        let mut command =
+            fuzz(&peers::plugin(provider).unwrap(), &format!("--resource {resource} --cases 7 --jobs 1 --out"));
+        expect_terraform_to_show(finding(&report(command.arg(out.path()), 1), resource, property));
+    }
+}
+
+#[test]
+fn a_binary_sees_a_scratch_folder_and_only_the_variables_that_are_passed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (seen, config) = (folder.path().join("seen"), folder.path().join("fuzz.toml"));
+    std::fs::write(&config, "pass_env = ['PASSED']").unwrap();
+    let provider = wrapped(folder.path(), &format!("env > '{}'", seen.display()));
+    let mut command = fuzz(&provider, "--resource zoo_case_folded_mended --cases 1 --config");
+    report(command.arg(config).env("PASSED", "yes").env("WITHHELD", "yes").current_dir(folder.path()), 0);
+
+    let seen = std::fs::read_to_string(seen).unwrap();
+    assert!(seen.contains("PASSED=yes") && seen.contains("AWS_EC2_METADATA_DISABLED=true"), "{seen}");
+    assert!(!seen.contains("WITHHELD") && !seen.contains("HOME="), "{seen}");
+    let scratch = seen.lines().find_map(|line| line.strip_prefix("PWD=")).unwrap();
+    assert!(scratch.contains("planproof-fuzz-") && !Path::new(scratch).exists(), "{scratch}");
+}
+
+#[test]
+fn everything_is_destroyed_after_ctrl_c() {
+    let folder = tempfile::tempdir().unwrap();
+    let objects = || folder.path().read_dir().unwrap().flatten().filter(|it| it.file_name() != "provider").count();
+    let provider = wrapped(folder.path(), &format!("cd '{}'", folder.path().display()));
+    let mut command = fuzz(&provider, "--resource zoo_case_folded_mended --seconds 600");
+    let mut run = command.stdout(Stdio::piped()).spawn().unwrap();
+    while objects() == 0 && run.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap().success());
+
+    let done = run.wait_with_output().unwrap();
+    let report: Value = serde_json::from_slice(&done.stdout).unwrap();
+    assert_eq!((done.status.code(), &report["interrupted"], objects()), (Some(2), &Value::Bool(true), 0));
+}

@@ -1,0 +1,6 @@
+//! The `planproof` command, on the provider binaries that `fixtures/install-peers` installs.
+
+mod commands;
+mod fuzz;
+#[path = "../command/project.rs"]
+mod project;
