@@ -1,1 +1,0 @@
-//! The planproof command: fuzz, test and compare Terraform providers.
