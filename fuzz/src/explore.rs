@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::campaign::Campaign;
 use crate::execute::{Case, Habits, Purpose, Session, Trial};
 use crate::generate::{Complaint, Dice, Knowledge, Sweep, is_outsized};
 use crate::history::{History, OBJECTS, Step, configs};
@@ -9,7 +10,7 @@ use crate::input::{Input, UNIQUE};
 use crate::outline::ROOT;
 use crate::report::Tally;
 use crate::subject::Subject;
-use crate::{Error, campaign::Campaign};
+use crate::{Error, Property};
 
 /// How many times a step is repaired before it is given up.
 const REPAIRS: usize = 32;
@@ -158,9 +159,12 @@ impl Explorer {
         campaign: &Campaign,
     ) -> Result<Trial, Error> {
         let is_outsized = configs(history).any(|config| self.has_outsized(config));
-        let is_hunting_a_hang = matches!(purpose, Purpose::Reproduce(goal) if goal.property == crate::Property::NoHang);
-        let patience =
-            self.usual_time.filter(|_| is_outsized || is_hunting_a_hang).map(|usual| (usual * 30).max(LEAST_PATIENCE));
+        let is_impatient = match purpose {
+            Purpose::Explore { .. } => is_outsized,
+            Purpose::Reproduce(goal) => is_outsized || goal.property == Property::NoHang,
+            Purpose::Record(_) => false,
+        };
+        let patience = self.usual_time.filter(|_| is_impatient).map(|usual| (usual * 30).max(LEAST_PATIENCE));
         let limit = campaign.settings.call_timeout();
         session.set_timeout(patience.map_or(limit, |patience| patience.min(limit)));
 

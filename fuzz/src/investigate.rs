@@ -9,7 +9,7 @@ use crate::Error;
 use crate::campaign::Campaign;
 use crate::execute::{Evidence, Observation, Purpose, Session, Symptom};
 use crate::explore::{Explorer, Letters};
-use crate::generate::Sweep;
+use crate::generate::{Sweep, is_outsized};
 use crate::history::{History, Step, configs};
 use crate::input::{Input, Part};
 use crate::outline::FieldId;
@@ -27,8 +27,17 @@ const MOST_SHRINKING_RUNS: usize = 400;
 /// How often one symptom is looked into, in the hope of another cause.
 const MOST_CAUSES: usize = 10;
 
-/// The attributes in which a history departs from the base configuration, and whether each is unknown.
-type Triggers = BTreeSet<(FieldId, bool)>;
+/// What is remarkable about a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Quality {
+    Plain,
+    Odd,
+    Outsized,
+    Unknown,
+}
+
+/// The attributes in which a history departs from the base configuration, and how.
+type Triggers = BTreeSet<(FieldId, Quality)>;
 
 struct Cause {
     resource: String,
@@ -43,15 +52,16 @@ impl Cause {
     /// Whether this would account for an observation, made in a history with these triggers.
     fn explains(&self, observation: &Observation, triggers: &Triggers) -> bool {
         let Some(needed) = &self.triggers else { return true };
-        let is_same_attribute = self.attribute.is_some() && self.attribute == observation.attribute;
-        let needs_unknown = needed.iter().any(|&(_, is_unknown)| is_unknown);
-        let is_met = |&(id, is_unknown): &(FieldId, bool)| {
-            triggers.contains(&(id, true)) || triggers.contains(&(id, is_unknown))
+        let is_met = |&(id, quality): &(FieldId, Quality)| match quality {
+            Quality::Plain => triggers.iter().any(|trigger| trigger.0 == id),
+            _ => triggers.contains(&(id, quality)),
         };
-        match (needs_unknown, is_same_attribute) {
-            (true, _) => needed.iter().filter(|(_, is_unknown)| *is_unknown).all(is_met),
-            (false, true) => true,
-            (false, false) => needed.iter().all(is_met),
+        // Where the symptom names a configured attribute, odd values of it are taken to have one cause.
+        let telling = if self.symptom.field.is_some() { Quality::Outsized } else { Quality::Odd };
+        let mut remarkable = needed.iter().filter(|(_, quality)| *quality >= telling).peekable();
+        match remarkable.peek() {
+            Some(_) => remarkable.all(is_met),
+            None => (self.attribute.is_some() && self.attribute == observation.attribute) || needed.iter().all(is_met),
         }
     }
 }
@@ -107,7 +117,7 @@ impl Findings {
 
     /// Leaves a claim so that it explains nothing, but still counts against its symptom.
     fn dismiss(&self, place: usize) {
-        self.settle(place, None, [(FieldId::MAX, true)].into(), None);
+        self.settle(place, None, [(FieldId::MAX, Quality::Unknown)].into(), None);
     }
 }
 
@@ -139,12 +149,17 @@ impl Explorer {
                 }
             }
         }
-        let Some((smallest, (seen, steps))) = confirmed else {
+        let Some((smallest, (mut seen, steps))) = confirmed else {
             campaign.findings.dismiss(place);
             return Ok(());
         };
         let triggers = self.triggers(&smallest);
-        let blamed = self.blame(&seen, &smallest);
+        let blamed = blame(&seen, &triggers);
+        // An overflow may look just like the fault that a zero or a negative value meets.
+        if blamed.is_some_and(|id| triggers.contains(&(id, Quality::Outsized))) {
+            seen.symptom.kind += ", outsized";
+            seen.summary += " (with a very large value)";
+        }
         let is_exempt = |id: Option<FieldId>| self.subject.is_exempt(goal.property, id);
         let finding = (!is_exempt(blamed)).then(|| {
             Finding::new(
@@ -241,18 +256,17 @@ impl Explorer {
     }
 
     fn triggers(&self, history: &[Step]) -> Triggers {
-        let trigger = |part: Part| (self.subject.outline.named(part.field), matches!(part.input, Input::Later(_)));
-        self.departures(history).map(trigger).collect()
+        self.departures(history).map(|part| (self.subject.outline.named(part.field), self.quality(&part))).collect()
     }
 
-    /// The attribute to name: the one that must be unknown, or shows the fault, or has the oddest value.
-    fn blame(&self, observation: &Observation, smallest: &[Step]) -> Option<FieldId> {
-        let departures: Vec<Part> = self.departures(smallest).collect();
-        let unknown = departures.iter().rfind(|part| matches!(part.input, Input::Later(_)));
-        let is_odd = |part: &&Part| (0..3).all(|variant| self.knowledge.plain(part.field, variant) != *part.input);
-        let oddest = departures.iter().rfind(is_odd).or(departures.last());
-        let named = |part: &Part| self.subject.outline.named(part.field);
-        unknown.map(named).or(observation.attribute).or(oddest.map(named))
+    fn quality(&self, part: &Part) -> Quality {
+        let is_plain = |input: &Input| (0..3).any(|variant| self.knowledge.plain(part.field, variant) == *input);
+        match part.input {
+            Input::Later(_) => Quality::Unknown,
+            input if is_plain(input) || *input == Input::whole(1) => Quality::Plain,
+            input if is_outsized(input) => Quality::Outsized,
+            _ => Quality::Odd,
+        }
     }
 
     /// Keeps the value with which even a create fails out of later cases, so that they get further.
@@ -269,4 +283,14 @@ impl Explorer {
             self.sweep.iter_mut().for_each(Sweep::repeat);
         }
     }
+}
+
+/// The attribute to name: one that must be unknown, a configured one that shows the fault, one that must
+/// have an odd value, or any other that is involved.
+fn blame(observation: &Observation, triggers: &Triggers) -> Option<FieldId> {
+    let strongest = |least| triggers.iter().filter(|it| it.1 >= least).max_by_key(|it| it.1).map(|it| it.0);
+    (strongest(Quality::Unknown).or(observation.symptom.field))
+        .or(strongest(Quality::Odd))
+        .or(observation.attribute)
+        .or(strongest(Quality::Plain))
 }

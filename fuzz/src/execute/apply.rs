@@ -74,13 +74,7 @@ impl Run<'_> {
 
     pub(super) fn replace(&mut self, step: &Step) -> Flow {
         let Some(config) = self.object().config.as_ref().map(Input::wholly_known) else { return Ok(()) };
-        let seen = self.trial.observations.len();
-        let attempt = self.attempt(step, &config);
-        // With nothing changed, an API that goes by names takes the successor for the object that it replaces.
-        for observation in self.trial.observations.iter_mut().skip(seen).filter(|_| step.create_first) {
-            observation.symptom.is_warning |= observation.symptom.property != Property::NoPanic;
-        }
-        match attempt? {
+        match self.attempt(step, &config)? {
             Attempt::Applied => Ok(()),
             Attempt::Refused(_) => self.reapply().map(drop),
         }
@@ -111,6 +105,7 @@ impl Run<'_> {
         let change = plan.change(self.address()).map_or(Change::NoOp, |change| change.action);
         if let Some(previous) = &previous {
             self.check_replacement(&plan, previous, config);
+            self.note_updatable(&plan, previous, config);
         }
 
         let (inventory, identity) = (self.case.session.inventory()?, plan.prior_state().identity(self.address()));
@@ -128,14 +123,18 @@ impl Run<'_> {
             let inventory_id = now.and_then(|(now, before)| now.into_keys().find(|id| !before.contains_key(id)));
             let first_plan = plan.change(self.address()).map(|change| change.after.clone()).unwrap_or_default();
             self.case.habits.is_remote |= inventory_id.is_some();
-            self.object_mut().life = Life { first_plan, first_state: state.clone(), inventory_id, ..Life::default() };
+            let old_id = plan.change(self.address()).and_then(|change| change.before.get("id"));
+            let may_be_predecessor = change == Change::CreateThenDelete && (is_forced || old_id == state.get("id"));
+            self.object_mut().life =
+                Life { first_plan, first_state: state.clone(), inventory_id, may_be_predecessor, ..Life::default() };
         } else {
             self.check_identity(identity, outcome.state().identity(self.address()), "an update");
         }
         let life = &mut self.object_mut().life;
         life.configs.push(config.clone());
         life.had_fault |= step.fault.is_some();
-        self.note_applied(previous, config, change, state.weight());
+        self.case.knowledge.accept(config, state.weight());
+        self.trial.applied.push((previous, config.clone()));
         self.trial.exercised.push(if change.is_replace() { Action::Replace } else { action });
         self.converge()?;
         Ok(Attempt::Applied)
@@ -146,18 +145,21 @@ impl Run<'_> {
         Ok(Attempt::Refused(Refusal { failure, complaints, during_apply }))
     }
 
-    fn note_applied(&mut self, previous: Option<Input>, config: &Input, change: Change, object_bytes: u64) {
-        let knowledge = &mut *self.case.knowledge;
-        knowledge.accept(config, object_bytes);
-        if let Some(previous) = previous.as_ref().filter(|_| change == Change::Update) {
-            for part in config.wholly_known().differences(previous, &self.case.subject.outline) {
-                let id = knowledge.outline.named(part.field);
-                if !knowledge.updatable.contains(&id) {
-                    knowledge.updatable.push(id);
-                }
+    /// Notes the fields that a plan changes without asking for a replacement on their account.
+    fn note_updatable(&mut self, plan: &Plan, previous: &Input, config: &Input) {
+        let outline = &self.case.subject.outline;
+        let Some(change) = plan.change(self.address()).filter(|change| change.action != Change::NoOp) else { return };
+        let top = |id| outline.lineage(id).first().copied();
+        let replacing: Vec<_> = change.replace_paths.iter().map(|path| top(outline.locate(path))).collect();
+        let updatable = &mut self.case.knowledge.updatable;
+        for part in config.wholly_known().differences(previous, outline) {
+            let id = outline.named(part.field);
+            if replacing.contains(&top(id)) {
+                updatable.retain(|&other| other != id);
+            } else if !updatable.contains(&id) {
+                updatable.push(id);
             }
         }
-        self.trial.applied.push((previous, config.clone()));
     }
 
     /// After an injected fault, the same apply must succeed.

@@ -111,6 +111,8 @@ struct Life {
     inventory_id: Option<String>,
     /// Every configuration that was applied to it.
     configs: Vec<Input>,
+    /// It was created before its predecessor was destroyed, and an API that goes by names may hold them for one.
+    may_be_predecessor: bool,
     had_fault: bool,
     was_upgraded: bool,
 }
@@ -302,7 +304,8 @@ impl Run<'_> {
         observation.symptom.field = observation.attribute.filter(|&id| outline[id].configurable);
         // Few APIs can hold a null inside a collection, so anything short of a crash is excusable there.
         let has_null = self.object().config.iter().chain(&self.object().life.configs).any(Input::has_null);
-        observation.symptom.is_warning |= has_null && observation.symptom.property != Property::NoPanic;
+        let is_excusable = has_null || (self.object().life.may_be_predecessor && observation.symptom.kind == "gone");
+        observation.symptom.is_warning |= is_excusable && observation.symptom.property != Property::NoPanic;
         if matches!(self.case.purpose, Purpose::Record(goal) if *goal == observation.symptom) {
             observation.explanation = explain();
         }

@@ -22,7 +22,8 @@ impl Knowledge {
             domain.format = formats::cued_by(&field.name);
             // A description may name a format in passing, and a name must stay unique.
             if domain.format.is_none() && !description.is_empty() && !field.is_name() && !field.secret {
-                domain.format = formats::cued_by(description);
+                // Nor do the names of other attributes count.
+                domain.format = formats::cued_by(&pattern!(r"`\w+_\w+`").replace_all(description, ""));
             }
         }
         domain.costly =

@@ -49,7 +49,7 @@ pub(crate) struct Knowledge {
     pub base: Input,
     /// The author's examples.
     pub examples: Vec<Input>,
-    /// The fields that have been changed in place.
+    /// The fields that can be changed in place, as far as plans have shown.
     pub updatable: Vec<FieldId>,
     domains: Vec<Domain>,
     relations: Vec<Relation>,

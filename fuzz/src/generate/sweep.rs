@@ -22,6 +22,8 @@ enum Recipe {
     Operations,
     /// Everything set, changed and unset together.
     Everything,
+    /// Everything that can be changed in place, changed and drifting together.
+    InPlace,
     EverythingUnknown,
     TwoObjects,
     Example(usize),
@@ -29,6 +31,10 @@ enum Recipe {
     /// One field set, changed and drifting.
     Change(FieldId),
     Unset(FieldId),
+    /// One field unset while all the others are set, since one of them may decide whether it counts.
+    UnsetAmongAll(FieldId),
+    /// A number at one end of 64 bits.
+    Extreme(FieldId, i64),
     /// One field unknown on create, and then on update.
     Unknown(FieldId),
     /// One field going from unset to unknown, and then unknown but the same.
@@ -56,13 +62,15 @@ impl Sweep {
         let edges =
             |ranks: std::ops::Range<usize>| ranks.flat_map(|rank| slots.iter().map(move |&id| Recipe::Edge(id, rank)));
 
-        let mut recipes = vec![Recipe::Everything, Recipe::EverythingUnknown];
+        let mut recipes = vec![Recipe::EverythingUnknown, Recipe::InPlace];
         recipes.extend((0..knowledge.examples.len()).map(Recipe::Example));
         recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
         recipes.extend(each(Recipe::Change).chain(each(Recipe::Unset)).chain(each(Recipe::Reorder)));
         recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
         recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
-        recipes.extend(each(Recipe::Unknown).chain(edges(0..2)).chain(each(Recipe::BecomesUnknown)));
+        recipes.extend(each(|id| Recipe::Extreme(id, i64::MAX)).chain(each(|id| Recipe::Extreme(id, i64::MIN))));
+        recipes.extend(each(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)).chain(edges(0..2)));
+        recipes.extend(each(Recipe::UnsetAmongAll));
         recipes.extend(each(Recipe::CreateFirst).chain([Recipe::TwoObjects]));
         recipes
             .extend(abilities.faults.iter().flat_map(|&it| slots.iter().map(move |&id| Recipe::FaultyUpdate(id, it))));
@@ -70,7 +78,10 @@ impl Sweep {
         recipes.extend((0..2).flat_map(|rank| slots.iter().map(move |&id| Recipe::ToEdge(id, rank))));
         recipes.extend(edges(8..RANKS));
         // Every lane needs to know how the resource behaves.
-        let waiting = [Recipe::Operations].into_iter().chain(recipes.into_iter().skip(lane).step_by(lanes)).collect();
+        let waiting = [Recipe::Operations, Recipe::Everything]
+            .into_iter()
+            .chain(recipes.into_iter().skip(lane).step_by(lanes))
+            .collect();
         Self { waiting, last: None }
     }
 
@@ -119,10 +130,32 @@ impl Knowledge {
                 let [first, second] = [0, 1].map(|variant| Step::apply(self.full(ROOT, variant)));
                 [vec![first.clone()], self.lookups(), vec![Vanish.into(), second, base(), first]].concat()
             }
-            Recipe::EverythingUnknown => [0, 1].map(|variant| Step::apply(self.all_unknown(variant))).to_vec(),
+            Recipe::InPlace => {
+                let (full, changed) = (self.full(ROOT, 0), self.changed_in_place(Input::clone));
+                let mut steps = vec![base()];
+                steps.extend(self.next_changes(&self.base, ROOT).take(2));
+                steps.extend([
+                    Step::apply(full.clone()),
+                    Drift(changed.clone()).into(),
+                    Step::apply(changed),
+                    Drift(full).into(),
+                ]);
+                steps
+            }
+            Recipe::EverythingUnknown => {
+                [self.all_unknown(0), self.changed_in_place(Input::later), self.all_unknown(2)]
+                    .map(Step::apply)
+                    .to_vec()
+            }
             Recipe::TwoObjects => {
                 let other = Step::apply(self.full(ROOT, 0)).on(1);
-                vec![base(), other, self.next_change(&self.base, ROOT)?, Import.into(), Step::from(Destroy).on(1)]
+                vec![
+                    base(),
+                    other,
+                    self.next_changes(&self.base, ROOT).next()?,
+                    Import.into(),
+                    Step::from(Destroy).on(1),
+                ]
             }
             Recipe::Example(at) => {
                 [vec![Step::apply(self.examples[at].clone())], self.lookups(), vec![base()]].concat()
@@ -130,7 +163,7 @@ impl Knowledge {
             Recipe::Packed(rank) => {
                 let (packed, full) = (self.packed(ROOT, rank), Step::apply(self.full(ROOT, 0)));
                 let mut steps = vec![Step::apply(packed.clone()), Import.into()];
-                steps.extend(self.next_change(&packed, ROOT));
+                steps.extend(self.next_changes(&packed, ROOT).take(2));
                 steps.extend([full, Step::apply(packed)]);
                 steps
             }
@@ -141,6 +174,25 @@ impl Knowledge {
             Recipe::Unset(id) if is_optional(id) => {
                 let (first, second) = (set(id, plain(id, 0)), set(id, plain(id, 1)));
                 vec![unset(id), first, unset(id), Import.into(), Destroy.into(), second, unset(id)]
+            }
+            Recipe::UnsetAmongAll(id) if is_optional(id) => {
+                let full = self.with(&self.full(ROOT, 0), id, Some(plain(id, 0)));
+                let without = self.with(&full, id, None);
+                vec![Step::apply(full), Step::apply(without)]
+            }
+            Recipe::Extreme(id, number) => {
+                let extreme = config(id, self.edges(id).into_iter().find(|edge| *edge == Input::whole(number))?);
+                // Two numbers are often the ends of a range, whose width overflows once it takes in zero.
+                let others = self.base.parts(&self.outline).into_iter().filter(|part| {
+                    part.field != id && matches!(part.input, Input::Number(_)) && !self.is_supplied(part.field)
+                });
+                let mut widest = extreme.clone();
+                others
+                    .filter(|part| self.admits(part.field, &Input::whole(0)))
+                    .for_each(|part| widest.put(&part.place, Some(Input::whole(0))));
+                let mut steps = vec![Step::apply(extreme), Step::apply(widest)];
+                steps.dedup();
+                steps
             }
             Recipe::Unknown(id) if self.can_be_unknown(id) => {
                 let mut steps = vec![set(id, plain(id, 0).later()), set(id, plain(id, 1).later())];
@@ -168,7 +220,7 @@ impl Knowledge {
                 let (is_outsized, start) = (edge.any(&is_outsized), config(id, edge));
                 let mut steps = vec![Step::apply(start.clone()), Import.into()];
                 if !is_outsized {
-                    steps.extend(self.next_change(&start, id));
+                    steps.extend(self.next_changes(&start, id).next());
                 }
                 steps.extend([set(id, plain(id, 0)), Step::apply(start)]);
                 steps
@@ -210,14 +262,27 @@ impl Knowledge {
         history
     }
 
-    /// A step that changes some field other than `kept`, in place if one is known to allow that.
-    fn next_change(&self, config: &Input, kept: FieldId) -> Option<Step> {
-        let top = |id| self.outline.lineage(id).first().copied();
-        let candidates = self.updatable.iter().copied().chain(self.slots()).filter(|&id| top(id) != top(kept));
-        let changes =
-            candidates.flat_map(|id| [1, 0].map(|variant| self.with(config, id, Some(self.plain(id, variant)))));
-        let name = top(kept).map_or("", |id| self.outline[id].name.as_str());
-        changes.into_iter().find(|changed| changed != config && changed.get(name) == config.get(name)).map(Step::apply)
+    /// Steps that each change one field other than `kept`: those that can be changed in place first, from
+    /// both ends of the list, since related attributes have like names.
+    fn next_changes<'a>(&'a self, config: &'a Input, kept: FieldId) -> impl Iterator<Item = Step> + 'a {
+        let name = self.outline.lineage(kept).first().map_or("", |&top| self.outline[top].name.as_str());
+        let candidates = self.updatable.last().into_iter().chain(&self.updatable).copied().chain(self.slots());
+        candidates.filter_map(move |id| {
+            let mut changes = [1, 0].into_iter().map(|variant| self.with(config, id, Some(self.plain(id, variant))));
+            changes.find(|changed| changed != config && changed.get(name) == config.get(name)).map(Step::apply)
+        })
+    }
+
+    /// The full configuration with a new value for each attribute that can be changed in place.
+    fn changed_in_place(&self, finish: fn(&Input) -> Input) -> Input {
+        let (mut config, other) = (self.full(ROOT, 0), self.full(ROOT, 1));
+        for top in self.updatable.iter().filter_map(|&id| self.outline.lineage(id).first().copied()) {
+            let name = &self.outline[top].name;
+            let value =
+                other.get(name).map(|value| if self.can_be_unknown(top) { finish(value) } else { value.clone() });
+            config.set(name, value);
+        }
+        config
     }
 
     fn all_unknown(&self, variant: usize) -> Input {

@@ -56,7 +56,7 @@ fn saved_findings_are_replayed_first_and_serve_as_a_baseline() {
     assert_eq!(replayed(true).try_run().unwrap().findings[0].case, 1);
     assert_eq!(replayed(true).baseline(&saved).run().known.len(), 1);
     replayed(false).run();
-    assert_eq!(zoo::fuzz("case-folded", true).baseline(&saved).cases(6).try_run().unwrap().findings.len(), 1);
+    assert_eq!(zoo::fuzz("case-folded", true).baseline(&saved).cases(7).try_run().unwrap().findings.len(), 1);
 
     std::fs::write(&saved, r#"{"version": 2}"#).unwrap();
     assert!(replayed(true).try_run().unwrap_err().to_string().contains("it is of version 2"));

@@ -94,7 +94,7 @@ fn a_change_that_a_hook_makes_must_be_noticed() {
             tampered.put(zoo::text(object, "id"), |stored| stored.replaced(&["x".into()], "changed".into())).is_ok()
         };
         let fuzz = Fuzz::new(move || provider(api.clone())).hooks(Hooks::new().tamper("edit x", change));
-        let report = fuzz.cases(21).try_run().unwrap();
+        let report = fuzz.cases(22).try_run().unwrap();
         report.findings.iter().filter(|it| it.summary.contains("edit x")).map(|it| it.property).collect::<Vec<_>>()
     };
     assert_eq!(properties(true), [Property::DriftNoticed]);

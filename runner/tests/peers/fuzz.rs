@@ -63,17 +63,17 @@ fn wrapped(folder: &Path, commands: &str) -> PathBuf {
 #[test]
 fn each_kind_in_go_is_found_and_its_mended_twin_is_clean() {
     for (kind, property, cases) in [
-        ("case_folded", "contract", 5),
-        ("computed_forces_replace", "justified-replacement", 15),
-        ("empty_becomes_null", "contract", 5),
+        ("case_folded", "contract", 6),
+        ("computed_forces_replace", "justified-replacement", 5),
+        ("empty_becomes_null", "contract", 6),
         ("gone_is_an_error", "vanished-recreated", 2),
         ("immutable_updated_in_place", "empty-plan", 3),
         ("import_incomplete", "import-round-trip", 3),
-        ("json_compared_as_text", "empty-plan", 9),
-        ("list_reordered", "contract", 6),
+        ("json_compared_as_text", "empty-plan", 10),
+        ("list_reordered", "contract", 7),
         ("null_becomes_zero", "contract", 1),
-        ("panic_on_empty_block", "no-panic", 7),
-        ("read_ignores_drift", "drift-noticed", 16),
+        ("panic_on_empty_block", "no-panic", 8),
+        ("read_ignores_drift", "drift-noticed", 5),
         ("stale_computed_kept", "contract", 3),
         ("unknown_left_after_apply", "contract", 1),
         ("unknown_not_decodable", "unknown-equals-known", 4),
@@ -96,7 +96,7 @@ fn findings_on_real_providers_show_in_terraform() {
         ("time", "time_static", "import-round-trip"),
     ] {
         let mut command =
-            fuzz(&peers::plugin(provider).unwrap(), &format!("--resource {resource} --cases 7 --jobs 1 --out"));
+            fuzz(&peers::plugin(provider).unwrap(), &format!("--resource {resource} --cases 8 --jobs 1 --out"));
         expect_terraform_to_show(finding(&report(command.arg(out.path()), 1), resource, property));
     }
 }
