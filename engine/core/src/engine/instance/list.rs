@@ -61,10 +61,10 @@ impl Subject<'_> {
     /// Gives `include_resource` and `limit`.
     pub async fn validate_list(&self, config: &Value) -> Outcome<(Value, Value)> {
         let block = self.block;
+        let limit = self.list_argument("limit", block.and_then(|it| it.limit.as_ref()), DEFAULT_LIMIT.into()).await?;
         let include =
             self.list_argument("include_resource", block.and_then(|it| it.include_resource.as_ref()), false.into());
         let include = include.await?;
-        let limit = self.list_argument("limit", block.and_then(|it| it.limit.as_ref()), DEFAULT_LIMIT.into()).await?;
         let request = self.validate_request(config).include_resource(include.clone()).limit(limit.clone());
         self.hear(self.provider.validate(request).await)?;
         Ok((include, limit))
