@@ -71,7 +71,8 @@ impl Framework {
             let failed = new.is_err() || cx.diagnostics.has_errors();
             let saved = cx.saved.take();
             if let Some(kept) = new.as_ref().ok().filter(|new| !(failed && new.is_null())).or(saved.as_ref()) {
-                state = definition.take_result(&planned, kept, &mut cx);
+                // As in the Framework, semantic equality does not run after a failure.
+                state = definition.take_result(if failed { kept } else { &planned }, kept, &mut cx);
             }
             match new? {
                 _ if failed => Ok(()),

@@ -61,7 +61,7 @@ impl<C> Served<Operation<C>> {
     pub async fn read_data(&self, config: &Value, client: &C) -> Result<Value> {
         let mut data = configured(&self.root, config);
         (self.code)(&mut data, client).await?;
-        Ok(restore(&self.state(&data, config, Phase::Plan), config, Phase::Plan))
+        Ok(data.to_state().unwrap_or_default().to_value("", self.ty()))
     }
 }
 
@@ -84,13 +84,14 @@ impl<C> Served<Operations<C>> {
         Ok(self.state(&data, state, Phase::Plan))
     }
 
-    pub async fn import(&self, id: &str, client: &C) -> Result<Value> {
+    pub async fn import(&self, id: &str, client: &C) -> Result<ImportedObject> {
         let mut data = ResourceData::new(&self.root, &Value::object([("id", id.into())]));
         (self.code.import)(&mut data, client).await?;
         let missing = || {
             Error::provider_bug("The provider returned a resource missing an identifier", "The importer left no id.")
         };
-        Ok(normalize_legacy(&self.schema.block, &data.to_state().ok_or_else(missing)?.to_value("", self.ty())))
+        let state = normalize_legacy(&self.schema.block, &data.to_state().ok_or_else(missing)?.to_value("", self.ty()));
+        Ok(ImportedObject::default().state(state).private(self.version_note().to_string()))
     }
 
     pub async fn plan(&self, request: &PlanRequest, client: &C) -> Result<PlanResponse> {
@@ -123,6 +124,11 @@ impl<C> Served<Operations<C>> {
         })
     }
 
+    /// What SDKv2 keeps as an object's private state.
+    fn version_note(&self) -> serde_json::Value {
+        json!({ "schema_version": self.schema.version.to_string() })
+    }
+
     fn requires_replace(&self, changes: &Changes) -> Vec<Path> {
         let forcing = changes.0.iter().filter(|(_, change)| change.forces_new);
         let mut paths: Vec<Path> = forcing.map(|(key, _)| attribute_path(&self.root, key)).collect();
@@ -152,9 +158,7 @@ impl<C> Served<Operations<C>> {
 
         let operation = if data.id().is_empty() { self.code.create } else { self.code.update };
         let result = operation(&mut data, client).await;
-        let private = Some(self.schema.version)
-            .filter(|version| *version > 0)
-            .map(|version| json!({ "schema_version": version.to_string() }));
+        let private = (self.schema.version > 0).then(|| self.version_note());
         let response = ApplyResponse::default().state(self.state(&data, planned, Phase::Apply));
         (response.private(json!(private).to_string()), result)
     }

@@ -166,9 +166,7 @@ impl<C: Send + Sync + 'static> protocol::Provider for Provider<C> {
     async fn import(&self, request: ImportRequest) -> ImportResponse {
         let import = async { find(&self.resources, &request.type_name)?.import(&request.id, &*self.client()?).await };
         match import.await {
-            Ok(state) => {
-                ImportResponse::default().objects([ImportedObject::default().type_name(request.type_name).state(state)])
-            }
+            Ok(object) => ImportResponse::default().objects([object.type_name(request.type_name)]),
             Err(error) => ImportResponse::default().diagnostics(diagnostics(error)),
         }
     }

@@ -1,13 +1,13 @@
 //! Runs the plan modifiers: an attribute's own first, then those inside it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use planproof_model::schema::Nesting;
 use planproof_model::{Path, Step, Type, Value};
 
 use super::draft::{finish, loosen};
 use crate::validate::addressable;
-use crate::{Attribute, AttributePlan, Context, ResourcePlan, Result, Schema};
+use crate::{Attribute, AttributePlan, Context, Error, ResourcePlan, Result, Schema};
 
 /// The modified draft, and the attributes that ask for a new object.
 pub(super) fn modify(
@@ -102,6 +102,12 @@ impl Walk<'_> {
         draft: &Value,
         sides: &Sides,
     ) -> Result<Value> {
+        let mut seen = HashSet::new();
+        let mut known = draft.elements().into_iter().flatten().filter(|object| object.is_wholly_known());
+        if nesting == Nesting::Set && !known.all(|object| seen.insert(object)) {
+            let detail = "With their defaults, two of this attribute's elements are the same.";
+            return Err(Error::new("Duplicate Set Element", detail).at(addressable(&self.path)));
+        }
         let ty = attribute.shape.ty.element().unwrap_or(&Type::Dynamic);
         let key = attribute.pair_by.as_deref();
         let by_key = |all: &Value| -> HashMap<Value, Value> {

@@ -161,14 +161,11 @@ impl Differ<'_> {
         let Subject { key, field, sides, .. } = subject;
         let (old, new) = sides.lengths();
         if sides.is_unknown || (field.flags.computed && sides.new.is_none()) {
-            let count = count_key(key, field);
-            let old = self.data.get_ok(&count).map(|count| count.to_string()).unwrap_or_default();
-            return subject.record(
-                count,
-                Change { old, is_unknown: true, ..Change::default() },
-                field.flags.computed,
-                changes,
-            );
+            // SDKv2 finds the old count only behind a set that is unknown as a whole, and then plans no change.
+            let has_count = old > 0 && self.data.layers.config.is_unknown(key);
+            let old = if has_count { old.to_string() } else { String::new() };
+            let change = Change { old, is_unknown: true, ..Change::default() };
+            return subject.record(count_key(key, field), change, field.flags.computed, changes);
         }
         let codes: BTreeSet<&String> =
             sides.old.iter().chain(&sides.new).flat_map(Datum::parts).map(|(code, _)| code).collect();

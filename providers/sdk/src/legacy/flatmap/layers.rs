@@ -104,6 +104,11 @@ impl Config {
         config
     }
 
+    /// Whether a key is unknown itself, and not just in part.
+    pub fn is_unknown(&self, key: &str) -> bool {
+        self.flat.get(key) == Some(UNKNOWN)
+    }
+
     fn add(&mut self, key: &str, field: &Field, value: &Value) {
         let element = match &field.shape {
             Shape::Object(fields) => {
@@ -125,26 +130,38 @@ impl Config {
             None => (0..).map(|index: usize| index.to_string()).zip(value.elements().unwrap_or_default()).collect(),
         };
         if value.is_unknown() || parts.iter().any(|(_, item)| item.is_unknown()) {
+            if value.is_unknown() {
+                self.flat.put(key, UNKNOWN);
+            }
             return self.flat.put(count_key(key, field), UNKNOWN);
         } else if parts.is_empty() && field.is_block() {
             return;
         }
         self.flat.put(count_key(key, field), parts.len());
         for (part, item) in parts {
-            let part = if let Shape::Set(_) = field.shape { self.add_member(key, element, item, &part) } else { part };
-            self.add(&child(key, part), element, item);
+            if let Shape::Set(_) = field.shape {
+                self.add_member(&child(key, member_code(element, item, &part)), element, item);
+            } else {
+                self.add(&child(key, part), element, item);
+            }
         }
     }
 
-    fn add_member(&mut self, key: &str, element: &Field, item: &Value, index: &str) -> String {
-        let mut alone = Self::default();
-        alone.add("item.0", element, item);
-        let code = alone.element("item", "0", element).code(element);
-        let has_unknown = item.entries().unwrap_or_default().iter().any(|(_, attribute)| attribute.is_unknown());
-        let code = if has_unknown { format!("~{code}{index}") } else { code };
-        self.members.0.insert(child(key, &code), ());
-        code
+    /// Of a set's elements with one hash, the last stands for all.
+    fn add_member(&mut self, key: &str, element: &Field, item: &Value) {
+        self.flat.clear(key);
+        self.members.clear(key);
+        self.members.0.insert(key.to_owned(), ());
+        self.add(key, element, item);
     }
+}
+
+fn member_code(element: &Field, item: &Value, index: &str) -> String {
+    let mut alone = Config::default();
+    alone.add("item.0", element, item);
+    let code = alone.element("item", "0", element).code(element);
+    let has_unknown = item.entries().unwrap_or_default().iter().any(|(_, attribute)| attribute.is_unknown());
+    if has_unknown { format!("~{code}{index}") } else { code }
 }
 
 impl Layer for Config {
