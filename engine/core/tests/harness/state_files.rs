@@ -60,6 +60,7 @@ fn a_bad_file_is_refused_by_name_and_left_untouched() {
         (changed("a2VwdA==", "!"), "not Base64"),
         (changed("\"index_key\":0", "\"index_key\":-1"), "invalid instance key"),
         (changed("provider[", "supplier["), "invalid provider address"),
+        (changed("acme", r"ac\\\\me"), "invalid provider address"),
         (changed("\"attributes\":", "\"attributes_flat\":"), "flat attributes"),
         (format!("{{\"version\": 4, \"resources\": {}", "[".repeat(100_000)).into_bytes(), "is cut short"),
     ];

@@ -183,3 +183,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_comma_after_a_yaml_tag_is_an_error_even_before_another_mistake() {
+    for document in ["[!a, b]", "[!a, !{ b]", "[!<a,b>, !{ c]", "[\\\"a\\\"!b, !{ c]"] {
+        assert_eq!(World::default().error(&format!("yamldecode(\"{document}\")")).summary, "Error in function call");
+    }
+    assert_eq!(
+        value("yamldecode(\"[!<tag:yaml.org,2002:str> 1, 'a!, b', c!,d]\")"),
+        value(r#"["1", "a!, b", "c!", "d"]"#)
+    );
+}

@@ -213,7 +213,9 @@ fn provider_address(text: &str) -> Option<ProviderConfig> {
         [keyword, source, Step::Attr(alias)] if keyword.name()? == "provider" => (source, Some(alias.clone())),
         _ => return None,
     };
-    Some(ProviderConfig { module: module.path(), source: ProviderSource::parse(source.name()?)?, alias })
+    // A source is written back without escapes, so it must need none.
+    let source = source.name().filter(|name| name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c)))?;
+    Some(ProviderConfig { module: module.path(), source: ProviderSource::parse(source)?, alias })
 }
 
 fn key(members: &mut Members) -> Result<Key, Fault> {

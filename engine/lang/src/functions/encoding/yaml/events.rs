@@ -21,28 +21,40 @@ impl Source {
     }
 
     pub fn events(&self) -> Outcome<Events<'_>> {
-        if self.has_comma_after_tag() {
-            return Err(failure("unsupported tag: it must be followed by a space"));
-        }
+        self.refuse_comma_after_tag()?;
         let mut parser = Parser::new();
         parser.set_input(self.text.as_bytes());
         Ok(Events { source: self, parser, position: Mark::default(), are_flow: Vec::new() })
     }
 
     /// The parser panics on `[!tag, …]`, so that is looked for in a copy with a space before the comma.
-    fn has_comma_after_tag(&self) -> bool {
-        let spaced = |word: &str| match word.split_once('!') {
-            Some((before, after)) => format!("{before}!{}", after.replace(',', " ,")),
-            None => word.to_owned(),
+    fn refuse_comma_after_tag(&self) -> Outcome<()> {
+        let spaced = |word: &str| {
+            let may_start_tag = |at: &usize| !word[..*at].ends_with(char::is_alphanumeric);
+            let start = word.match_indices('!').map(|(at, _)| at).find(may_start_tag).unwrap_or(word.len());
+            // Commas inside `!<…>` belong to the tag.
+            let verbatim = word[start..].strip_prefix("!<").and_then(|rest| rest.find('>')).unwrap_or(0);
+            let (kept, rest) = word.split_at(word.floor_char_boundary(start + verbatim + 1));
+            format!("{kept}{}", rest.replace(',', " ,"))
         };
         if !self.text.contains('!') {
-            return false;
+            return Ok(());
         }
-        let copy: String = self.text.split_inclusive([' ', '\n']).map(spaced).collect();
+        let copy: String = self.text.split_inclusive(char::is_whitespace).map(spaced).collect();
+        if copy == self.text {
+            return Ok(());
+        }
         let mut scanner = Scanner::new();
         scanner.set_input(copy.as_bytes());
-        let mut tags = scanner.map_while(Result::ok).filter(|token| matches!(token.data, TokenData::Tag { .. }));
-        tags.any(|tag| copy.get(tag.end_mark.index as usize..).is_some_and(|rest| rest.starts_with(" ,")))
+        for token in scanner {
+            // The scanner reads ahead, so an error may hide a tag that comes before it.
+            let token = token.map_err(|error| failure(error.problem()))?;
+            let rest = copy.get(token.end_mark.index as usize..).unwrap_or_default();
+            if matches!(token.data, TokenData::Tag { .. }) && rest.starts_with(" ,") {
+                return Err(failure("unsupported tag: it must be followed by a space"));
+            }
+        }
+        Ok(())
     }
 
     /// Whether a block scalar that runs to the end has the added line break in its value.
