@@ -46,8 +46,11 @@ struct Builder<'a> {
 
 impl Tasks {
     pub(in crate::engine) fn for_apply(graph: &Graph, planned: &Planned) -> Result<Applying, Diagnostic> {
-        let wanted =
-            |kind: &Kind| !matches!(kind, Kind::Trigger(_)) && !(planned.destroying && matches!(kind, Kind::Check(..)));
+        let wanted = |kind: &Kind| match kind {
+            Kind::Trigger(_) => false,
+            Kind::Check(..) => !planned.destroying,
+            _ => true,
+        };
         let nodes = graph.nodes.iter().enumerate();
         let mut builder = Builder {
             graph,
@@ -161,7 +164,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// The actions of one resource run one after another, on each side of all of its instances.
+    /// The actions of one resource run one after another, on each side of all of its changes, deletions too.
     fn add_actions(&mut self) {
         let mut groups: HashMap<(NodeId, usize, usize, bool), Vec<usize>> = HashMap::new();
         let mut invoking = false;
@@ -177,8 +180,15 @@ impl<'a> Builder<'a> {
                 invoking = true;
             }
         }
+        let mut removals: HashMap<NodeId, Vec<TaskId>> = HashMap::new();
+        for removal in &self.sides.removals {
+            if let Some((node, _)) = self.graph.block_of(&removal.address).filter(|(_, it)| !it.triggers.is_empty()) {
+                removals.entry(node).or_default().push(removal.task);
+            }
+        }
         for (node, block) in self.graph.blocks().filter(|_| !invoking && !self.planned.destroying) {
             let (mut last_before, mut last_after) = (None, self.done[node]);
+            let removals = removals.remove(&node).unwrap_or_default();
             for &id in &block.triggers {
                 let Kind::Trigger(trigger) = self.graph.nodes[id].kind else { continue };
                 for before in [trigger.before.then_some(true), trigger.after.then_some(false)].into_iter().flatten() {
@@ -190,8 +200,10 @@ impl<'a> Builder<'a> {
                     self.triggered.entry(node).or_default().push(task);
                     if before {
                         self.tasks.wait(node, task);
+                        removals.iter().for_each(|&removal| self.tasks.wait(removal, task));
                         last_before.replace(task).into_iter().for_each(|earlier| self.tasks.wait(task, earlier));
                     } else {
+                        removals.iter().for_each(|&removal| self.tasks.wait(task, removal));
                         self.tasks.wait(task, std::mem::replace(&mut last_after, task));
                     }
                 }
