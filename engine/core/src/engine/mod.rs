@@ -9,7 +9,6 @@
 mod api;
 mod builtin;
 mod connections;
-mod drift;
 mod graph;
 mod instance;
 mod moves;
@@ -24,9 +23,6 @@ pub(crate) use builtin::builtin_provider;
 pub(crate) use operations::Handover;
 pub(crate) use program::Program;
 pub(crate) use values::Values;
-
-/// The release of Terraform that the engine agrees with.
-pub(crate) const TERRAFORM_VERSION: &str = "1.15.5";
 
 /// How many resource and module instances one configuration may have.
 const MAX_INSTANCES: usize = 250_000;

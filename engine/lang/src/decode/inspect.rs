@@ -6,7 +6,7 @@ use planproof_model::{Diagnostics, Path, Span, Step};
 use super::content::{Content, Item, Style};
 use crate::structure::Report;
 use crate::syntax::Body;
-use crate::{Expr, ProviderCall, Reference};
+use crate::{Expr, Reference};
 
 /// The references in the parts of a body that the schema knows, less the iterators of `dynamic` blocks.
 pub fn references(body: &Body, schema: &schema::Block) -> Result<Vec<Reference>, Diagnostics> {
@@ -15,13 +15,6 @@ pub fn references(body: &Body, schema: &schema::Block) -> Result<Vec<Reference>,
         found.extend(errors.keep(expr.references_excluding(iterators)).into_iter().flatten());
     });
     if errors.is_empty() { Ok(found) } else { Err(errors) }
-}
-
-/// The calls to provider functions in the parts of a body that the schema knows.
-pub fn provider_calls(body: &Body, schema: &schema::Block) -> Vec<ProviderCall> {
-    let mut found = Vec::new();
-    each_expression(body, schema, &Style::of(schema), &[], &mut |expr, _| found.extend(expr.provider_calls()));
-    found
 }
 
 /// Whether a place lies in the content of a `dynamic` block, which Terraform looks at only for the blocks it generates.

@@ -73,11 +73,10 @@ impl Evaluator<'_> {
         self.spend_steps(count, span);
         let (errors, value_slot) = (self.errors.len(), self.bound.len() - 1);
         let mut gathered = Gathered { marks: collection.marks(), ..Gathered::default() };
-        for position in 0..count {
+        for (position, item) in items.iter().chain(entries.iter().map(|entry| &entry.1)).enumerate() {
             if self.budget.is_exhausted() {
                 return ANYTHING;
             }
-            let item = items.get(position).unwrap_or_else(|| &entries[position].1);
             if for_.key_name.is_some() {
                 self.bound[value_slot - 1].1 = match collection.kind() {
                     Kind::Set(_) => item.clone(),

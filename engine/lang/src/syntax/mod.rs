@@ -28,7 +28,6 @@ pub use expr::{Expr, Traversal};
 use lower::Origin;
 use planproof_model::{Diagnostics, SourceFile};
 pub use source::read_source;
-pub use walk::ProviderCall;
 
 /// Parses a file in native syntax. It stops at the first mistake.
 pub fn parse_body(file: &Arc<SourceFile>) -> Result<Body, Diagnostics> {

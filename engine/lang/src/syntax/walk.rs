@@ -1,22 +1,10 @@
-//! Finds what an expression uses: names that it does not bind itself, and providers' functions.
+//! Finds what an expression uses: the names that it does not bind itself.
 
-use planproof_model::{Diagnostics, Span, Text};
+use planproof_model::{Diagnostics, Text};
 
-use super::form::{Callee, Form, Variable};
+use super::form::{Form, Variable};
 use super::{Expr, Traversal};
 use crate::Reference;
-
-/// A call to `provider::{provider}::{name}`.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ProviderCall {
-    /// The provider's local name.
-    pub provider: Text,
-    /// The function's name.
-    pub name: Text,
-    /// Where the names are written.
-    pub span: Span,
-}
 
 impl Expr {
     /// Everything that the expression refers to, in source order, whether or not evaluation would get there.
@@ -40,23 +28,6 @@ impl Expr {
         let mut traversals = Vec::new();
         self.each_free_variable(&[], |variable| traversals.push(&variable.traversal));
         traversals
-    }
-
-    /// The calls to providers' functions, in source order.
-    pub fn provider_calls(&self) -> Vec<ProviderCall> {
-        let mut calls = Vec::new();
-        self.walk(&mut Vec::new(), &mut |form, _| {
-            if let Form::Call(call) = form
-                && let Callee::Provider { provider, function } = &call.callee
-            {
-                calls.push(ProviderCall {
-                    provider: provider.clone(),
-                    name: function.clone(),
-                    span: call.name_span.clone(),
-                });
-            }
-        });
-        calls
     }
 
     fn each_free_variable<'a>(&'a self, also_bound: &[&str], mut visit: impl FnMut(&'a Variable)) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::nearest;
-use super::parts::{count, has, key_of, part};
+use super::parts::{agree_at, count, has, key_of, part};
 use super::set_index::{Aspect, Probe, SetIndex};
 use super::violation::{Breach, Findings, Violation};
 use crate::convert::conforms;
@@ -34,7 +34,10 @@ fn block(findings: &mut Findings, schema: &Block, planned: &Value, actual: &Valu
         (false, false) if planned == actual => return,
         (false, false) => {}
     }
-    for (name, member) in schema.members() {
+    for (position, (name, member)) in schema.members().iter().enumerate() {
+        if agree_at(planned, actual, position) {
+            continue;
+        }
         let step = Step::Attr(name.clone());
         let (planned, actual) = (part(planned, &step), part(actual, &step));
         findings.within(step, |findings| match member {

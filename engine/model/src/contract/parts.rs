@@ -12,6 +12,16 @@ pub(super) fn part(value: &Value, step: &Step) -> Value {
     if value.is_unknown() { Value::unknown(ty) } else { Value::null(ty) }
 }
 
+/// Whether two objects have one wholly known value for the schema's member at `position`, as most have.
+pub(super) fn agree_at(left: &Value, right: &Value, position: usize) -> bool {
+    match (left.kind(), right.kind()) {
+        (Kind::Object(left), Kind::Object(right)) => {
+            left.get(position).is_some_and(|entry| entry.1.is_wholly_known() && right.get(position) == Some(entry))
+        }
+        _ => false,
+    }
+}
+
 /// Whether a known collection has the part.
 pub(super) fn has(value: &Value, step: &Step) -> bool {
     value.at(std::slice::from_ref(step)).is_some()

@@ -1,6 +1,6 @@
 //! Whether a plan honours the configuration.
 
-use super::parts::{Length, count, has, key_of, part, same};
+use super::parts::{Length, agree_at, count, has, key_of, part, same};
 use super::violation::{Breach, Findings, Violation};
 use crate::schema::{Attribute, Block, Member, Nested, Nesting};
 use crate::{Kind, Step, Value};
@@ -57,7 +57,10 @@ fn members(findings: &mut Findings, schema: &Block, values: &Values) {
     if values.planned == values.config {
         return;
     }
-    for (name, member) in schema.members() {
+    for (position, (name, member)) in schema.members().iter().enumerate() {
+        if agree_at(&values.planned, &values.config, position) {
+            continue;
+        }
         let step = Step::Attr(name.clone());
         let values = values.at(&step);
         findings.within(step, |findings| match member {

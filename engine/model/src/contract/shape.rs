@@ -8,6 +8,9 @@ use crate::{Kind, Marks, Type, Value};
 
 /// Where a value is not of the given type. An untyped null or unknown is of any type.
 pub fn check_shape(ty: &Type, value: &Value) -> Vec<Violation> {
+    if value.ty() == ty {
+        return Vec::new();
+    }
     let mut findings = Findings::default();
     shape(&mut findings, ty, value);
     findings.all

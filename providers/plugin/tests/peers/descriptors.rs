@@ -135,7 +135,10 @@ fn every_call_and_field_is_as_a_real_provider_has_it() {
         // Only our server uses GetMetadata, and it speaks version 6.
         for method in methods.iter().filter(|method| (version, method.name()) != (5, "GetMetadata")) {
             let name = |call: &Call| if version == 5 { call.names[call.names.len() - 1] } else { call.names[0] };
-            let call = calls::CALLS.iter().find(|call| name(call) == method.name()).expect(method.name());
+            let call = calls::CALLS
+                .iter()
+                .find(|call| name(call) == method.name())
+                .unwrap_or_else(|| panic!("{} is not among our calls", method.name()));
             comparison.message(call.request, method.input_type());
             comparison.message(call.response, method.output_type());
         }

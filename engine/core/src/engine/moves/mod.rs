@@ -83,6 +83,9 @@ impl Moves {
 
     /// The statements' positions, each after those that it follows.
     fn order(&mut self) -> Option<Vec<usize>> {
+        if self.statements.is_empty() {
+            return Some(Vec::new());
+        }
         let mut graph = DiGraph::<(), ()>::new();
         let nodes: Vec<_> = self.statements.iter().map(|_| graph.add_node(())).collect();
         for (later, statement) in self.statements.iter().enumerate() {

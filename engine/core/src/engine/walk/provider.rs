@@ -8,7 +8,7 @@ use planproof_model::schema::Block;
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
 use super::Walk;
-use crate::engine::TERRAFORM_VERSION;
+use crate::TERRAFORM_VERSION;
 use crate::engine::tasks::{Outcome, TaskId};
 use crate::engine::values::{Phase, ROOT_FRAME, Site};
 

@@ -157,7 +157,8 @@ fn matchkeys(call: &Call) -> Outcome {
     let keys = convert(&call[1], &ty).map_err(|error| invalid(1, error))?;
     let wanted = convert(&call[2], &ty).map_err(|error| invalid(2, error))?;
     let wanted = elements(&wanted);
-    if !wanted.is_empty() && !(call[0].is_wholly_known() && keys.is_wholly_known()) {
+    let is_known = call[0].is_wholly_known() && keys.is_wholly_known();
+    if !wanted.is_empty() && !is_known {
         return Ok(call.unknown());
     }
     // Terraform searches in order, and gives an empty list at the first undecided comparison.

@@ -60,7 +60,8 @@ fn dedent(texts: &mut [Option<Cow<'_, str>>]) {
 
 fn unescape(source: &str, range: Range<usize>, has_backslash_escapes: bool) -> Result<Cow<'_, str>> {
     let mut rest = &source[range.clone()];
-    if !rest.contains('{') && !(has_backslash_escapes && rest.contains('\\')) {
+    let may_have_escapes = rest.contains('{') || (has_backslash_escapes && rest.contains('\\'));
+    if !may_have_escapes {
         return Ok(rest.into());
     }
     let mut text = String::with_capacity(rest.len());

@@ -15,9 +15,11 @@ use crate::syntax::error::SyntaxError;
 use crate::syntax::form::{For, Form};
 use crate::syntax::mask::{Piece, PieceKind};
 
+type Literals<'a> = vec::IntoIter<Option<Cow<'a, str>>>;
+
 /// What is left of a template.
 struct Remaining<'a> {
-    pieces: Peekable<Zip<slice::Iter<'a, Piece>, vec::IntoIter<Option<Cow<'a, str>>>>>,
+    pieces: Peekable<Zip<slice::Iter<'a, Piece>, Literals<'a>>>,
     expressions: vec::IntoIter<&'a Expression>,
 }
 

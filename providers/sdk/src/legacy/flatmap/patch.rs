@@ -79,7 +79,7 @@ impl Patcher<'_> {
         let is_set = matches!(field.shape, Shape::Set(_));
         let is_empty_count = |rest: &str, change: &Change| rest.ends_with(['#', '%']) && change.new == "0";
         let mut members =
-            self.changes.members(key, |rest, change| !change.is_removed && !(is_set && is_empty_count(rest, change)));
+            self.changes.members(key, |rest, change| !(change.is_removed || (is_set && is_empty_count(rest, change))));
         if !is_set {
             members.extend(self.state.members(key, |_, _| true));
         }
@@ -88,7 +88,7 @@ impl Patcher<'_> {
         }
         let count = count_key(key, field);
         let count_change = self.changes.0.get(&count);
-        if members.is_empty() && !count_change.is_some_and(|change| change.new == "0") {
+        if members.is_empty() && count_change.is_none_or(|change| change.new != "0") {
             self.state.inside(key).for_each(|(rest, text)| self.planned.put(child(key, rest), text));
         }
         match (count_change, self.state.get(&count)) {

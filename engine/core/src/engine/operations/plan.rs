@@ -1,0 +1,179 @@
+//! Planning: moves, a walk, and putting what it found in order for an apply.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use planproof_lang::config::parse_instance;
+use planproof_model::address::{AbsInstance, AbsResource, Mode};
+use planproof_model::provider::Deferred;
+use planproof_model::{Diagnostic, Value};
+
+use super::drift::is_unchanged;
+use super::{Run, Stop};
+use crate::engine::graph::{Graph, ROOT};
+use crate::engine::moves::Moves;
+use crate::engine::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
+use crate::engine::values::{FunctionResults, Phase};
+use crate::engine::walk::{Brief, Draft};
+use crate::engine::{PlanMode, PlanOptions};
+use crate::plan::{Action, OutputChange, Plan};
+use crate::state::{LiveState, State};
+
+/// What a plan works out for its apply alone.
+pub(crate) struct Handover {
+    pub(super) graph: Arc<Graph>,
+    pub(in crate::engine) applying: Applying,
+    pub(super) functions: FunctionResults,
+    pub(super) deferring: HashSet<TaskId>,
+    /// Resources whose instances the plan could not tell, and the apply must not either.
+    pub(in crate::engine) unexpanded: BTreeSet<AbsResource>,
+}
+
+impl Run<'_> {
+    pub(super) async fn plan(&self, stored: &State, options: PlanOptions) -> Result<Plan, Stop> {
+        if options.mode != PlanMode::Normal && !options.replace.is_empty() {
+            let detail =
+                "Forcing resource instance replacement (with -replace=...) is allowed only in normal planning mode.";
+            return Err(Diagnostic::error("Unsupported plan mode", detail).into());
+        }
+        if options.mode == PlanMode::RefreshOnly && options.skip_refresh && options.invoke.is_empty() {
+            let detail = "It doesn't make sense to use -refresh-only at the same time as -refresh=false.";
+            return Err(Diagnostic::error("Incompatible refresh options", detail).into());
+        }
+        let targets = Targets::parse(&options.targets)?;
+        let (destroying, mut state) = (options.mode == PlanMode::Destroy, stored.clone());
+        if destroying && !options.skip_refresh && !(state.instances.is_empty() && state.outputs.is_empty()) {
+            let said = self.report.borrow().diagnostics.len();
+            let refresh = PlanOptions { mode: PlanMode::Normal, ..options.clone() };
+            state = Box::pin(self.draft(state, &refresh, &targets, true)).await?.state;
+            // What the refresh would have planned is of no interest.
+            let mut report = self.report.borrow_mut();
+            report.diagnostics.truncate(said);
+            report.tolerated.clear();
+        }
+        let Drafted { draft, state, functions, timestamp } = self.draft(state, &options, &targets, false).await?;
+        let Draft {
+            changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
+        } = draft;
+        let changes: Vec<_> = changes.into_values().collect();
+        let refreshing = options.mode == PlanMode::RefreshOnly;
+        let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, stored, &state);
+        if is_unchanged {
+            drift.clear();
+        }
+        let is_idle_refresh = refreshing && is_unchanged && stored.outputs == state.outputs && invocations.is_empty();
+        drift.sort_by(|a, b| a.address.cmp(&b.address));
+        deferred.sort_by(|a, b| a.change.address.cmp(&b.change.address));
+        invocations.sort_by_cached_key(|it| {
+            (it.trigger.as_ref().map(|by| (by.resource.clone(), by.block_index, by.action_index)), it.address.clone())
+        });
+        self.warn(forgetting(changes.iter().filter(|it| it.action == Action::Forget).map(|it| &it.address)));
+
+        let planned =
+            Planned { changes: &changes, invocations: &invocations, state: &state, targets: &targets, destroying };
+        let applying = Tasks::for_apply(&self.graph, &planned)?;
+        let unexpanded = deferred.iter().filter(|it| it.reason == Deferred::InstanceCountUnknown);
+        let unexpanded = unexpanded.map(|it| it.change.address.containing()).collect();
+        let deferring = deferring.into_iter().filter(|task| *task < self.graph.nodes.len()).collect();
+        let handover = Handover { graph: self.graph.clone(), applying, functions, deferring, unexpanded };
+        Ok(Plan {
+            changes,
+            drift,
+            outputs,
+            deferred,
+            invocations,
+            deferred_invocations,
+            checks: self.report.borrow().checks.clone(),
+            prior_state: state,
+            program: self.program.clone(),
+            options,
+            timestamp,
+            is_idle_refresh,
+            handover: Arc::new(handover),
+        })
+    }
+
+    /// Moves, refreshes and plans, in one walk.
+    async fn draft(
+        &self,
+        mut state: State,
+        options: &PlanOptions,
+        targets: &Targets,
+        before_destroy: bool,
+    ) -> Result<Drafted, Stop> {
+        let instances = |texts: &[String]| texts.iter().map(|text| parse_instance(text)).collect::<Result<Vec<_>, _>>();
+        let (replace, invoke) = (instances(&options.replace)?, instances(&options.invoke)?);
+        if let Some(address) = replace.iter().find(|address| address.resource.mode != Mode::Managed) {
+            let summary = format!("Invalid force-replace address {:?}", address.to_string());
+            return Err(
+                Diagnostic::error(summary, "Only managed resources can be used with the -replace=... option.").into()
+            );
+        }
+        let moves = Moves::apply(&self.program.config, &self.graph, &self.connections, &mut state).await?;
+        moves.check_targets(targets)?;
+        let destroying = options.mode == PlanMode::Destroy;
+        let Planning { tasks, create_before_destroy, dependencies } = if destroying {
+            let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets)?;
+            Planning { tasks, create_before_destroy: Vec::new(), dependencies: self.graph.plan_dependencies.clone() }
+        } else {
+            Tasks::for_plan(&self.graph, &state, targets, &invoke)?
+        };
+
+        let outputs = state.outputs.clone();
+        let store = self.store(if destroying { Phase::PlanDestroy } else { Phase::Plan }, LiveState::new(state));
+        let brief = Brief {
+            create_before_destroy: &create_before_destroy,
+            dependencies: Some(&dependencies),
+            targets: targets.clone(),
+            replace,
+            moved: Some(&moves.previous),
+            outputs: outputs.clone(),
+            before_destroy,
+            ..Brief::default()
+        };
+        let said = self.report.borrow().diagnostics.len();
+        let mut draft = self.walk(&store, &tasks, options, brief).run().await;
+        let mistakes = moves.mistakes(&store);
+        if mistakes.has_errors() {
+            self.report.borrow_mut().diagnostics.truncate(said);
+            return Err(mistakes);
+        }
+        self.warn(moves.blocked_warning());
+
+        let declared = &self.graph.modules[ROOT].outputs;
+        let is_narrowed = !targets.is_empty() || !invoke.is_empty();
+        for (name, old) in
+            outputs.into_iter().filter(|(name, _)| !is_narrowed && (destroying || !declared.contains_key(name)))
+        {
+            let (action, after) = (Action::Delete, Value::default());
+            draft.outputs.insert(name, OutputChange { action, before: old.value, after, sensitive: old.sensitive });
+        }
+        let (state, timestamp) = (store.state.lock().clone(), store.timestamp);
+        let functions = store.functions.borrow().results.clone();
+        self.finish(store)?;
+        Ok(Drafted { draft, state, functions, timestamp })
+    }
+
+    fn warn(&self, warning: Option<Diagnostic>) {
+        self.report.borrow_mut().diagnostics.extend(warning);
+    }
+}
+
+struct Drafted {
+    draft: Draft,
+    /// The state after moves, upgrades and refresh.
+    state: State,
+    functions: FunctionResults,
+    timestamp: std::time::SystemTime,
+}
+
+fn forgetting<'a>(addresses: impl Iterator<Item = &'a AbsInstance>) -> Option<Diagnostic> {
+    let lines: String = addresses.map(|address| format!("\n - {address}")).collect();
+    (!lines.is_empty()).then(|| {
+        let detail = format!(
+            "If you apply this plan, Terraform will discard its tracking information for the following objects, but it \
+             will not delete them:{lines}"
+        );
+        Diagnostic::warning("Some objects will no longer be managed by Terraform", detail)
+    })
+}
