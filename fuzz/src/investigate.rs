@@ -59,8 +59,10 @@ impl Cause {
         // Where the symptom names a configured attribute, odd values of it are taken to have one cause.
         let telling = if self.symptom.field.is_some() { Quality::Outsized } else { Quality::Odd };
         let mut remarkable = needed.iter().filter(|(_, quality)| *quality >= telling).peekable();
+        let may_overflow = self.symptom.field.is_none() && triggers.iter().any(|it| it.1 == Quality::Outsized);
         match remarkable.peek() {
             Some(_) => remarkable.all(is_met),
+            None if may_overflow => false,
             None => (self.attribute.is_some() && self.attribute == observation.attribute) || needed.iter().all(is_met),
         }
     }
@@ -87,6 +89,17 @@ impl Findings {
 
     pub fn take(&self) -> Vec<Finding> {
         self.causes().drain(..).filter_map(|cause| cause.finding).collect()
+    }
+
+    /// Whether a known cause of a symptom is down to remarkable values that a history has too.
+    fn is_known_to_cause(&self, resource: &str, observation: &Observation, triggers: &Triggers) -> bool {
+        self.causes().iter().any(|cause| {
+            let is_particular = cause.triggers.iter().flatten().any(|(_, quality)| *quality > Quality::Plain);
+            cause.resource == resource
+                && cause.symptom == observation.symptom
+                && is_particular
+                && cause.explains(observation, triggers)
+        })
     }
 
     /// Makes room for a new cause and returns its place, unless a known one accounts for the observation.
@@ -142,7 +155,7 @@ impl Explorer {
         let goal = &observation.symptom;
         let mut confirmed = None;
         if self.is_steady(observation, &history, letters, session, campaign)? {
-            let smallest = self.shrink(goal, history.clone(), session, campaign)?;
+            let smallest = self.shrink(observation, history.clone(), session, campaign)?;
             for candidate in [&smallest, &history] {
                 if confirmed.is_none() {
                     confirmed = self.confirm(goal, candidate, session, campaign)?.map(|it| (candidate.clone(), it));
@@ -205,12 +218,12 @@ impl Explorer {
 
     fn shrink(
         &mut self,
-        goal: &Symptom,
+        observation: &Observation,
         history: History,
         session: &mut Session,
         campaign: &Campaign,
     ) -> Result<History, Error> {
-        let knowledge = self.knowledge.clone();
+        let (goal, knowledge) = (&observation.symptom, self.knowledge.clone());
         let mut shrinker = Shrinker::new(&knowledge, history, goal.field);
         let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline());
         for _ in 0..MOST_SHRINKING_RUNS {
@@ -218,9 +231,14 @@ impl Explorer {
             {
                 break;
             }
-            let letters = self.letters();
-            let trial = self.run(&shrinker.current(), Purpose::Reproduce(goal), &letters, session, campaign)?;
-            let fails = trial.observations.iter().any(|seen| seen.symptom == *goal);
+            let (candidate, letters) = (shrinker.current(), self.letters());
+            // Shrinking must not slip from a new cause into a known one with the same symptom.
+            let slips =
+                campaign.findings.is_known_to_cause(self.subject.type_name(), observation, &self.triggers(&candidate));
+            let fails = !slips && {
+                let trial = self.run(&candidate, Purpose::Reproduce(goal), &letters, session, campaign)?;
+                trial.observations.iter().any(|seen| seen.symptom == *goal)
+            };
             has_next = if fails { shrinker.simplify() } else { shrinker.complicate() };
         }
         Ok(shrinker.into_smallest())
@@ -263,7 +281,7 @@ impl Explorer {
         let is_plain = |input: &Input| (0..3).any(|variant| self.knowledge.plain(part.field, variant) == *input);
         match part.input {
             Input::Later(_) => Quality::Unknown,
-            input if is_plain(input) || *input == Input::whole(1) => Quality::Plain,
+            input if is_plain(input) || (1..=10).any(|small| *input == Input::whole(small)) => Quality::Plain,
             input if is_outsized(input) => Quality::Outsized,
             _ => Quality::Odd,
         }

@@ -28,6 +28,8 @@ pub(crate) struct Subject {
     pub examples: Vec<Input>,
     pub abilities: Abilities,
     pub prefix: String,
+    /// The names of the variables that its provider is given.
+    pub environment: Vec<String>,
     exemptions: Vec<Exemption>,
 }
 
@@ -60,6 +62,7 @@ impl Subject {
                 ..Abilities::default()
             },
             prefix: settings.prefix.clone(),
+            environment: settings.environment.iter().map(|(name, _)| name.to_string_lossy().into_owned()).collect(),
             exemptions: settings.exemptions.iter().filter(|it| it.concerns(type_name)).cloned().collect(),
         };
         for (path, mut values) in own.values {

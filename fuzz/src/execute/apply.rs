@@ -150,11 +150,12 @@ impl Run<'_> {
         let outline = &self.case.subject.outline;
         let Some(change) = plan.change(self.address()).filter(|change| change.action != Change::NoOp) else { return };
         let top = |id| outline.lineage(id).first().copied();
-        let replacing: Vec<_> = change.replace_paths.iter().map(|path| top(outline.locate(path))).collect();
+        let replacing = &mut self.case.habits.replacing;
+        replacing.extend(change.replace_paths.iter().filter_map(|path| top(outline.locate(path))));
         let updatable = &mut self.case.knowledge.updatable;
         for part in config.wholly_known().differences(previous, outline) {
             let id = outline.named(part.field);
-            if replacing.contains(&top(id)) {
+            if top(id).is_some_and(|top| replacing.contains(&top)) {
                 updatable.retain(|&other| other != id);
             } else if !updatable.contains(&id) {
                 updatable.push(id);

@@ -96,7 +96,8 @@ impl Run<'_> {
     }
 
     /// Whether what a new object gets for an unset attribute is plainly not the server's to choose: the
-    /// description names it, the plan already knows it, or no configuration could ask for it.
+    /// description names it, the plan already knows it, no configuration could ask for it, or it is no value at
+    /// all, which only a replacement could bring back.
     fn has_fixed_default(&mut self, id: FieldId, default: &Value) -> bool {
         let (knowledge, field) = (&*self.case.knowledge, &self.case.subject.outline[id]);
         let input = Input::from_value(&default.unmarked_deep());
@@ -108,7 +109,8 @@ impl Run<'_> {
                 .get(&field.name)
                 .is_some_and(|planned| planned == default && !planned.is_null());
         let is_out_of_reach = matches!(input, Input::Number(_)) && knowledge.is_out_of_range(id, &input);
-        knowledge.documented_default(id) == Some(&input) || is_planned || is_out_of_reach
+        let is_stuck = default.is_null() && self.case.habits.replacing.contains(&id);
+        knowledge.documented_default(id) == Some(&input) || is_planned || is_out_of_reach || is_stuck
     }
 
     /// Looks among the computed attributes for one that follows from the configuration, and yet differs.

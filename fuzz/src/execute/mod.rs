@@ -40,6 +40,8 @@ pub(crate) struct Habits {
     pub is_importable: bool,
     /// The fields whose values differ from run to run, or from read to read.
     pub volatile: HashSet<FieldId>,
+    /// The top-level fields that have forced a replacement.
+    pub replacing: HashSet<FieldId>,
 }
 
 /// Why a history is run.

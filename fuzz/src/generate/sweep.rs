@@ -65,12 +65,15 @@ impl Sweep {
         let mut recipes = vec![Recipe::EverythingUnknown, Recipe::InPlace];
         recipes.extend((0..knowledge.examples.len()).map(Recipe::Example));
         recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
+        let (computed, plain): (Vec<FieldId>, Vec<FieldId>) =
+            slots.iter().partition(|&&id| knowledge.outline[id].computed);
+        recipes.extend(computed.into_iter().map(Recipe::UnsetAmongAll));
+        recipes.extend(each(|id| Recipe::Extreme(id, i64::MAX)).chain(each(|id| Recipe::Extreme(id, i64::MIN))));
         recipes.extend(each(Recipe::Change).chain(each(Recipe::Unset)).chain(each(Recipe::Reorder)));
         recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
         recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
-        recipes.extend(each(|id| Recipe::Extreme(id, i64::MAX)).chain(each(|id| Recipe::Extreme(id, i64::MIN))));
         recipes.extend(each(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)).chain(edges(0..2)));
-        recipes.extend(each(Recipe::UnsetAmongAll));
+        recipes.extend(plain.into_iter().map(Recipe::UnsetAmongAll));
         recipes.extend(each(Recipe::CreateFirst).chain([Recipe::TwoObjects]));
         recipes
             .extend(abilities.faults.iter().flat_map(|&it| slots.iter().map(move |&id| Recipe::FaultyUpdate(id, it))));

@@ -71,6 +71,8 @@ pub(crate) struct Replay {
     pub provider: String,
     /// The variables that stand for the author's sensitive values.
     pub variables: Vec<String>,
+    /// The names of the environment variables that the provider was given.
+    pub environment: Vec<String>,
 }
 
 /// How a finding shows in the last of its steps, to somebody who repeats them.
@@ -186,6 +188,7 @@ impl Finding {
                 sign: observation.sign,
                 shown_in: observation.attribute.and_then(top_level),
                 provider: subject.provider.clone(),
+                environment: subject.environment.clone(),
                 variables: subject.secrets.iter().map(|(name, _)| name.clone()).collect(),
             },
         }

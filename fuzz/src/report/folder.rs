@@ -24,7 +24,11 @@ impl Report {
                 let names = std::iter::once(slug.clone()).chain((2..).map(|number| format!("{slug}_{number}")));
                 finding.folder =
                     names.map(|name| out.join(group).join(name)).find(|folder| taken.insert(folder.clone()));
-                finding.folder.iter().try_for_each(|folder| finding.write(folder, &settings.binaries))?;
+                if let Some(folder) = &finding.folder {
+                    // An earlier run may have written other steps for the same finding.
+                    _ = std::fs::remove_dir_all(folder.join("steps"));
+                    finding.write(folder, &settings.binaries)?;
+                }
             }
         }
         Ok(())
@@ -56,6 +60,10 @@ impl Finding {
                 Some(path) => writeln!(script, "[ -n \"${name}\" ] || {name}={}", quoted(&path.to_string_lossy())),
                 None => writeln!(script, ": \"${{{name}:?must be the absolute path of the provider binary}}\""),
             };
+        }
+        // Without these, the provider might reach a real API where the run had a mock.
+        for name in replay.environment.iter().filter(|name| pattern!(r"^[A-Za-z_]\w*$").is_match(name)) {
+            _ = writeln!(script, ": \"${{{name}?must be as it was for the run}}\"");
         }
         for variable in &replay.variables {
             _ = writeln!(script, ": \"${{TF_VAR_{variable}:?must be the sensitive value that was supplied}}\"");

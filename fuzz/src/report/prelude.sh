@@ -2,6 +2,7 @@ terraform=${TERRAFORM:-terraform}
 steps=$(cd "$(dirname "$0")/steps" && pwd) && work=$(mktemp -d) && cd "$work" && mkdir provider || exit 2
 printf 'provider_installation {\n  dev_overrides {\n    "%s" = "%s"\n  }\n}\n' "$source" "$work/provider" > cli.tfrc
 export TF_CLI_CONFIG_FILE="$work/cli.tfrc" TF_INPUT=0 TF_CLI_ARGS=-no-color CHECKPOINT_DISABLE=1
+export AWS_EC2_METADATA_DISABLED=true
 
 use() { ln -sf "$1" "provider/terraform-provider-$name"; }
 step() { cp "$steps/$1" main.tf; }
