@@ -200,8 +200,8 @@ impl Campaign<'_> {
     }
 
     /// When to settle for a history as it is, so that one finding does not use up the run.
-    pub fn shrinking_deadline(&self) -> Option<Instant> {
-        self.settings.time.and_then(|time| Instant::now().checked_add(time / 5))
+    pub fn shrinking_deadline(&self, is_warning: bool) -> Option<Instant> {
+        self.settings.time.and_then(|time| Instant::now().checked_add(time / if is_warning { 20 } else { 5 }))
     }
 
     pub fn take_turn(&self, alone: bool) -> (Option<RwLockReadGuard<'_, ()>>, Option<RwLockWriteGuard<'_, ()>>) {

@@ -172,8 +172,8 @@ impl Explorer {
         let started = Instant::now();
         let Self { subject, knowledge, habits, dice, .. } = self;
         // A finding is confirmed even when time is up, or the work on it would be lost.
-        let must_stop =
-            || campaign.is_interrupted() || (campaign.is_out_of_time() && !matches!(purpose, Purpose::Record(_)));
+        let outlasts_the_clock = matches!(purpose, Purpose::Record(goal) if !goal.is_warning);
+        let must_stop = || campaign.is_interrupted() || (campaign.is_out_of_time() && !outlasts_the_clock);
         let mut trial =
             Case { session, subject, knowledge, habits, dice, purpose, letters, must_stop: &must_stop }.run(history)?;
         let took = started.elapsed();

@@ -145,7 +145,8 @@ impl Explorer {
     ) -> Result<(), Error> {
         let history = history[..observation.steps].to_vec();
         let is_volatile = |(id, ..): &Evidence| self.habits.volatile.contains(id);
-        if !observation.evidence.is_empty() && observation.evidence.iter().all(is_volatile) {
+        let is_too_late = campaign.is_interrupted() || (observation.symptom.is_warning && campaign.is_out_of_time());
+        if is_too_late || (!observation.evidence.is_empty() && observation.evidence.iter().all(is_volatile)) {
             return Ok(());
         }
         let Some(place) = campaign.findings.claim(self.subject.type_name(), observation, &self.triggers(&history))
@@ -225,7 +226,7 @@ impl Explorer {
     ) -> Result<History, Error> {
         let (goal, knowledge) = (&observation.symptom, self.knowledge.clone());
         let mut shrinker = Shrinker::new(&knowledge, history, goal.field);
-        let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline());
+        let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline(goal.is_warning));
         for _ in 0..MOST_SHRINKING_RUNS {
             if !has_next || campaign.is_over() || deadline.is_some_and(|deadline| std::time::Instant::now() > deadline)
             {
