@@ -74,7 +74,8 @@ pub(super) fn noisy(word: &str, dice: &mut Dice) -> String {
 /// Strings that match a validator's regular expression, the plainest first.
 pub(super) fn matching(expression: &str) -> Vec<String> {
     // proptest knows no anchors, and Go's classes are ASCII.
-    let unanchored = pattern!(r"(^|[(|])(?:\^|\\A)|(?:\$|\\z)($|[)|])").replace_all(expression, "$1$2");
+    let open_start = pattern!(r"(^|[(|]|\(\?[a-zA-Z]*[:)])(?:\^|\\A)").replace_all(expression, "$1");
+    let unanchored = pattern!(r"(?:\$|\\z)($|[)|])").replace_all(&open_start, "$1");
     let ascii = unanchored.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]").replace(r"\s", "[ ]");
     let Ok(strategy) = string_regex(&format!("(?:{ascii})")) else { return Vec::new() };
     let mut dice = Dice::new(expression);
