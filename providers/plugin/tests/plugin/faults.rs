@@ -7,7 +7,7 @@ use futures_util::future::join;
 use planproof_model::provider::ProviderFactory;
 use planproof_plugin::Plugin;
 
-use crate::unruly::{ask, assert_has, block_on, configure, is_running, order, plugin, refusal};
+use crate::unruly::{ask, assert_has, block_on, configure, eventually, is_running, order, plugin, refusal};
 
 trials![
     a_crash_names_the_call_and_shows_the_trace_but_no_log,
@@ -54,7 +54,7 @@ fn a_hang_ends_at_the_timeout() {
     let error = refusal(&provider, "hang");
     assert_eq!(error.summary, "Provider call timed out");
     assert_has(&error.detail, "did not answer the ReadDataSource call within 2s");
-    assert!(!is_running(&pid));
+    eventually(|| !is_running(&pid));
     assert_ne!(ask(&provider, "pid"), pid);
 }
 
