@@ -16,7 +16,7 @@ pub const TIME_ID: &str = "2020-02-28T00:00:00Z,,,2,,,";
 
 pub fn time_offset(days: u32) -> String {
     format!(
-        "resource \"time_offset\" \"a\" {{\n  base_rfc3339 = \"2020-02-28T00:00:00Z\"\n  offset_days = {days}\n}}\n"
+        "resource \"time_offset\" \"a\" {{\n  base_rfc3339 = \"2020-02-28T00:00:00Z\"\n  offset_days = {days}\n  triggers = {{}}\n}}\n"
     )
 }
 
