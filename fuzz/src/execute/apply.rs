@@ -95,7 +95,9 @@ impl Run<'_> {
             true => Action::Create,
             false => Action::Update,
         };
-        self.declare(config.clone(), step.create_first);
+        // Creating first would make a cycle with the removal of the last step's sources of unknown values.
+        let can_create_first = !self.object().config.as_ref().is_some_and(Input::has_unknown);
+        self.declare(config.clone(), step.create_first && can_create_first);
         self.record_with_fault(action, step.fault);
         let configuration = if is_forced { self.configuration().replace(self.address()) } else { self.configuration() };
         let plan = match self.case.session.harness().try_plan(configuration) {
