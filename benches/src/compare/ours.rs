@@ -53,10 +53,15 @@ pub fn perform(work: &[String]) -> Result<()> {
             time(9, 20, || time_lifecycle(plugin.clone()));
         }
         ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "running")?,
-        ["calls", "harness"] => seconds_a_call(|| (0..3000).for_each(|_| lifecycle())),
+        ["calls", "harness"] => seconds_a_call(|| {
+            (0..1500).for_each(|_| lifecycle());
+            Ok(())
+        })?,
         ["calls", jobs] => {
             let jobs = jobs.parse()?;
-            seconds_a_call(|| drop(unbounded(Fuzz::new(provider)).resource("bench_widget").jobs(jobs).run()));
+            seconds_a_call(|| {
+                Ok(unbounded(Fuzz::new(provider)).resource("bench_widget").jobs(jobs).try_run().map(drop)?)
+            })?;
         }
         ["share"] => {
             unbounded(Fuzz::new(Plugin::at(peers::plugin("time")?))).resource("time_static").try_run()?;
@@ -83,12 +88,13 @@ fn unbounded(fuzz: Fuzz) -> Fuzz {
     fuzz.cases(usize::MAX).time(FUZZING)
 }
 
-fn seconds_a_call(work: impl Fn()) {
+fn seconds_a_call(work: impl Fn() -> Result<()>) -> Result<()> {
     for _ in 0..3 {
         let (start, calls) = (Instant::now(), api_calls());
-        work();
+        work()?;
         println!("{}", start.elapsed().as_secs_f64() / (api_calls() - calls) as f64);
     }
+    Ok(())
 }
 
 fn time_lifecycle(plugin: Plugin) {
