@@ -35,7 +35,8 @@ fn verdict(is_met: bool) -> &'static str {
 fn versus(work: &str, ours: &Samples, peers: &[Samples], target: f64) {
     let ratio = peers.iter().map(Samples::median).fold(f64::INFINITY, f64::min) / ours.median();
     let cells: Vec<String> = peers.iter().map(Samples::to_string).collect();
-    println!("| {work} | {ours} | {} | {ratio:.0}x | {target}x: {} |", cells.join(" | "), verdict(ratio >= target));
+    let (cells, places) = (cells.join(" | "), usize::from(ratio < 10.0));
+    println!("| {work} | {ours} | {cells} | {ratio:.places$}x | {target}x: {} |", verdict(ratio >= target));
 }
 
 /// A row that compares planproof with itself.
