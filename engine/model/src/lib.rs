@@ -13,6 +13,7 @@ pub mod address;
 pub mod contract;
 pub mod convert;
 mod diagnostic;
+mod duration;
 mod json;
 mod number;
 mod path;
@@ -25,6 +26,7 @@ mod types;
 mod value;
 
 pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Severity};
+pub use duration::duration_nanoseconds;
 pub use json::{JsonError, TypedJson};
 pub use number::{Number, NumberError};
 pub use path::{Path, Step};

@@ -2,7 +2,6 @@
 
 mod attr;
 mod collection;
-pub(crate) mod duration;
 mod scalar;
 mod semantic;
 mod timeouts;

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use planproof_model::schema::Constraint;
-use planproof_model::{Type, Value};
+use planproof_model::{Type, Value, duration_nanoseconds};
 
-use super::duration;
 use crate::{Error, Field, Meaning, Model, Result, Semantic, Shape};
 
 /// How long each operation may take, as the user configured it. The resource applies the limit itself.
@@ -37,16 +36,21 @@ struct Limits {
     delete: Option<Semantic<Limit>>,
 }
 
+/// A negative limit has run out already, and so is zero.
+fn limit(text: &str) -> Option<Duration> {
+    duration_nanoseconds(text).map(|length| Duration::from_nanos(length.try_into().unwrap_or(0)))
+}
+
 struct Limit;
 
 impl Meaning for Limit {
     fn equivalent(prior: &str, new: &str) -> bool {
-        duration::parse(prior) == duration::parse(new)
+        limit(prior) == limit(new)
     }
 
     fn check(text: &str) -> Result<()> {
         let detail = || format!("{text:?} must be a duration such as \"30s\" or \"2h45m\".");
-        duration::parse(text).map(drop).ok_or_else(|| Error::new("Invalid Attribute Value Time Duration", detail()))
+        limit(text).map(drop).ok_or_else(|| Error::new("Invalid Attribute Value Time Duration", detail()))
     }
 
     fn constraint() -> Option<Constraint> {
@@ -58,7 +62,7 @@ macro_rules! limits {
     ($($operation:ident),*) => {$(
         #[doc = concat!("The limit for `", stringify!($operation), "`, if one is configured.")]
         pub fn $operation(&self) -> Option<Duration> {
-            duration::parse(self.0.as_ref()?.$operation.as_ref()?)
+            limit(self.0.as_ref()?.$operation.as_ref()?)
         }
     )*};
 }
