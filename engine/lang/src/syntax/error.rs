@@ -47,7 +47,7 @@ impl SyntaxError {
     }
 
     /// The parser's complaint, in terms of the source and not of the masked text that it saw.
-    pub fn from_parser(error: &hcl::edit::parser::Error, text: &str) -> Self {
+    pub fn from_parser(error: &hcl_edit::parser::Error, text: &str) -> Self {
         let start = text.floor_char_boundary(error.location().offset());
         let range = start..text.ceil_char_boundary(start + 1);
         let message = error.message();

@@ -67,7 +67,7 @@ pub(crate) enum AccessKind {
     Splat(Vec<Access>),
 }
 
-pub(crate) use hcl::edit::expr::BinaryOperator as Operator;
+pub(crate) use hcl_edit::expr::BinaryOperator as Operator;
 
 pub(crate) struct For {
     pub key_name: Option<Text>,

@@ -1,6 +1,6 @@
 //! Source text to bodies and expressions.
 //!
-//! `hcl::edit` does the parsing. A pass before it (`mask`) hides what it would misread, and a pass after it (`lower`)
+//! `hcl_edit` does the parsing. A pass before it (`mask`) hides what it would misread, and a pass after it (`lower`)
 //! builds our own tree.
 //!
 //! ```
@@ -46,5 +46,5 @@ pub fn parse_template(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
 
 /// Whether `text` can stand in source as a name, without quotes.
 pub fn is_identifier(text: &str) -> bool {
-    hcl::edit::Ident::try_new(text).is_ok()
+    hcl_edit::Ident::try_new(text).is_ok()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use hcl::edit::Decorated;
-use hcl::edit::expr::{Expression, TraversalOperator};
+use hcl_edit::Decorated;
+use hcl_edit::expr::{Expression, TraversalOperator};
 use planproof_model::Step;
 
 use super::{Lowered, Lowering, Result, range_of};

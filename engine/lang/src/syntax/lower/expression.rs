@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hcl::edit::expr::{Array, Expression, ForExpr, FuncCall, UnaryOperator};
+use hcl_edit::expr::{Array, Expression, ForExpr, FuncCall, UnaryOperator};
 use planproof_model::{Number, NumberError, Text, Value};
 
 use super::{Lowered, Lowering, Result, range_of};

@@ -8,9 +8,9 @@ mod template;
 use std::ops::Range;
 use std::sync::Arc;
 
-use hcl::edit::expr::Expression;
-use hcl::edit::structure::{self, BlockLabel, Structure};
-use hcl::edit::{Span as Located, parser};
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::{self, BlockLabel, Structure};
+use hcl_edit::{Span as Located, parser};
 use planproof_model::{Diagnostic, SourceFile, Span};
 
 use super::error::SyntaxError;

@@ -5,8 +5,8 @@ use std::iter::{Peekable, Zip};
 use std::ops::Range;
 use std::{slice, vec};
 
-use hcl::edit::expr::Expression;
-use hcl::edit::template::{self, Element};
+use hcl_edit::expr::Expression;
+use hcl_edit::template::{self, Element};
 use planproof_model::Value;
 
 use super::{Lowered, Lowering, Result, literal_text};

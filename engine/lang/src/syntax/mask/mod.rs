@@ -1,4 +1,4 @@
-//! One pass over source text that rewrites it, offset for offset, into the part of HCL that `hcl::edit` reads as
+//! One pass over source text that rewrites it, offset for offset, into the part of HCL that `hcl_edit` reads as
 //! Terraform does.
 //!
 //! | source | what the parser sees | why |
