@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::{Duration, Instant};
 
 use planproof_model::schema::ProviderSchema;
 
 use crate::Error;
+use crate::causes::Findings;
 use crate::execute::{Release, Remains, Session, prepare, vacate};
 use crate::explore::{Explorer, Lane};
 use crate::generate::Examples;
 use crate::history::History;
 use crate::interrupt::Interrupts;
-use crate::investigate::Findings;
+use crate::lock::lock;
 use crate::pattern::pattern;
 use crate::report::{Coverage, Leftover, Progress, Report, Saved, Tally};
 use crate::settings::{Settings, World};
@@ -192,7 +193,11 @@ impl Campaign<'_> {
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.settings.time.is_some_and(|time| self.started.elapsed() >= time)
+        !self.has_time_for(Duration::ZERO)
+    }
+
+    pub fn has_time_for(&self, work: Duration) -> bool {
+        self.settings.time.is_none_or(|time| self.started.elapsed() + work < time)
     }
 
     pub fn is_over(&self) -> bool {
@@ -201,7 +206,7 @@ impl Campaign<'_> {
 
     /// When to settle for a history as it is, so that one finding does not use up the run.
     pub fn shrinking_deadline(&self, is_warning: bool) -> Option<Instant> {
-        self.settings.time.and_then(|time| Instant::now().checked_add(time / if is_warning { 20 } else { 5 }))
+        self.settings.time.and_then(|time| Instant::now().checked_add(time / if is_warning { 50 } else { 5 }))
     }
 
     pub fn take_turn(&self, alone: bool) -> (Option<RwLockReadGuard<'_, ()>>, Option<RwLockWriteGuard<'_, ()>>) {
@@ -246,8 +251,4 @@ impl Campaign<'_> {
         (report.seconds, report.interrupted) = (self.started.elapsed().as_secs_f64(), self.interrupts.received());
         report
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -19,11 +19,8 @@ const FIRST_REPAIRS: usize = 160;
 /// How many first configurations are tried, each with its repairs.
 const STARTS: usize = 4;
 
-/// Until the sweep is done, every case with a multiple of this number is left to chance.
-const CHANCE_EVERY: usize = 5;
-
-/// The first cases are too precious for chance.
-const SWEPT_FIRST: usize = 60;
+/// A resource whose quickest case takes this long neither waits for other workers nor holds them up.
+const SLOW: Duration = Duration::from_secs(10);
 
 /// The least time that a call with an outsized value is given.
 const LEAST_PATIENCE: Duration = Duration::from_millis(750);
@@ -50,11 +47,14 @@ pub(crate) struct Explorer {
     starts: usize,
     /// How long a plain case takes.
     usual_time: Option<Duration>,
+    /// How long the last history took.
+    pub last_time: Duration,
 }
 
 impl Explorer {
     pub fn new(subject: Subject, lane: Lane, session: &Session, campaign: &Campaign) -> Self {
-        let mut dice = Dice::new((campaign.settings.seed, subject.type_name(), lane.number, lane.of));
+        let mut dice =
+            Dice::new(&format!("{} {} {}/{}", campaign.settings.seed, subject.type_name(), lane.number, lane.of));
         let mut abilities = subject.abilities.clone();
         abilities.faults = session.hooks.faults();
         abilities.tamperings = session.hooks.tamperings.keys().cloned().collect();
@@ -67,7 +67,19 @@ impl Explorer {
         subject.examples.iter().for_each(|example| knowledge.add_example(example));
         let replays = campaign.replays(subject.type_name(), lane);
         let (habits, tally) = Default::default();
-        Self { subject, knowledge, habits, tally, dice, lane, replays, sweep: None, starts: 0, usual_time: None }
+        Self {
+            subject,
+            knowledge,
+            habits,
+            tally,
+            dice,
+            lane,
+            replays,
+            sweep: None,
+            starts: 0,
+            usual_time: None,
+            last_time: Duration::ZERO,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -82,21 +94,28 @@ impl Explorer {
     /// Runs the next case, and reports what is new in it.
     pub fn advance(&mut self, session: &mut Session, campaign: &Campaign) -> Result<(), Error> {
         let letters = self.letters();
-        let trial = if let Some((history, is_remote)) = self.replays.pop() {
+        let mut trial = if let Some((history, is_remote)) = self.replays.pop() {
             self.habits.is_remote |= is_remote;
             self.run(&history, Purpose::Explore { repairs: 0 }, &letters, session, campaign)?
         } else if self.sweep.is_none() {
             self.find_base(&letters, session, campaign)?
         } else {
-            let is_for_chance = self.tally.cases > SWEPT_FIRST && self.tally.cases.is_multiple_of(CHANCE_EVERY);
-            let swept = self.sweep.as_mut().filter(|_| !is_for_chance).and_then(|sweep| sweep.next(&self.knowledge));
+            let swept = self
+                .sweep
+                .as_mut()
+                .filter(|_| !is_for_chance(self.tally.cases))
+                .and_then(|sweep| sweep.next(&self.knowledge));
             let history = swept.unwrap_or_else(|| self.knowledge.random_history(&mut self.dice));
             self.run(&history, Purpose::Explore { repairs: REPAIRS }, &letters, session, campaign)?
         };
         self.tally.count(&trial, &self.subject.outline);
         campaign.count_case(self.subject.type_name());
+        trial.observations.sort_by_key(|observation| observation.symptom.is_warning);
         for observation in &trial.observations {
             self.investigate(observation, &trial.history, &letters, session, campaign)?;
+        }
+        if trial.observations.iter().any(|observation| observation.is_fatal) {
+            self.steer_clear(campaign);
         }
         Ok(())
     }
@@ -168,15 +187,18 @@ impl Explorer {
         let limit = campaign.settings.call_timeout();
         session.set_timeout(patience.map_or(limit, |patience| patience.min(limit)));
 
-        let _turn = campaign.take_turn(session.is_binary && matches!(purpose, Purpose::Record(_)));
+        // Nobody can afford to wait for a case that spends minutes asleep.
+        let is_brisk = self.usual_time.is_none_or(|usual| usual < SLOW);
+        let _turn = is_brisk.then(|| {
+            campaign.take_turn(session.is_binary && matches!(purpose, Purpose::Record(goal) if !goal.is_warning))
+        });
         let started = Instant::now();
         let Self { subject, knowledge, habits, dice, .. } = self;
-        // A finding is confirmed even when time is up, or the work on it would be lost.
-        let outlasts_the_clock = matches!(purpose, Purpose::Record(goal) if !goal.is_warning);
-        let must_stop = || campaign.is_interrupted() || (campaign.is_out_of_time() && !outlasts_the_clock);
+        let must_stop = || campaign.is_interrupted() || campaign.is_out_of_time();
         let mut trial =
             Case { session, subject, knowledge, habits, dice, purpose, letters, must_stop: &must_stop }.run(history)?;
         let took = started.elapsed();
+        self.last_time = took;
         session.set_timeout(limit);
 
         if patience.is_some_and(|patience| is_outsized && took > patience) && trial.observations.is_empty() {
@@ -195,6 +217,15 @@ impl Explorer {
         };
         config.any(&is_outsized)
             && config.parts(&self.subject.outline).iter().any(|it| is_outsized(it.input) && is_ours(it))
+    }
+}
+
+/// Whether a case is left to chance though the sweep is not done. The first cases are too precious for that.
+fn is_for_chance(case: usize) -> bool {
+    match case {
+        0..24 => false,
+        24..96 => case.is_multiple_of(4),
+        _ => case.is_multiple_of(2),
     }
 }
 

@@ -102,6 +102,15 @@ impl Input {
             }
     }
 
+    pub fn is_empty(&self) -> bool {
+        match self.known() {
+            Self::Text(text) => text.is_empty(),
+            Self::List(all) => all.is_empty(),
+            Self::Map(all) => all.is_empty(),
+            _ => false,
+        }
+    }
+
     pub fn has_unknown(&self) -> bool {
         self.any(&|part| matches!(part, Self::Later(_)))
     }

@@ -25,7 +25,7 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 });
 
 /// While one exists, the first signal only sets a flag.
-pub(crate) struct Interrupts(());
+pub struct Interrupts(());
 
 impl Interrupts {
     pub fn catch() -> Self {

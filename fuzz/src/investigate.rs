@@ -1,19 +1,19 @@
 //! From a broken property to a finding: is it new, is it real, and how little does it take.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use proptest::strategy::ValueTree;
 
 use crate::Error;
 use crate::campaign::Campaign;
+use crate::causes::{Quality, Triggers};
 use crate::execute::{Evidence, Observation, Purpose, Session, Symptom};
 use crate::explore::{Explorer, Letters};
 use crate::generate::{Sweep, is_outsized};
 use crate::history::{History, Step, configs};
 use crate::input::{Input, Part};
 use crate::outline::FieldId;
-use crate::report::{Finding, Severity};
+use crate::report::Finding;
 use crate::shrink::Shrinker;
 
 /// How many times a difference must come out the same before it is taken for more than chance.
@@ -22,117 +22,11 @@ const REPETITIONS: usize = 6;
 /// How many runs a symptom gets to show itself again in a fresh process.
 const CONFIRMATIONS: usize = 3;
 
+/// What is allowed for a new process.
+const TIME_TO_START: Duration = Duration::from_millis(500);
+
 const MOST_SHRINKING_RUNS: usize = 400;
-
-/// How often one symptom is looked into, in the hope of another cause.
-const MOST_CAUSES: usize = 10;
-
-/// What is remarkable about a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Quality {
-    Plain,
-    Odd,
-    Outsized,
-    Unknown,
-}
-
-/// The attributes in which a history departs from the base configuration, and how.
-type Triggers = BTreeSet<(FieldId, Quality)>;
-
-struct Cause {
-    resource: String,
-    symptom: Symptom,
-    attribute: Option<FieldId>,
-    /// What its smallest history needs. `None` while it is being shrunk.
-    triggers: Option<Triggers>,
-    finding: Option<Finding>,
-}
-
-impl Cause {
-    /// Whether this would account for an observation, made in a history with these triggers.
-    fn explains(&self, observation: &Observation, triggers: &Triggers) -> bool {
-        let Some(needed) = &self.triggers else { return true };
-        let is_met = |&(id, quality): &(FieldId, Quality)| match quality {
-            Quality::Plain => triggers.iter().any(|trigger| trigger.0 == id),
-            _ => triggers.contains(&(id, quality)),
-        };
-        // Where the symptom names a configured attribute, odd values of it are taken to have one cause.
-        let telling = if self.symptom.field.is_some() { Quality::Outsized } else { Quality::Odd };
-        let mut remarkable = needed.iter().filter(|(_, quality)| *quality >= telling).peekable();
-        let may_overflow = self.symptom.field.is_none() && triggers.iter().any(|it| it.1 == Quality::Outsized);
-        match remarkable.peek() {
-            Some(_) => remarkable.all(is_met),
-            None if may_overflow => false,
-            None => (self.attribute.is_some() && self.attribute == observation.attribute) || needed.iter().all(is_met),
-        }
-    }
-}
-
-/// What all workers have found, grouped by cause.
-#[derive(Default)]
-pub(crate) struct Findings(Mutex<Vec<Cause>>);
-
-impl Findings {
-    fn causes(&self) -> MutexGuard<'_, Vec<Cause>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn has_any(&self, resource: &str) -> bool {
-        self.causes()
-            .iter()
-            .any(|cause| cause.resource == resource && cause.symptom.property <= crate::Property::Readable)
-    }
-
-    pub fn count(&self) -> usize {
-        self.causes().iter().flat_map(|cause| &cause.finding).filter(|it| it.severity == Severity::Error).count()
-    }
-
-    pub fn take(&self) -> Vec<Finding> {
-        self.causes().drain(..).filter_map(|cause| cause.finding).collect()
-    }
-
-    /// Whether a known cause of a symptom is down to remarkable values that a history has too.
-    fn is_known_to_cause(&self, resource: &str, observation: &Observation, triggers: &Triggers) -> bool {
-        self.causes().iter().any(|cause| {
-            let is_particular = cause.triggers.iter().flatten().any(|(_, quality)| *quality > Quality::Plain);
-            cause.resource == resource
-                && cause.symptom == observation.symptom
-                && is_particular
-                && cause.explains(observation, triggers)
-        })
-    }
-
-    /// Makes room for a new cause and returns its place, unless a known one accounts for the observation.
-    fn claim(&self, resource: &str, observation: &Observation, triggers: &Triggers) -> Option<usize> {
-        let mut causes = self.causes();
-        let alike: Vec<&Cause> =
-            causes.iter().filter(|it| it.resource == resource && it.symptom == observation.symptom).collect();
-        if alike.len() >= MOST_CAUSES || alike.iter().any(|cause| cause.explains(observation, triggers)) {
-            return None;
-        }
-        let (symptom, attribute) = (observation.symptom.clone(), observation.attribute);
-        causes.push(Cause { resource: resource.to_owned(), symptom, attribute, triggers: None, finding: None });
-        Some(causes.len() - 1)
-    }
-
-    fn settle(&self, place: usize, attribute: Option<FieldId>, triggers: Triggers, finding: Option<Finding>) {
-        let mut causes = self.causes();
-        let is_new = |new: &Finding| {
-            !causes
-                .iter()
-                .flat_map(|cause| &cause.finding)
-                .any(|old| old.cause == new.cause && old.severity == new.severity)
-        };
-        let finding = finding.filter(is_new);
-        let cause = &mut causes[place];
-        (cause.attribute, cause.triggers, cause.finding) = (attribute, Some(triggers), finding);
-    }
-
-    /// Leaves a claim so that it explains nothing, but still counts against its symptom.
-    fn dismiss(&self, place: usize) {
-        self.settle(place, None, [(FieldId::MAX, Quality::Unknown)].into(), None);
-    }
-}
+const MOST_SHRINKING_RUNS_FOR_A_WARNING: usize = 40;
 
 impl Explorer {
     pub(crate) fn investigate(
@@ -163,7 +57,10 @@ impl Explorer {
                 }
             }
         }
-        let Some((smallest, (mut seen, steps))) = confirmed else {
+        if confirmed.is_none() && campaign.is_out_of_time() && !goal.is_warning && observation.evidence.is_empty() {
+            confirmed = Some((history, unconfirmed(observation)));
+        }
+        let Some((smallest, mut seen)) = confirmed else {
             campaign.findings.dismiss(place);
             return Ok(());
         };
@@ -174,21 +71,11 @@ impl Explorer {
             seen.symptom.kind += ", outsized";
             seen.summary += " (with a very large value)";
         }
-        let is_exempt = |id: Option<FieldId>| self.subject.is_exempt(goal.property, id);
-        let finding = (!is_exempt(blamed)).then(|| {
-            Finding::new(
-                &self.subject,
-                &seen,
-                blamed,
-                steps,
-                (campaign.settings.seed, self.tally.cases),
-                smallest.clone(),
-                self.habits.is_remote,
-            )
+        let finding = (!self.subject.is_exempt(goal.property, blamed)).then(|| {
+            let when = (campaign.settings.seed, self.tally.cases);
+            Finding::new(&self.subject, &seen, blamed, when, smallest.clone(), self.habits.is_remote)
         });
-        if seen.is_fatal {
-            self.steer_clear_of(&smallest, blamed);
-        }
+        campaign.findings.set_culprit(place, self.culprit(&smallest, blamed).filter(|_| seen.is_fatal));
         campaign.findings.settle(place, seen.attribute, triggers, finding);
         Ok(())
     }
@@ -227,9 +114,11 @@ impl Explorer {
         let (goal, knowledge) = (&observation.symptom, self.knowledge.clone());
         let mut shrinker = Shrinker::new(&knowledge, history, goal.field);
         let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline(goal.is_warning));
-        for _ in 0..MOST_SHRINKING_RUNS {
-            if !has_next || campaign.is_over() || deadline.is_some_and(|deadline| std::time::Instant::now() > deadline)
-            {
+        for _ in 0..if goal.is_warning { MOST_SHRINKING_RUNS_FOR_A_WARNING } else { MOST_SHRINKING_RUNS } {
+            // One more run, and then the confirmation, must fit in.
+            let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline)
+                || !campaign.has_time_for(self.last_time * 3 + TIME_TO_START);
+            if !has_next || is_late || campaign.is_over() {
                 break;
             }
             let (candidate, letters) = (shrinker.current(), self.letters());
@@ -245,26 +134,25 @@ impl Explorer {
         Ok(shrinker.into_smallest())
     }
 
-    /// Runs a history in a fresh process, while no other worker runs, and keeps its transcript.
+    /// Runs a history in a fresh process, while no other worker runs.
     fn confirm(
         &mut self,
         goal: &Symptom,
         history: &[Step],
         session: &mut Session,
         campaign: &Campaign,
-    ) -> Result<Option<(Observation, Vec<crate::report::Step>)>, Error> {
+    ) -> Result<Option<Observation>, Error> {
         for _ in 0..CONFIRMATIONS {
+            if campaign.is_interrupted() || campaign.is_out_of_time() {
+                break;
+            }
             if !goal.is_warning {
                 session.restart();
             }
             let letters = self.letters();
-            let mut trial = self.run(history, Purpose::Record(goal), &letters, session, campaign)?;
+            let trial = self.run(history, Purpose::Record(goal), &letters, session, campaign)?;
             if let Some(seen) = trial.observations.into_iter().find(|seen| seen.symptom == *goal) {
-                trial.transcript.truncate(seen.transcript_steps);
-                return Ok(Some((seen, trial.transcript)));
-            }
-            if campaign.is_over() {
-                break;
+                return Ok(Some(seen));
             }
         }
         Ok(None)
@@ -288,20 +176,32 @@ impl Explorer {
         }
     }
 
-    /// Keeps the value with which even a create fails out of later cases, so that they get further.
-    fn steer_clear_of(&mut self, smallest: &[Step], blamed: Option<FieldId>) {
-        let [only] = smallest else { return };
+    /// The value with which even a create fails, if a history is no more than that.
+    fn culprit(&self, smallest: &[Step], blamed: Option<FieldId>) -> Option<(FieldId, Input)> {
+        let [only] = smallest else { return None };
         let is_culprit = |part: &Part| {
             Some(self.subject.outline.named(part.field)) == blamed
                 && !part.input.has_unknown()
                 && only.config().is_some_and(|config| config.at(&part.place).is_some())
         };
-        let culprit = self.departures(smallest).find(is_culprit).map(|part| (part.field, part.input.clone()));
-        if let Some((id, input)) = culprit {
-            self.knowledge.avoid(id, &input);
-            self.sweep.iter_mut().for_each(Sweep::repeat);
+        self.departures(smallest).find(is_culprit).map(|part| (part.field, part.input.clone()))
+    }
+
+    /// Keeps the culprits that any worker has found out of later cases, so that they get further.
+    pub(crate) fn steer_clear(&mut self, campaign: &Campaign) {
+        for (id, input) in campaign.findings.culprits(self.subject.type_name()) {
+            if self.knowledge.avoid(id, &input) {
+                self.sweep.iter_mut().for_each(Sweep::repeat);
+            }
         }
     }
+}
+
+/// What is reported of a fault that there was no time to look into.
+fn unconfirmed(observation: &Observation) -> Observation {
+    let summary = format!("{} (seen once, as time ran out)", observation.summary);
+    let explanation = "It has been neither shrunk nor confirmed. Run again with more time.".to_owned();
+    Observation { summary, explanation, ..observation.clone() }.warning_if(true)
 }
 
 /// The attribute to name: one that must be unknown, a configured one that shows the fault, one that must

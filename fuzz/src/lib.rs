@@ -13,6 +13,7 @@
 //! [`Property`] lists what is checked, and [`Hooks`] what the fuzzer can do with access to the API.
 
 mod error;
+mod lock;
 mod pattern;
 mod property;
 
@@ -30,6 +31,7 @@ mod shrink;
 // A whole run.
 mod builder;
 mod campaign;
+mod causes;
 mod explore;
 mod interrupt;
 mod investigate;
@@ -39,6 +41,8 @@ mod subject;
 
 pub use builder::Fuzz;
 pub use error::Error;
+#[doc(hidden)] // for the `planproof` command
+pub use interrupt::Interrupts;
 pub use property::Property;
 pub use report::{Action, Coverage, Finding, Leftover, Progress, Report, Severity, Step};
 pub use settings::{Exemption, Hooks};

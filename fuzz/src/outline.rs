@@ -69,6 +69,8 @@ impl Field {
 #[derive(Debug)]
 pub(crate) struct Outline {
     pub type_name: Text,
+    /// It looks like a resource of SDKv2.
+    pub is_legacy: bool,
     fields: Vec<Field>,
 }
 
@@ -83,11 +85,11 @@ impl std::ops::Index<FieldId> for Outline {
 impl Outline {
     pub fn new(type_name: &str, block: &Block) -> Self {
         let root = Field { is_block: true, required: true, configurable: true, ..Field::default() };
-        let mut outline = Self { type_name: type_name.into(), fields: vec![root] };
+        let mut outline = Self { type_name: type_name.into(), is_legacy: false, fields: vec![root] };
         outline.describe_block(ROOT, block, 0);
         // SDKv2 declares every `id` optional, though none can be set.
         if let Some(id) = outline.member(ROOT, "id").filter(|&id| outline[id].computed) {
-            outline.fields[id].configurable = false;
+            outline.is_legacy = std::mem::take(&mut outline.fields[id].configurable);
         }
         outline
     }

@@ -8,15 +8,15 @@ use crate::generate::{Knowledge, is_harmless};
 use crate::hcl::is_unique;
 use crate::history::{Fault, History, Operation, Step, configs};
 use crate::input::{Input, Key, Part, UNIQUE};
-use crate::outline::FieldId;
+use crate::outline::{FieldId, ROOT};
 
 /// One way to make a history smaller. It still applies after others have been made.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Edit {
     /// Keeps only so many of the last steps.
     KeepLast(usize),
-    /// Puts this configuration in every step, but for one attribute.
-    KeepOnly(String, Input),
+    /// Makes these attributes, in every step, what they are in this configuration.
+    Reset(Vec<String>, Input),
     RemoveStep(usize),
     /// Takes away a step's fault, its order of replacement or its being drift.
     PlainStep(usize, Step),
@@ -47,7 +47,6 @@ impl ValueTree for Shrinker<'_> {
 
     fn simplify(&mut self) -> bool {
         self.smallest.clone_from(&self.current);
-
         self.complicate()
     }
 
@@ -65,8 +64,17 @@ impl<'a> Shrinker<'a> {
     /// `suspect` is the attribute in which the failure shows, and so the likeliest to be all that it needs.
     pub fn new(knowledge: &'a Knowledge, failing: History, suspect: Option<FieldId>) -> Self {
         let top = suspect.and_then(|id| knowledge.outline.lineage(id).first().copied());
-        let keep_only = top.map(|top| Edit::KeepOnly(knowledge.outline[top].name.to_string(), knowledge.base.clone()));
-        let edits = keep_only.into_iter().chain((1..=3).map(Edit::KeepLast)).collect();
+        let (outline, base) = (&knowledge.outline, &knowledge.base);
+        let name = |&id: &FieldId| outline[id].name.to_string();
+        let departs = |name: &String| configs(&failing).any(|config| config.get(name) != base.get(name));
+        let members = outline.members(ROOT).iter().filter(|&&id| Some(id) != top);
+        let others: Vec<String> = members.map(name).filter(departs).collect();
+        // All the other attributes at once, and after the steps by halves, quarters and so on.
+        let sizes =
+            std::iter::successors(Some(others.len()), |size| Some(size.div_ceil(2))).take_while(|&size| size > 1);
+        let mut resets =
+            sizes.flat_map(|size| others.chunks(size)).map(|names| Edit::Reset(names.to_vec(), base.clone()));
+        let edits = resets.next().into_iter().chain((1..=3).map(Edit::KeepLast)).chain(resets).collect();
         Self { knowledge, smallest: failing.clone(), current: failing, edits, tried: HashSet::new() }
     }
 
@@ -228,11 +236,9 @@ impl Edit {
         let mut history = history.clone();
         match self {
             Self::KeepLast(count) => drop(history.drain(..history.len().saturating_sub(*count))),
-            Self::KeepOnly(name, rest) => {
+            Self::Reset(names, usual) => {
                 for config in history.iter_mut().filter_map(Step::config_mut) {
-                    let kept = config.get(name).cloned();
-                    config.clone_from(rest);
-                    config.set(name, kept);
+                    names.iter().for_each(|name| config.set(name, usual.get(name).cloned()));
                 }
             }
             Self::RemoveStep(at) if *at < history.len() => drop(history.remove(*at)),

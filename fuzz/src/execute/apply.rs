@@ -1,15 +1,14 @@
 //! Creates, updates and replaces: with repairs for what is refused, and retries for what fails.
 
-use planproof::{Action as Change, Failure, Plan, Reason};
+use planproof::{Action as Change, Failure};
 
-use super::errors::is_collision;
-use super::{Flow, Life, Observation, Purpose, Run, Stop};
-use crate::Property;
-use crate::generate::Complaint;
-use crate::history::{Fault, Operation, Step};
+use super::errors::{is_collision, is_passing};
+use super::refusal::Refusal;
+use super::{Flow, Life, Purpose, Run, Stop};
+use crate::history::{Operation, Step};
 use crate::input::Input;
-use crate::outline::{FieldId, ROOT, Shape};
-use crate::report::{Action, Sign};
+use crate::outline::{FieldId, ROOT};
+use crate::report::Action;
 
 /// What a refusal during apply costs of a step's repairs, since it reaches the API.
 const COST_OF_APPLY: usize = 8;
@@ -18,13 +17,6 @@ const COST_OF_APPLY: usize = 8;
 pub(super) enum Attempt {
     Applied,
     Refused(Refusal),
-}
-
-pub(super) struct Refusal {
-    pub failure: Failure,
-    pub complaints: Vec<Complaint>,
-    /// The plan was accepted, so the state may have changed.
-    during_apply: bool,
 }
 
 impl Run<'_> {
@@ -36,7 +28,7 @@ impl Run<'_> {
             if self.would_share_a_name(&config) {
                 return Ok(false);
             }
-            let (before, transcript_steps) = (self.object().clone(), self.trial.transcript.len());
+            let (before, stored, transcript_steps) = (self.object().clone(), self.stored(), self.transcript.len());
             let mut refusal = match self.attempt(step, &config)? {
                 Attempt::Applied => return Ok(true),
                 Attempt::Refused(refusal) => refusal,
@@ -46,11 +38,11 @@ impl Run<'_> {
             }
             self.trial.refusals.push(refusal.complaints.clone());
             if refusal.during_apply {
-                self.after_refused_apply(&before, &refusal, refused_create)?;
+                self.after_refused_apply((&before, &stored), &refusal, refused_create)?;
                 refused_create = self.stored().is_null() && !is_collision(&refusal.complaints);
             } else {
                 *self.object_mut() = before;
-                self.trial.transcript.truncate(transcript_steps);
+                self.transcript.truncate(transcript_steps);
             }
 
             repairs = repairs.saturating_sub(if refusal.during_apply { COST_OF_APPLY } else { 1 });
@@ -88,6 +80,9 @@ impl Run<'_> {
 
     /// Plans and applies one configuration, as `step` says, and checks the result.
     pub(super) fn attempt(&mut self, step: &Step, config: &Input) -> Flow<Attempt> {
+        if (self.case.must_stop)() {
+            return Err(Stop::Done);
+        }
         let previous = self.object().config.as_ref().filter(|_| self.object().is_settled).map(Input::wholly_known);
         let is_forced = step.operation == Operation::Replace;
         let action = match self.stored().is_null() {
@@ -100,7 +95,7 @@ impl Run<'_> {
         self.declare(config.clone(), step.create_first && can_create_first);
         self.record_with_fault(action, step.fault);
         let configuration = if is_forced { self.configuration().replace(self.address()) } else { self.configuration() };
-        let plan = match self.case.session.harness().try_plan(configuration) {
+        let plan = match self.persisting(|harness| harness.try_plan(configuration.clone())) {
             Ok(plan) => plan,
             Err(failure) => return self.refusal(failure, false),
         };
@@ -115,6 +110,10 @@ impl Run<'_> {
         let outcome = match self.suffering(step.fault, |_| plan.try_apply())? {
             Ok(outcome) => outcome,
             Err(failure) if step.fault.is_some() => return self.retry(step, config, failure),
+            Err(failure) if self.retries > 0 && is_passing(&failure) => {
+                self.retries -= 1;
+                return self.retry(step, config, failure);
+            }
             Err(failure) => return self.refusal(failure, true),
         };
         self.inspect(&outcome);
@@ -147,109 +146,6 @@ impl Run<'_> {
         Ok(Attempt::Refused(Refusal { failure, complaints, during_apply }))
     }
 
-    /// Notes the fields that a plan changes without asking for a replacement on their account.
-    fn note_updatable(&mut self, plan: &Plan, previous: &Input, config: &Input) {
-        let outline = &self.case.subject.outline;
-        let Some(change) = plan.change(self.address()).filter(|change| change.action != Change::NoOp) else { return };
-        let top = |id| outline.lineage(id).first().copied();
-        let replacing = &mut self.case.habits.replacing;
-        replacing.extend(change.replace_paths.iter().filter_map(|path| top(outline.locate(path))));
-        let updatable = &mut self.case.knowledge.updatable;
-        for part in config.wholly_known().differences(previous, outline) {
-            let id = outline.named(part.field);
-            if top(id).is_some_and(|top| replacing.contains(&top)) {
-                updatable.retain(|&other| other != id);
-            } else if !updatable.contains(&id) {
-                updatable.push(id);
-            }
-        }
-    }
-
-    /// After an injected fault, the same apply must succeed.
-    fn retry(&mut self, step: &Step, config: &Input, failure: Failure) -> Flow<Attempt> {
-        self.objections(&failure)?;
-        let was_update = !self.stored().is_null() && !failure.state().is_tainted(self.address());
-        let is_first_request = step.fault == Some(Fault::FailedRequest(1)) && step.operation != Operation::Replace;
-        if was_update && is_first_request && self.inventory.is_none() {
-            self.checking(Action::Plan, |run| run.check_failure_is_pending("its first request failed"))?;
-        }
-        let attempt = self.attempt(&Step { fault: None, ..step.clone() }, config)?;
-        match &attempt {
-            Attempt::Applied => self.object_mut().life.had_fault = true,
-            Attempt::Refused(refusal) if is_collision(&refusal.complaints) && !step.create_first => {
-                self.note_error(
-                    &refusal.failure,
-                    Property::RetryConverges,
-                    "Trying again after a failure fails",
-                    false,
-                )?;
-                return Err(Stop::Done);
-            }
-            Attempt::Refused(_) => {}
-        }
-        Ok(attempt)
-    }
-
-    fn is_plan_empty(&mut self) -> bool {
-        let plan = self.plan().ok();
-        plan.is_some_and(|plan| plan.change(self.address()).is_some_and(|change| change.action == Change::NoOp))
-    }
-
-    fn check_failure_is_pending(&mut self, why: &str) -> Flow {
-        if self.is_plan_empty() { self.fail_for_saved_failure(why) } else { Ok(()) }
-    }
-
-    fn fail_for_saved_failure(&mut self, why: &str) -> Flow {
-        let summary = "An update that failed was saved in the state, so it is never tried again";
-        self.fail(Observation::new(Property::RetryConverges, "failure saved", summary, Sign::NoChanges), || {
-            format!("The update cannot have happened, since {why}, but the next plan is empty.\nWhen an update fails, return the prior state for whatever was not changed.")
-        })
-    }
-
-    /// What a refusal by the API must leave behind: no object without state, and no state without object.
-    fn after_refused_apply(&mut self, before: &super::Object, refusal: &Refusal, refused_create: bool) -> Flow {
-        if refused_create && is_collision(&refusal.complaints) {
-            let what = "A create that failed left an object that is not in the state";
-            self.note_error(&refusal.failure, Property::NothingLeft, what, false)?;
-            return Err(Stop::Done);
-        }
-        if !before.is_settled || !self.is_plan_empty() {
-            return Ok(());
-        }
-        self.record(Action::Plan);
-        let (config, transcript) = (self.object().config.clone().ok_or(Stop::Done)?, self.trial.transcript.clone());
-        self.destroy(None)?;
-        if let Attempt::Refused(_) = self.attempt(&Step::apply(config.clone()), &config)? {
-            self.trial.transcript = transcript;
-            return self.fail_for_saved_failure("a create with the same configuration is refused too");
-        }
-        Ok(())
-    }
-
-    /// Ends the history if the provider accepts, when known, what it refused when unknown.
-    fn try_when_known(&mut self, step: &Step, config: &Input, refusal: Refusal) -> Flow<Refusal> {
-        let transcript = self.trial.transcript.clone();
-        match self.attempt(step, &config.wholly_known())? {
-            Attempt::Refused(again) => {
-                Ok(Refusal { during_apply: again.during_apply || refusal.during_apply, ..again })
-            }
-            Attempt::Applied => {
-                // What Terraform itself refuses is not the provider's doing.
-                if refusal.failure.diagnostics().errors().any(|it| it.origin == planproof_model::Origin::Provider) {
-                    self.trial.transcript = transcript;
-                    let what = "A value that is accepted when known is refused when unknown";
-                    self.note_error(
-                        &refusal.failure,
-                        Property::UnknownEqualsKnown,
-                        what,
-                        is_collision(&refusal.complaints),
-                    )?;
-                }
-                Err(Stop::Done)
-            }
-        }
-    }
-
     /// Two objects that go by one name would be the configuration's mistake.
     fn would_share_a_name(&self, config: &Input) -> bool {
         let outline = &self.case.subject.outline;
@@ -261,34 +157,5 @@ impl Run<'_> {
             let mut names = outline.members(ROOT).iter().filter(|&&id| outline[id].is_name() && outline[id].required);
             names.any(|&id| !is_own(config, id) || !is_own(other, id))
         })
-    }
-
-    fn check_replacement(&mut self, plan: &Plan, previous: &Input, config: &Input) {
-        let outline = &self.case.subject.outline;
-        let Some(change) =
-            plan.change(self.address()).filter(|it| it.reason == Some(Reason::ReplaceBecauseCannotUpdate))
-        else {
-            return;
-        };
-        let changed: Vec<FieldId> = config.differences(previous, outline).iter().map(|part| part.field).collect();
-        let is_justified = |&blamed: &FieldId| {
-            let around = outline.lineage(blamed);
-            // A set's element is known by its whole content, so a change to any of it is a change to all.
-            let set = around.iter().copied().find(|&id| matches!(outline[id].shape, Shape::Set(_)));
-            changed.iter().any(|&id| around.contains(&id) || outline.lineage(id).contains(&set.unwrap_or(blamed)))
-        };
-        let blamed: Vec<FieldId> = change.replace_paths.iter().map(|path| outline.locate(path)).collect();
-        if blamed.is_empty() || blamed.iter().any(is_justified) {
-            return;
-        }
-        for attribute in self.worth_reporting(blamed).into_iter().flatten() {
-            let path = &outline[attribute].path;
-            let summary = format!("The object is replaced because of `{path}`, whose configuration did not change");
-            let observation = Observation::new(Property::JustifiedReplacement, "unchanged", summary, Sign::Replacement);
-            // A provider may pin a replacement on a computed attribute, for want of a better one.
-            self.observe(observation.at(attribute).warning_if(!outline[attribute].configurable), || {
-                format!("{plan}\nAn attribute that asks for replacement must keep its prior value in the plan unless its configuration changes: use `UseStateForUnknown` or `RequiresReplaceIfConfigured`.")
-            });
-        }
     }
 }

@@ -131,7 +131,11 @@ impl Run<'_> {
         let fault = fault.filter(|fault| *fault != Fault::StaleRead);
         let (state, configuration) = (self.case.session.harness().state(), self.configuration().refresh_only());
         self.record_with_fault(Action::Refresh, fault);
-        match self.suffering(fault, |run| run.case.session.harness().try_apply(configuration))? {
+        let refresh = |run: &mut Self| match fault {
+            Some(_) => run.case.session.harness().try_apply(configuration),
+            None => run.persisting(|harness| harness.try_apply(configuration.clone())),
+        };
+        match self.suffering(fault, refresh)? {
             Ok(outcome) => self.inspect(&outcome),
             Err(failure) if fault.is_some() => drop(self.objections(&failure)?),
             Err(failure) => {

@@ -2,6 +2,7 @@
 
 use planproof::{Failure, Outcome, State};
 
+use super::errors::is_passing;
 use super::{Flow, Observation, Release, Run, Session, Stop, with_secrets};
 use crate::Property;
 use crate::history::Fault;
@@ -84,7 +85,9 @@ impl Run<'_> {
             Ok(plan) => self.suffering(fault, |_| plan.try_apply())?,
             Err(failure) => Err(failure),
         };
-        if let (Some(_), Err(failure)) = (fault, &outcome) {
+        if let Err(failure) = &outcome
+            && (fault.is_some() || is_passing(failure))
+        {
             self.objections(failure)?;
             self.record(Action::Destroy);
             outcome = self.apply_as_declared();
@@ -105,7 +108,7 @@ impl Run<'_> {
 
     fn apply_as_declared(&mut self) -> Result<Outcome, Failure> {
         let configuration = self.configuration();
-        self.case.session.harness().try_apply(configuration)
+        self.persisting(|harness| harness.try_apply(configuration.clone()))
     }
 
     fn note_undestroyable(&mut self, failure: &Failure) -> Flow {

@@ -170,6 +170,15 @@ pub(super) fn is_collision(complaints: &[Complaint]) -> bool {
     complaints.iter().any(|complaint| wording.is_match(&complaint.message))
 }
 
+/// Whether the provider's errors all say that its API may do better in a moment.
+pub(super) fn is_passing(failure: &Failure) -> bool {
+    let wording = pattern!(
+        r"(?i)\b(?:429|50[234]) [a-z]|status\W*(?:code\W*)?(?:429|50[234])\b|\bunavailable|too many requests|throttl|rate.?limit|try again|temporar"
+    );
+    let says_so = |error: &Diagnostic| wording.is_match(&error.summary) || wording.is_match(&error.detail);
+    failure.diagnostics().errors().all(|error| error.origin == Origin::Provider && !is_breach(error) && says_so(error))
+}
+
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
 }

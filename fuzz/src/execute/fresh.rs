@@ -41,12 +41,12 @@ impl Run<'_> {
             return Ok(());
         }
         let reached = self.snapshot()?;
-        let transcript_steps = self.trial.transcript.len();
+        let transcript_steps = self.transcript.len();
         self.destroy(None)?;
         let Attempt::Applied = self.attempt(&Step::apply(config.clone()), &config)? else { return Err(Stop::Done) };
         self.trial.applied.pop();
         let fresh = self.snapshot()?;
-        self.trial.transcript.truncate(transcript_steps);
+        self.transcript.truncate(transcript_steps);
         self.checking(Action::CreateAfresh, |run| {
             let comparison = Comparison { property, journey, life };
             run.compare_states(&comparison, &fresh.state, &reached.state);
@@ -73,7 +73,9 @@ impl Run<'_> {
         }
         for (id, difference) in chosen {
             let field = &subject.outline[id];
-            let is_kept = field.computed && !self.is_configured(id);
+            // To SDKv2 an empty value is the same as none.
+            let is_unset = !self.is_configured(id) || (subject.outline.is_legacy && self.is_configured_empty(id));
+            let is_kept = field.computed && is_unset;
             if !is_kept && self.case.habits.volatile.contains(&id) {
                 continue;
             }
@@ -93,6 +95,11 @@ impl Run<'_> {
                 false => explain(&difference),
             });
         }
+    }
+
+    fn is_configured_empty(&self, id: FieldId) -> bool {
+        let parts = self.object().config.iter().flat_map(|config| config.parts(&self.case.subject.outline));
+        parts.filter(|part| part.field == id).any(|part| part.input.is_empty())
     }
 
     /// Whether what a new object gets for an unset attribute is plainly not the server's to choose: the

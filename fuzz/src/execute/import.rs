@@ -19,27 +19,22 @@ impl Run<'_> {
     pub(super) fn import_by_id(&mut self) -> Flow {
         let object = self.stored();
         let Some(id) = self.case.subject.import_id_of(&object) else { return Ok(()) };
-        let (state, transcript_steps) = (self.forget(), self.trial.transcript.len());
-        let template = &self.case.subject.import_id;
-        if let Some(step) = self.record(Action::Import) {
-            step.argument = Some(template.clone());
-        }
+        let (state, transcript_steps) = (self.forget(), self.transcript.len());
+        self.record(Action::Import).argument = Some(self.case.subject.import_id.clone());
         let is_faithful = self.import(&id, &object);
         if matches!(is_faithful, Ok(true)) {
             let object = self.object_mut();
             object.life.configs.extend(object.config.clone());
         } else {
             self.case.session.harness().set_state(state);
-            if !self.has_reached_goal() {
-                self.trial.transcript.truncate(transcript_steps);
-            }
+            self.transcript.truncate(transcript_steps);
         }
         is_faithful.map(drop)
     }
 
     fn import(&mut self, id: &str, object: &Value) -> Flow<bool> {
         let (configuration, address) = (self.configuration(), self.address().to_owned());
-        match self.case.session.harness().try_import(configuration, &address, id) {
+        match self.persisting(|harness| harness.try_import(configuration.clone(), &address, id)) {
             Ok(outcome) => self.inspect(&outcome),
             Err(failure) if self.case.habits.is_importable && self.case.habits.is_remote => {
                 let what = "The id of this object is refused by import, though others' are accepted";
@@ -62,7 +57,8 @@ impl Run<'_> {
         let Some(identity) = self.identity() else { return Ok(()) };
         let (object, state) = (self.stored(), self.forget());
         let hcl = format!("{}\nimport {{\n  to       = {}\n  identity = {identity}\n}}\n", self.hcl(), self.address());
-        let plan = self.case.session.harness().try_plan(with_secrets(planproof::Step::hcl(hcl), self.case.subject));
+        let configuration = with_secrets(planproof::Step::hcl(hcl), self.case.subject);
+        let plan = self.persisting(|harness| harness.try_plan(configuration.clone()));
         self.case.session.harness().set_state(state);
         self.checking(Action::ImportByIdentity, |run| match plan {
             Ok(plan) => {
@@ -93,7 +89,7 @@ impl Run<'_> {
         let files = planproof::Step::hcl(self.hcl()).file("main.tfquery.hcl", &query);
         let found = self.case.session.harness().try_query(with_secrets(files, subject));
         self.checking(Action::List, |run| {
-            if let Some(step) = run.trial.transcript.last_mut() {
+            if let Some(step) = run.transcript.last_mut() {
                 step.argument = Some(query);
             }
             let outcome = match found {
@@ -157,9 +153,8 @@ impl Run<'_> {
                     .iter()
                     .filter(|(id, _)| concerns(*id))
                     .all(|(_, it)| are_alike(&it.expected, &it.actual));
-                // An import cannot know how the configuration spells a value, and one update is a small price.
-                let is_harmless =
-                    is_respelling && !change.action.is_replace() && attribute.is_some_and(|id| self.is_configured(id));
+                // An import cannot know how the configuration spells a value.
+                let is_harmless = is_respelling && attribute.is_some_and(|id| self.is_configured(id));
                 let is_unreadable = attribute.is_some_and(|id| {
                     may_be_unreadable(&outline[id])
                         || differences.iter().any(|(it, _)| concerns(*it) && outline[*it].secret)

@@ -4,11 +4,15 @@ mod apply;
 mod converge;
 mod destroy;
 mod errors;
+mod excuses;
 mod fresh;
 mod import;
 mod likeness;
+mod memo;
 mod observation;
 mod outside;
+mod refusal;
+mod replacement;
 mod secrets;
 mod session;
 mod upgrade;
@@ -17,7 +21,7 @@ use std::collections::HashSet;
 
 pub(crate) use destroy::{Remains, prepare, vacate};
 pub(crate) use observation::{Evidence, Observation, Symptom};
-use planproof::{Failure, Outcome, Plan};
+use planproof::{Failure, Harness, Outcome, Plan};
 use planproof_model::Value;
 pub(crate) use session::{Release, Session};
 
@@ -30,6 +34,9 @@ use crate::report::{self, Action};
 use crate::settings::Inventory;
 use crate::subject::Subject;
 use crate::{Error, Property};
+
+/// How many times the fuzzer tries again when the API is unavailable of its own accord.
+const RETRIES: usize = 3;
 
 /// What earlier cases have shown about how a resource behaves.
 #[derive(Debug, Default)]
@@ -51,7 +58,7 @@ pub(crate) enum Purpose<'a> {
     Explore { repairs: usize },
     /// To see whether a symptom shows, as the history stands.
     Reproduce(&'a Symptom),
-    /// The same, keeping a transcript and explanations.
+    /// The same, with an explanation of it.
     Record(&'a Symptom),
 }
 
@@ -61,7 +68,7 @@ pub(crate) struct Trial {
     /// The steps that were taken, with their repairs.
     pub history: History,
     pub observations: Vec<Observation>,
-    pub transcript: Vec<report::Step>,
+
     /// Each configuration that was applied, after the one that it was applied over.
     pub applied: Vec<(Option<Input>, Input)>,
     /// The provider's objections, for each configuration that it refused.
@@ -141,6 +148,10 @@ struct Run<'a> {
     /// What existed before the case began.
     inventory: Option<Inventory>,
     declarations: usize,
+    /// How many more applies that fail for a passing reason are tried again.
+    retries: usize,
+    /// What somebody would have to do to get here.
+    transcript: Vec<report::Step>,
     trial: Trial,
 }
 
@@ -151,7 +162,16 @@ impl Case<'_> {
         let starts_old = history.iter().any(|step| step.operation == Operation::Upgrade);
         self.session.switch_to(if starts_old { Release::Old } else { Release::New });
         let inventory = self.session.inventory()?;
-        let mut run = Run { case: self, objects, current: 0, inventory, declarations: 0, trial: Trial::default() };
+        let mut run = Run {
+            case: self,
+            objects,
+            current: 0,
+            inventory,
+            declarations: 0,
+            retries: RETRIES,
+            transcript: Vec::new(),
+            trial: Trial::default(),
+        };
 
         let steps = history.iter().try_for_each(|step| run.take(step)).and_then(|()| run.compare_last_with_fresh());
         let clean_up = run.clean_up();
@@ -253,7 +273,18 @@ impl Run<'_> {
 
     fn plan(&mut self) -> Result<Plan, Failure> {
         let configuration = self.configuration();
-        self.case.session.harness().try_plan(configuration)
+        self.persisting(|harness| harness.try_plan(configuration.clone()))
+    }
+
+    /// Does something again for as long as it fails for a passing reason, within limits.
+    fn persisting<T>(&mut self, work: impl Fn(&mut Harness) -> Result<T, Failure>) -> Result<T, Failure> {
+        for _ in 0..RETRIES {
+            match work(self.case.session.harness()) {
+                Err(failure) if errors::is_passing(&failure) => {}
+                result => return result,
+            }
+        }
+        work(self.case.session.harness())
     }
 
     /// Does something while a fault is waiting to happen.
@@ -267,30 +298,22 @@ impl Run<'_> {
     }
 
     /// Adds a step to the transcript.
-    fn record(&mut self, action: Action) -> Option<&mut report::Step> {
-        if !matches!(self.case.purpose, Purpose::Record(_)) {
-            return None;
-        }
+    fn record(&mut self, action: Action) -> &mut report::Step {
         let step = report::Step::new(action, self.address(), self.hcl());
-        self.trial.transcript.push(step);
-        self.trial.transcript.last_mut()
+        self.transcript.push_mut(step)
     }
 
     fn record_with_fault(&mut self, action: Action, fault: Option<Fault>) {
-        if let Some(step) = self.record(action) {
-            step.fault = fault.map(|fault| fault.to_string());
-        }
+        self.record(action).fault = fault.map(|fault| fault.to_string());
     }
 
     /// Adds a check to the transcript for as long as `check` lasts, since one that passes is not worth showing.
     fn checking<T>(&mut self, action: Action, check: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
-        let length = self.trial.transcript.len();
+        let length = self.transcript.len();
         self.record(action);
-        let result = check(self)?;
-        if !self.has_reached_goal() {
-            self.trial.transcript.truncate(length);
-        }
-        Ok(result)
+        let result = check(self);
+        self.transcript.truncate(length);
+        result
     }
 
     /// Notes a broken property. The explanation is written only if somebody will read it.
@@ -304,14 +327,11 @@ impl Run<'_> {
             return;
         }
         observation.symptom.field = observation.attribute.filter(|&id| outline[id].configurable);
-        // Few APIs can hold a null inside a collection, so anything short of a crash is excusable there.
-        let has_null = self.object().config.iter().chain(&self.object().life.configs).any(Input::has_null);
-        let is_excusable = has_null || (self.object().life.may_be_predecessor && observation.symptom.kind == "gone");
-        observation.symptom.is_warning |= is_excusable && observation.symptom.property != Property::NoPanic;
+        observation.symptom.is_warning |= self.is_excusable(&observation);
         if matches!(self.case.purpose, Purpose::Record(goal) if *goal == observation.symptom) {
             observation.explanation = explain();
         }
-        (observation.steps, observation.transcript_steps) = (self.trial.history.len(), self.trial.transcript.len());
+        (observation.steps, observation.transcript) = (self.trial.history.len(), self.transcript.clone());
         self.trial.observations.push(observation);
     }
 

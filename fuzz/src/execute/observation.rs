@@ -5,7 +5,7 @@ use planproof_model::Value;
 
 use crate::Property;
 use crate::outline::FieldId;
-use crate::report::Sign;
+use crate::report::{Sign, Step};
 
 /// What stays the same while a history is shrunk, and tells one fault from another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,9 +31,9 @@ pub(crate) struct Observation {
     pub sign: Sign,
     /// The values that were compared, when they count only if they come out the same every time.
     pub evidence: Vec<Evidence>,
-    /// How many steps of the history, and of its transcript, it took.
+    /// How many steps of the history it took.
     pub steps: usize,
-    pub transcript_steps: usize,
+    pub transcript: Vec<Step>,
     /// Nothing more could be learned from the history after it.
     pub is_fatal: bool,
 }
@@ -48,7 +48,7 @@ impl Observation {
             sign,
             evidence: Vec::new(),
             steps: 0,
-            transcript_steps: 0,
+            transcript: Vec::new(),
             is_fatal: false,
         }
     }

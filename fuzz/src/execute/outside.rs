@@ -88,9 +88,7 @@ impl Run<'_> {
         if !hook(self.case.session.scratch(), &object.unmarked_deep())? {
             return Ok(());
         }
-        if let Some(step) = self.record(Action::Tamper) {
-            step.argument = Some(name.to_owned());
-        }
+        self.record(Action::Tamper).argument = Some(name.to_owned());
         self.trial.exercised.push(Action::Tamper);
         self.checking(Action::Plan, |run| {
             let plan = run.plan_at_rest(Property::DriftNoticed, "The plan fails after a change outside Terraform")?;
@@ -164,9 +162,7 @@ impl Run<'_> {
 
     /// Says that the last step of the transcript, which went well, is to be kept out of the state.
     fn relabel(&mut self, action: Action) {
-        if !self.has_reached_goal()
-            && let Some(step) = self.trial.transcript.last_mut()
-        {
+        if let Some(step) = self.transcript.last_mut() {
             step.operation = action;
         }
     }

@@ -10,6 +10,7 @@ use planproof_model::provider::{ProviderFactory, Sandbox};
 use planproof_model::schema::ProviderSchema;
 use tempfile::TempDir;
 
+use super::memo::remembering;
 use crate::Error;
 use crate::settings::{Hooks, Inventory, Settings, World};
 
@@ -38,6 +39,7 @@ pub(crate) struct Session {
     pub is_binary: bool,
     /// The surrounding HCL that has been applied.
     pub surroundings: String,
+    timeout: Duration,
     sandbox: Sandbox,
     scratch: TempDir,
 }
@@ -54,7 +56,7 @@ impl Session {
         let (factory, hooks) = world();
         let mut is_binary = false;
         let drivers = [factory].into_iter().chain(settings.old_provider.clone()).map(|factory| {
-            let confined = factory.confined(&sandbox);
+            let confined = factory.confined(&sandbox).map(remembering);
             is_binary |= confined.is_some();
             let harness = Harness::new()
                 .like_terraform()
@@ -65,7 +67,16 @@ impl Session {
         });
         let drivers = drivers.collect();
         let hooks = hooks.or_else(|| settings.hooks.clone()).unwrap_or_default();
-        Ok(Self { drivers, release: Release::New, hooks, is_binary, surroundings: String::new(), sandbox, scratch })
+        Ok(Self {
+            drivers,
+            release: Release::New,
+            hooks,
+            is_binary,
+            surroundings: String::new(),
+            timeout: settings.call_timeout(),
+            sandbox,
+            scratch,
+        })
     }
 
     pub fn harness(&mut self) -> &mut Harness {
@@ -104,7 +115,9 @@ impl Session {
     }
 
     pub fn set_timeout(&mut self, limit: Duration) {
-        self.drivers.iter_mut().for_each(|driver| driver.harness.set_timeout(limit));
+        if std::mem::replace(&mut self.timeout, limit) != limit {
+            self.drivers.iter_mut().for_each(|driver| driver.harness.set_timeout(limit));
+        }
     }
 
     /// Ends the provider's processes, so that the next call starts new ones. An in-process provider is
@@ -112,7 +125,7 @@ impl Session {
     pub fn restart(&mut self) {
         for driver in &mut self.drivers {
             // A factory keeps idle processes for its next provider, so it has to go too.
-            if let Some(factory) = driver.unconfined.confined(&self.sandbox) {
+            if let Some(factory) = driver.unconfined.confined(&self.sandbox).map(remembering) {
                 driver.names.iter().for_each(|name| driver.harness.set_provider(name, factory.clone()));
                 driver.factory = factory;
             }

@@ -71,7 +71,7 @@ impl Run<'_> {
             return Ok(());
         }
         self.checking(Action::Backdate, |run| {
-            if let Some(step) = run.trial.transcript.last_mut() {
+            if let Some(step) = run.transcript.last_mut() {
                 step.argument = Some(version.to_string());
             }
             run.note_error(

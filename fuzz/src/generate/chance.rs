@@ -3,11 +3,17 @@
 use super::domain::is_outsized;
 use super::{Dice, Knowledge, text};
 use crate::history::{History, OBJECTS, Operation, Step};
-use crate::input::Input;
-use crate::outline::{FieldId, ROOT, Shape};
+use crate::input::{Input, Part};
+use crate::outline::{Field, FieldId, ROOT, Shape};
 
 impl Knowledge {
     pub fn random_history(&self, dice: &mut Dice) -> History {
+        let history = if dice.one_in(2) { self.combinations(dice) } else { self.wandering(dice) };
+        self.upgrading_after(1 + dice.below(2), history)
+    }
+
+    /// Any operations, with values of any kind in a few fields.
+    fn wandering(&self, dice: &mut Dice) -> History {
         let objects = if dice.one_in(6) { OBJECTS.len() } else { 1 };
         let slots = self.slots();
         // A few fields get most of the changes, so that their values meet.
@@ -34,7 +40,7 @@ impl Knowledge {
             }
             history.push(step.on(object));
         }
-        self.upgrading_after(1 + dice.below(2), history)
+        history
     }
 
     fn random_start(&self, favourites: &[FieldId], dice: &mut Dice) -> Input {
@@ -80,6 +86,13 @@ impl Knowledge {
             {
                 Some(self.rearranged(id, all.clone(), dice))
             }
+            // Equal values in two fields may meet in a comparison, or as keys.
+            _ if self.outline[id].is_primitive() && !self.is_supplied(id) && dice.one_in(8) => {
+                let is_peer =
+                    |it: &&Part| self.can_borrow(id, it.field) && !matches!(it.input.known(), Input::Expression(_));
+                let peers: Vec<&Part> = parts.iter().filter(is_peer).collect();
+                Some(dice.pick(&peers).map_or_else(|| self.plain(id, 0), |peer| peer.input.known().clone()))
+            }
             _ => Some(self.random(id, dice)),
         };
         let value = value.map(|value| if self.can_be_unknown(id) && dice.one_in(7) { value.later() } else { value });
@@ -93,6 +106,19 @@ impl Knowledge {
         }
         self.conform(ROOT, &mut changed, 0, Some(id));
         changed
+    }
+
+    /// Whether one field may take another's value. A name must stay unique, and a secret where it is.
+    fn can_borrow(&self, id: FieldId, lender: FieldId) -> bool {
+        let (field, other) = (&self.outline[id], &self.outline[lender]);
+        let is_own = |field: &Field| {
+            field.secret || field.is_name() || (field.shape == Shape::Text && field.parent == ROOT && field.required)
+        };
+        field.shape == other.shape
+            && !is_own(field)
+            && !other.secret
+            && !self.is_supplied(lender)
+            && !self.domains[id].costly
     }
 
     fn rearranged(&self, id: FieldId, mut elements: Vec<Input>, dice: &mut Dice) -> Input {

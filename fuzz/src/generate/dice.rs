@@ -1,20 +1,14 @@
 //! Seeded choices, from proptest's generator.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use sha2::{Digest, Sha256};
 
 pub(crate) struct Dice(TestRunner);
 
 impl Dice {
-    pub fn new(seed: impl Hash) -> Self {
-        let half = |salt: u8| {
-            let mut hasher = DefaultHasher::new();
-            (salt, &seed).hash(&mut hasher);
-            hasher.finish().to_le_bytes()
-        };
-        let generator = TestRng::from_seed(RngAlgorithm::XorShift, &[half(0), half(1)].concat());
+    pub fn new(seed: &str) -> Self {
+        let generator = TestRng::from_seed(RngAlgorithm::XorShift, &Sha256::digest(seed)[..16]);
         Self(TestRunner::new_with_rng(Config { failure_persistence: None, ..Config::default() }, generator))
     }
 

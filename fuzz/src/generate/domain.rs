@@ -17,6 +17,9 @@ use crate::settings::Sampler;
 /// A number above this may be a length or a sleep that no provider could be blamed for.
 const MODEST: f64 = 1000.0;
 
+/// The largest of the run of whole numbers that a double holds exactly.
+pub(super) const LARGEST_EXACT: i64 = (1 << 53) - 1;
+
 /// No length or count that is padded or filled in goes beyond this.
 pub(super) const LONGEST: usize = 4096;
 
@@ -75,6 +78,8 @@ pub(crate) struct Domain {
     // What descriptions and examples say, which a provider may not enforce.
     pub(super) exemplary: Vec<Input>,
     pub(super) suggested: Vec<Input>,
+    /// Values that the description singles out.
+    pub(super) mentioned: Vec<Input>,
     pub(super) suggested_range: Bounds<Number>,
     pub(crate) documented_default: Option<Input>,
 
@@ -91,6 +96,8 @@ pub(crate) struct Domain {
     pub(super) costly: bool,
     /// Not even the largest is refused at once.
     pub(super) exhausting: bool,
+    /// It goes through SDKv2, which crashes on a stored number that a double does not hold.
+    pub(super) exact_only: bool,
 
     // What follows from all that, for a primitive.
     pub(super) plain: Vec<Input>,
@@ -118,7 +125,11 @@ impl Domain {
     /// Whether a primitive meets what is known to be required, and is safe to send.
     pub(super) fn admits(&self, input: &Input) -> bool {
         let in_bounds = match input {
-            Input::Number(number) => self.range.hold(number) && (!self.whole || number.is_integer()),
+            Input::Number(number) => {
+                self.range.hold(number)
+                    && (!self.whole || number.is_integer())
+                    && !(self.exact_only && is_inexact(input))
+            }
             Input::Text(text) => {
                 text::is_harmless(text)
                     && self.size.hold(&text.len())
@@ -137,7 +148,7 @@ impl Domain {
 
     /// Works out the plain and the edge values again.
     pub(super) fn refresh(&mut self, id: FieldId, field: &Field, needs_unique: bool) {
-        let (plain, edges) = match field.shape {
+        let (plain, mut edges) = match field.shape {
             _ if !self.supplied.is_empty() => (self.supplied.clone(), self.supplied.clone()),
             _ if !self.allowed.is_empty() => (self.allowed.clone(), self.allowed.clone()),
             Shape::Bool => (vec![Input::Bool(true), Input::Bool(false)], vec![Input::Bool(false), Input::Bool(true)]),
@@ -153,6 +164,10 @@ impl Domain {
             let admitted = |input: &Input| self.admits(input) && (named(input) || !self.supplied.is_empty());
             all.into_iter().filter(|input| admitted(input) && seen.insert(input.clone())).collect::<Vec<_>>()
         };
+        if self.supplied.is_empty() {
+            let at = edges.len().min(2);
+            edges.splice(at..at, self.mentioned.iter().cloned());
+        }
         let (mut plain, edges) = (usable(plain), usable(edges));
         if plain.is_empty() {
             plain.clone_from(&edges);
@@ -178,8 +193,9 @@ impl Domain {
 
         let small = parsed(&["0", "-1", "1.5", "1"]);
         let ends = self.range.ends().chain(self.suggested_range.ends()).cloned();
-        let large = parsed(&["1000", "9223372036854775807", "-9223372036854775808", "0.1", "100", "-1000"]);
-        let larger = parsed(&["65536", "3000000", "2147483648", "9007199254740993", "-3000000"]);
+        let large =
+            parsed(&["1000", "9223372036854775807", "-9223372036854775808", "0.1", "100", "-1000", "61", "256"]);
+        let larger = parsed(&["65536", "3000000", "2147483648", "9007199254740991", "9007199254740993", "-3000000"]);
         let edges = small.chain(ends).chain(large).chain(larger).map(Input::Number);
         (plain, edges.chain(self.documented_default.clone()).chain(self.suggested.clone()).collect())
     }
@@ -228,6 +244,11 @@ fn any_values() -> (Vec<Input>, Vec<Input>) {
     let mut edges = vec![Input::whole(1), Input::Bool(false), object(Input::text("a")), Input::text("")];
     edges.extend([mixed.clone(), Input::List(Vec::new()), Input::empty_map(), object(mixed)]);
     (vec![Input::text("ant"), Input::text("bee"), object(Input::text("a"))], edges)
+}
+
+/// Whether a number is too large to survive a trip through a double.
+pub(crate) fn is_inexact(input: &Input) -> bool {
+    matches!(input, Input::Number(number) if number.to_f64().abs() > LARGEST_EXACT as f64)
 }
 
 /// Whether a value, taken as a length or a sleep, asks for more than a test can wait for.

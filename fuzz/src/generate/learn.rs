@@ -40,6 +40,10 @@ impl Knowledge {
         if domain.suggested.len() < 2 {
             domain.suggested.clear();
         }
+        // One with a dot in it could be somebody's host, and a name somebody's object.
+        let quoted = prose::quotations(description).into_iter().filter(|it| !it.contains('.') && !field.is_name());
+        let literals = quoted.filter_map(|text| prose::literal(text, &field.shape));
+        domain.mentioned = literals.filter(|it| !is_sibling(it) && !domain.suggested.contains(it)).take(4).collect();
         domain.documented_default = prose::default_value(description, &field.shape);
         if field.shape == Shape::Number {
             let (least, most) = prose::bounds(description);
@@ -150,12 +154,13 @@ impl Knowledge {
         fields
     }
 
-    /// Keeps a value that is known to end a history out of later ones.
-    pub fn avoid(&mut self, id: FieldId, input: &Input) {
+    /// Keeps a value that is known to end a history out of later ones. Says whether that is news.
+    pub fn avoid(&mut self, id: FieldId, input: &Input) -> bool {
         let is_plain = (0..3).any(|variant| self.plain(id, variant) == *input);
         let domain = &mut self.domains[id];
+        let is_news = domain.faulty.insert(input.clone());
         domain.troublesome |= is_plain;
-        domain.faulty.insert(input.clone());
         self.refresh(id);
+        is_news
     }
 }

@@ -1,6 +1,7 @@
 //! Generates configurations and histories for one resource, and learns which are valid.
 
 mod chance;
+mod combine;
 mod dice;
 mod domain;
 mod examples;
@@ -16,7 +17,7 @@ mod values;
 use std::sync::Arc;
 
 pub(crate) use dice::Dice;
-pub(crate) use domain::is_outsized;
+pub(crate) use domain::{is_inexact, is_outsized};
 pub(crate) use examples::Examples;
 pub(crate) use repair::Complaint;
 pub(crate) use sweep::Sweep;
@@ -74,6 +75,7 @@ impl Knowledge {
                 knowledge.domains[id].require(constraint);
                 knowledge.relations.extend(Relation::stated(&outline, id, constraint));
             }
+            knowledge.domains[id].exact_only = outline.is_legacy;
             knowledge.read_description(id);
             knowledge.refresh(id);
         }

@@ -79,6 +79,11 @@ impl Knowledge {
         Some(Blame { field, others: named })
     }
 
+    /// Whether each value in a configuration has been accepted before, though perhaps not in this company.
+    pub fn is_familiar(&self, config: &Input) -> bool {
+        !config.parts(&self.outline).iter().any(|part| self.is_novel(part))
+    }
+
     fn is_novel(&self, part: &Part) -> bool {
         self.outline[part.field].is_primitive() && !self.domains[part.field].accepted.contains(part.input.known())
     }

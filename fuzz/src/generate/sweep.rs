@@ -5,21 +5,23 @@
 use std::collections::VecDeque;
 
 use super::Knowledge;
-use super::domain::is_outsized;
+use super::domain::{LARGEST_EXACT, is_outsized};
 use crate::history::{Fault, History, Operation, Step};
 use crate::input::Input;
 use crate::outline::{FieldId, ROOT};
 
-/// How many rounds of edge values are tried on all attributes at once.
+/// How many rounds of edge values are tried on all attributes at once, before any attribute is tried alone.
 const PACKED_RANKS: usize = 9;
 
 /// No field has more edge values than this.
-const RANKS: usize = 48;
+const RANKS: usize = 56;
 
 #[derive(Clone, Copy, Debug)]
 enum Recipe {
     /// Every operation on the smallest configuration.
     Operations,
+    /// Those that show whether the object exists outside the state.
+    Probe,
     /// Everything set, changed and unset together.
     Everything,
     /// Everything that can be changed in place, changed and drifting together.
@@ -28,12 +30,14 @@ enum Recipe {
     TwoObjects,
     Example(usize),
     Packed(usize),
+    /// The same at any depth, with fewer steps.
+    PackedWithin(usize),
     /// One field set, changed and drifting.
     Change(FieldId),
     Unset(FieldId),
     /// One field unset while all the others are set, since one of them may decide whether it counts.
     UnsetAmongAll(FieldId),
-    /// A number at one end of 64 bits.
+    /// A number at one end of 53 or 64 bits.
     Extreme(FieldId, i64),
     /// One field unknown on create, and then on update.
     Unknown(FieldId),
@@ -68,20 +72,30 @@ impl Sweep {
         let (computed, plain): (Vec<FieldId>, Vec<FieldId>) =
             slots.iter().partition(|&&id| knowledge.outline[id].computed);
         recipes.extend(computed.into_iter().map(Recipe::UnsetAmongAll));
-        recipes.extend(each(|id| Recipe::Extreme(id, i64::MAX)).chain(each(|id| Recipe::Extreme(id, i64::MIN))));
-        recipes.extend(each(Recipe::Change).chain(each(Recipe::Unset)).chain(each(Recipe::Reorder)));
-        recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
-        recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
-        recipes.extend(each(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)).chain(edges(0..2)));
-        recipes.extend(plain.into_iter().map(Recipe::UnsetAmongAll));
-        recipes.extend(each(Recipe::CreateFirst).chain([Recipe::TwoObjects]));
+        for number in [i64::MAX, i64::MIN] {
+            recipes.extend(slots.iter().map(|&id| Recipe::Extreme(id, number)));
+        }
+        recipes.extend(each(Recipe::Reorder));
+        // Values and transitions take turns, so that a wide schema starves neither.
+        let transitions: Vec<Recipe> = each(Recipe::Change).chain(each(Recipe::Unset)).collect();
+        for at in 0..transitions.len().max(RANKS) {
+            recipes.extend(transitions.get(at));
+            recipes.extend((at < RANKS).then_some(Recipe::PackedWithin(at)));
+            if at == transitions.len().saturating_sub(1) {
+                recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
+                recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
+                recipes.extend(each(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)));
+                recipes.extend(each(Recipe::CreateFirst).chain(each(|id| Recipe::Extreme(id, LARGEST_EXACT))));
+            }
+        }
+        recipes.extend(edges(0..2).chain(plain.into_iter().map(Recipe::UnsetAmongAll)).chain([Recipe::TwoObjects]));
         recipes
             .extend(abilities.faults.iter().flat_map(|&it| slots.iter().map(move |&id| Recipe::FaultyUpdate(id, it))));
         recipes.extend(edges(2..8));
         recipes.extend((0..2).flat_map(|rank| slots.iter().map(move |&id| Recipe::ToEdge(id, rank))));
         recipes.extend(edges(8..RANKS));
         // Every lane needs to know how the resource behaves.
-        let waiting = [Recipe::Operations, Recipe::Everything]
+        let waiting = [if lane == 0 { Recipe::Operations } else { Recipe::Probe }, Recipe::Everything]
             .into_iter()
             .chain(recipes.into_iter().skip(lane).step_by(lanes))
             .collect();
@@ -99,7 +113,10 @@ impl Sweep {
 
     /// Gives a case about many attributes another turn, now that one of them is known to spoil it.
     pub fn repeat(&mut self) {
-        if let Some(recipe @ (Recipe::Everything | Recipe::EverythingUnknown | Recipe::Packed(_))) = self.last.take() {
+        if let Some(
+            recipe @ (Recipe::Everything | Recipe::EverythingUnknown | Recipe::Packed(_) | Recipe::PackedWithin(_)),
+        ) = self.last.take()
+        {
             self.waiting.push_front(recipe);
         }
     }
@@ -129,6 +146,7 @@ impl Knowledge {
                 steps.extend([Vanish.into(), Replace.into(), Step::from(Replace).creating_first(), Destroy.into()]);
                 steps
             }
+            Recipe::Probe => vec![base(), Import.into(), Vanish.into()],
             Recipe::Everything => {
                 let [first, second] = [0, 1].map(|variant| Step::apply(self.full(ROOT, variant)));
                 [vec![first.clone()], self.lookups(), vec![Vanish.into(), second, base(), first]].concat()
@@ -164,10 +182,22 @@ impl Knowledge {
                 [vec![Step::apply(self.examples[at].clone())], self.lookups(), vec![base()]].concat()
             }
             Recipe::Packed(rank) => {
-                let (packed, full) = (self.packed(ROOT, rank), Step::apply(self.full(ROOT, 0)));
+                let packed = self.packed(ROOT, rank);
                 let mut steps = vec![Step::apply(packed.clone()), Import.into()];
                 steps.extend(self.next_changes(&packed, ROOT).take(2));
-                steps.extend([full, Step::apply(packed)]);
+                let plainer = self.in_place(&packed, &self.full(ROOT, 0));
+                steps.extend([Step::apply(plainer), Step::apply(packed), Vanish.into()]);
+                steps
+            }
+            Recipe::PackedWithin(rank) => {
+                let (full, packed, within) = (self.full(ROOT, 0), self.packed(ROOT, rank), self.packed_within(rank));
+                let mut steps = Vec::new();
+                if within != full && within != packed {
+                    steps.extend([Step::apply(within), Import.into()]);
+                }
+                if packed != full && rank >= PACKED_RANKS {
+                    steps.extend([Step::apply(packed), Import.into()]);
+                }
                 steps
             }
             Recipe::Change(id) => {
@@ -212,8 +242,9 @@ impl Knowledge {
                 let element = self.outline[id].element()?;
                 let orders: [&[usize]; 6] = [&[0, 1], &[1, 0], &[0], &[2, 0, 1], &[2, 1], &[]];
                 let orders = orders.into_iter().filter(|order| self.domains[id].size.hold(&order.len()));
-                let elements = |order: &[usize]| order.iter().map(|&variant| plain(element, variant)).collect();
-                orders.map(|order| set(id, self.collect(id, elements(order)))).collect()
+                // Optional members are set in some elements and not in others, so that none can pass for another's.
+                let one = |&variant: &usize| if variant == 1 { self.full(element, 1) } else { plain(element, variant) };
+                orders.map(|order| set(id, self.collect(id, order.iter().map(one).collect()))).collect()
             }
             Recipe::CreateFirst(id) if !self.updatable.contains(&id) => {
                 vec![set(id, plain(id, 0)), set(id, plain(id, 1)).creating_first()]
@@ -278,14 +309,13 @@ impl Knowledge {
 
     /// The full configuration with a new value for each attribute that can be changed in place.
     fn changed_in_place(&self, finish: fn(&Input) -> Input) -> Input {
-        let (mut config, other) = (self.full(ROOT, 0), self.full(ROOT, 1));
-        for top in self.updatable.iter().filter_map(|&id| self.outline.lineage(id).first().copied()) {
-            let name = &self.outline[top].name;
-            let value =
-                other.get(name).map(|value| if self.can_be_unknown(top) { finish(value) } else { value.clone() });
-            config.set(name, value);
+        let mut other = self.full(ROOT, 1);
+        for (id, value) in other.children_mut(ROOT, &self.outline) {
+            if self.can_be_unknown(id) {
+                *value = finish(value);
+            }
         }
-        config
+        self.in_place(&self.full(ROOT, 0), &other)
     }
 
     fn all_unknown(&self, variant: usize) -> Input {

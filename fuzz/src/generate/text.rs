@@ -51,8 +51,11 @@ pub(super) fn variations(word: &str) -> Vec<String> {
     all.extend(around.map(|(before, after)| format!("{before}{word}{after}")));
     all.insert(4, r#"{"b": 1, "a": 2}"#.to_owned());
     all.insert(8, word.to_uppercase());
-    all.extend(["007", "true", "null", " ", "1.50", "2100-01-01T02:00:00+02:00", "192.0.2.1/24"].map(String::from));
-    all.push(padded(word, 300));
+    all.extend(
+        ["007", "true", "null", " ", "1.50", "2100-01-01T02:00:00+02:00", "192.0.2.1/24", "default", "0"]
+            .map(String::from),
+    );
+    all.extend([300, 1100].map(|length| padded(word, length)));
     all
 }
 

@@ -8,6 +8,9 @@ use crate::outline::{FieldId, ROOT, Shape};
 const KEYS: [&str; 4] = ["key", "other", "third", "fourth"];
 const ODD_KEYS: [&str; 5] = ["Key", "a.b", "a b:c/d", "é日本", ""];
 
+/// Sizes of collections, just past those of common pages and batches.
+const CROWDS: [usize; 2] = [26, 101];
+
 /// How many of an object's optional members are set.
 #[derive(Clone, Copy, PartialEq)]
 enum Fill {
@@ -88,6 +91,8 @@ impl Knowledge {
         edges.extend(singles.next());
         edges.extend([several(&[1, 2, 0], Self::full), several(&[0, 0], Self::plain)]);
         edges.extend(singles.by_ref().take(3));
+        edges.push(self.crowd(id, element, CROWDS[0]));
+        edges.extend(self.near_twins(element).map(|pair| self.collect(id, pair.to_vec())));
         if let Shape::Map(_) = field.shape {
             edges.extend(ODD_KEYS.map(|key| Input::Map([(key.to_owned(), self.plain(element, 0))].into())));
         }
@@ -101,10 +106,46 @@ impl Knowledge {
             edges.push(self.collect(id, vec![Input::Null]));
         }
         edges.extend(singles.take(12));
-        edges.push(several(&(0..domain.size.clamp(12).min(LONGEST)).collect::<Vec<_>>(), Self::plain));
+        edges.push(self.crowd(id, element, if self.outline[element].is_primitive() { CROWDS[1] } else { CROWDS[0] }));
         edges.retain(|edge| domain.size.hold(&length(edge)));
         edges.dedup();
         edges
+    }
+
+    /// A long collection, whose elements differ as far as they can be made to.
+    fn crowd(&self, id: FieldId, element: FieldId, count: usize) -> Input {
+        let numbered = |at: usize| {
+            let mut input = self.plain(element, at);
+            self.number(element, &mut input, at);
+            input
+        };
+        self.collect(id, (0..self.domains[id].size.clamp(count).min(LONGEST)).map(numbered).collect())
+    }
+
+    fn number(&self, id: FieldId, input: &mut Input, at: usize) {
+        let domain = &self.domains[id];
+        let numbered = match &*input {
+            _ if !domain.supplied.is_empty() => return,
+            Input::Text(word) if domain.format.is_none() && domain.suggested.is_empty() => {
+                Input::Text(format!("{word}{at}"))
+            }
+            Input::Number(_) => Input::whole(at as i64 + 1),
+            _ => return input.children_mut(id, &self.outline).into_iter().for_each(|(id, it)| self.number(id, it, at)),
+        };
+        if domain.admits(&numbered) {
+            *input = numbered;
+        }
+    }
+
+    /// Pairs of objects that differ in one member, which is all that tells them apart in a set.
+    fn near_twins(&self, id: FieldId) -> impl Iterator<Item = [Input; 2]> {
+        let members = self.outline.members(id).iter().filter(move |_| !self.is_supplied(id));
+        members.take(6).filter_map(move |&member| {
+            let (one, name) = (self.full(id, 0), &self.outline[member].name);
+            let mut other = one.clone();
+            other.set(name, Some(one.get(name).map(|_| self.full(member, 1))?));
+            Some([one, other])
+        })
     }
 
     fn object_edges(&self, id: FieldId) -> Vec<Input> {
@@ -129,13 +170,40 @@ impl Knowledge {
         let is_wanted = |&&member: &&FieldId| self.is_settable(member) && !self.domains[member].troublesome;
         for &member in self.outline.members(id).iter().filter(is_wanted) {
             let edges = self.edges(member);
-            let is_safe = |edge: &&Input| !edge.any(&is_outsized) && !edge.has_null() && !self.is_avoided(member, edge);
-            if let Some(edge) = edges.get(rank).filter(is_safe) {
+            if let Some(edge) = edges.get(rank).filter(|edge| self.is_mild(member, edge)) {
                 object.set(&self.outline[member].name, Some(edge.clone()));
             }
         }
         self.settle(id, &mut object, None);
         object
+    }
+
+    /// The full configuration with every primitive, at any depth, at one of its edge values.
+    pub(super) fn packed_within(&self, rank: usize) -> Input {
+        let full = self.full(ROOT, 0);
+        let mut config = full.clone();
+        for part in full.parts(&self.outline).iter().filter(|part| !self.is_supplied(part.field)) {
+            if let Some(edge) = self.domains[part.field].edges.get(rank).filter(|it| self.is_mild(part.field, it)) {
+                config.put(&part.place, Some(edge.clone()));
+            }
+        }
+        config
+    }
+
+    /// Whether an edge value can share a case with others, without hiding or excusing their faults.
+    pub(super) fn is_mild(&self, id: FieldId, edge: &Input) -> bool {
+        !edge.any(&is_outsized) && !edge.has_null() && !self.is_avoided(id, edge)
+    }
+
+    /// As much of `goal` as can be reached from `config` without a replacement, as far as plans have shown.
+    pub(super) fn in_place(&self, config: &Input, goal: &Input) -> Input {
+        let mut reached = config.clone();
+        for top in self.updatable.iter().filter_map(|&id| self.outline.lineage(id).first().copied()) {
+            let name = &self.outline[top].name;
+            reached.set(name, goal.get(name).cloned());
+        }
+        self.settle(ROOT, &mut reached, None);
+        reached
     }
 
     /// The base configuration with every flag that may stand in the way of a destroy set not to.

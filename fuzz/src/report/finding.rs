@@ -14,6 +14,7 @@ use crate::subject::Subject;
 /// Whether a finding is surely a bug.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Severity {
     /// It is, and it fails the run.
     Error,
@@ -162,7 +163,6 @@ impl Finding {
         subject: &Subject,
         observation: &Observation,
         attribute: Option<FieldId>,
-        steps: Vec<Step>,
         (seed, case): (u64, usize),
         history: History,
         is_remote: bool,
@@ -177,7 +177,7 @@ impl Finding {
             severity: if symptom.is_warning { Severity::Warning } else { Severity::Error },
             summary: subject.redact(&observation.summary),
             explanation: subject.redact(observation.explanation.trim_end()),
-            steps,
+            steps: observation.transcript.clone(),
             seed,
             case,
             folder: None,

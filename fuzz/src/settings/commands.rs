@@ -1,9 +1,11 @@
 //! Hooks that are shell commands, for authors who write no Rust.
 
 use std::collections::BTreeMap;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use planproof_model::Value;
 use serde::Deserialize;
@@ -25,8 +27,8 @@ pub(super) struct Commands {
 }
 
 impl Commands {
-    pub fn into_hooks(self, folder: &Path) -> Hooks {
-        let shell = |script: String| Shell { script, folder: folder.to_owned() };
+    pub fn into_hooks(self, folder: &Path, limit: Duration) -> Hooks {
+        let shell = |script: String| Shell { script, folder: folder.to_owned(), limit };
         let mut hooks = Hooks::new();
         if let Some(shell) = self.inventory.map(shell) {
             hooks.inventory = Some(Arc::new(move |scratch, ()| {
@@ -60,6 +62,7 @@ impl Commands {
 struct Shell {
     script: String,
     folder: PathBuf,
+    limit: Duration,
 }
 
 impl Shell {
@@ -70,10 +73,27 @@ impl Shell {
             .args(["-c", &self.script, "hook", argument])
             .current_dir(&self.folder)
             .env("PLANPROOF_SCRATCH", scratch);
-        let output =
-            command.stdin(Stdio::null()).output().map_err(|error| self.error(format!("did not start: {error}")))?;
+        let output = self.finish(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
         // The shell's own statuses, for a command that it could not find or run.
         if matches!(output.status.code(), Some(126 | 127)) { Err(self.failure(&output)) } else { Ok(output) }
+    }
+
+    /// Waits for a command, and ends it with all that it started if it takes too long.
+    fn finish(&self, command: &mut Command) -> Result<Output, Error> {
+        // In a group of its own, it is also spared the Ctrl-C that starts the clean-up.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let child = command.spawn().map_err(|error| self.error(format!("did not start: {error}")))?;
+        #[cfg(unix)]
+        let group = rustix::process::Pid::from_child(&child);
+        let (answer, answered) = mpsc::channel();
+        std::thread::spawn(move || answer.send(child.wait_with_output()));
+        let output = answered.recv_timeout(self.limit).map_err(|_| {
+            #[cfg(unix)]
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+            self.error(format!("did not end within the call timeout of {:?}", self.limit))
+        })?;
+        output.map_err(|error| self.error(format!("could not be read: {error}")))
     }
 
     fn succeed(&self, scratch: &Path, argument: &str) -> Result<Output, Error> {

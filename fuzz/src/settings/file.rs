@@ -74,7 +74,7 @@ impl Settings {
         self.memory_limit = self.memory_limit.or(file.memory_limit_mib.map(|it| it.get().saturating_mul(1 << 20)));
         self.regressions = self.regressions.take().or(file.regressions.map(|it| folder.join(it)));
         self.baseline = self.baseline.take().or(file.baseline.map(|it| folder.join(it)));
-        self.hooks = self.hooks.take().or(file.hooks.map(|commands| commands.into_hooks(folder)));
+        self.hooks = self.hooks.take().or(file.hooks.map(|commands| commands.into_hooks(folder, self.call_timeout())));
 
         for (type_name, table) in file.resource {
             let resource = self.resources.entry(type_name.clone()).or_default();

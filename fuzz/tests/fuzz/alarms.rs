@@ -83,6 +83,56 @@ fn deletion_protection_is_a_warning_and_is_lifted_to_clean_up() {
     assert!(report.leftovers.is_empty(), "{report}");
 }
 
+#[derive(Model)]
+struct Disk {
+    size: i64,
+}
+
+impl Behaviour for Disk {
+    fn write(self, prior: Option<Self>) -> Result<Self> {
+        if prior.is_some_and(|prior| prior.size > self.size) {
+            return Err(Error::message("a disk cannot shrink"));
+        }
+        Ok(Self { size: self.size as f64 as i64 })
+    }
+}
+
+#[test]
+fn a_change_that_goes_one_way_and_a_number_that_a_double_rounds_are_warnings() {
+    let report = Spy::default().fuzz::<Disk>().cases(70).run();
+    let properties: Vec<Property> = report.warnings.iter().map(|warning| warning.property).collect();
+    assert!(properties.contains(&Property::Contract) && properties.contains(&Property::UpdateEqualsCreate), "{report}");
+}
+
+#[derive(Model)]
+struct Flaky {
+    note: Option<String>,
+}
+
+fn every_third_request_fails() -> Result<()> {
+    static REQUESTS: AtomicI64 = AtomicI64::new(0);
+    match REQUESTS.fetch_add(1, Ordering::Relaxed) % 3 {
+        0 => Err(Error::message("503 Service Unavailable")),
+        _ => Ok(()),
+    }
+}
+
+impl Behaviour for Flaky {
+    fn write(self, _: Option<Self>) -> Result<Self> {
+        every_third_request_fails().map(|()| self)
+    }
+
+    fn delete(self) -> Result<()> {
+        every_third_request_fails()
+    }
+}
+
+#[test]
+fn an_api_that_is_unavailable_now_and_then_raises_no_alarm() {
+    let report = Spy::default().fuzz::<Flaky>().cases(12).run();
+    assert!(report.warnings.is_empty() && report.leftovers.is_empty(), "{report}");
+}
+
 /// It never finishes a create with an empty mode, or with a long delay.
 #[derive(Model)]
 struct Sleeper {

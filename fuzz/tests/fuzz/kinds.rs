@@ -58,10 +58,10 @@ fn cases_needed_on_twenty_seeds() {
 }
 
 #[test]
-#[ignore = "takes minutes; run it in a release build"]
+#[ignore = "takes an hour; run it in a release build"]
 fn mended_twins_raise_no_alarm_in_twenty_thousand_cases() {
-    for seed in 0..10 {
-        check_mended_twins(seed, 2000);
-        println!("{} cases on each twin, and no finding", (seed + 1) * 2000);
+    for seed in 0..20 {
+        check_mended_twins(seed, 1000);
+        println!("{} cases on each twin, and no finding", (seed + 1) * 1000);
     }
 }

@@ -3,6 +3,7 @@
 mod alarms;
 mod kinds;
 mod learning;
+mod reach;
 mod reports;
 mod settings;
 mod spy;

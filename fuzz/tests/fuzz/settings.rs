@@ -66,6 +66,7 @@ fn mistakes_in_a_file_are_named() {
         ("[[exempt]]\nproperty = 'empty-plan'", "missing field `reason`"),
         ("[[exempt]]\nproperty = 'empty'\nreason = 'x'", "unknown variant `empty`"),
         ("[hooks]\ninventory = 'echo nonsense'", "did not print a JSON object"),
+        ("call_timeout_seconds = 1\n[hooks]\ninventory = 'sleep 600 & wait'", "did not end within the call timeout"),
     ] {
         let (_folder, path) = file(text);
         let error = Spy::default().fuzz::<Plain>().config_file(path).try_run().unwrap_err().to_string();

@@ -9,13 +9,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use planproof::model::address::ProviderSource;
 use planproof::suite::{Messages, Progress, Report, Status, Suite};
 use planproof::{Diagnostic, Diagnostics};
+use planproof_fuzz::Interrupts;
 use planproof_plugin::Plugin;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::options::Shared;
 use crate::{COULD_NOT_RUN, FOUND, print};
@@ -66,8 +65,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
-    let interrupted = catch_first_interrupt();
-    let is_interrupted = move || interrupted.load(Ordering::SeqCst);
+    let interrupts = Arc::new(Interrupts::catch());
+    let is_interrupted = move || interrupts.received();
     let once = || arguments.run_once(&arguments.to_suite().stop_when(is_interrupted.clone()));
     if !arguments.watch {
         return once();
@@ -76,17 +75,6 @@ pub fn run(arguments: &Arguments) -> ExitCode {
     let variable_files = arguments.shared.variable_files.iter().map(|file| arguments.dir.join(file));
     let inputs: Vec<_> = binaries.chain(variable_files).chain(arguments.plugin_folders.iter().cloned()).collect();
     watch::repeat(&arguments.dir, &inputs, once, &is_interrupted)
-}
-
-/// The first signal asks for a stop with clean-up, and the second ends the process.
-fn catch_first_interrupt() -> Arc<AtomicBool> {
-    let interrupted = Arc::<AtomicBool>::default();
-    for signal in [SIGINT, SIGTERM] {
-        // Registering fails only for signals that cannot be caught, and these can.
-        _ = signal_hook::flag::register_conditional_default(signal, interrupted.clone());
-        _ = signal_hook::flag::register(signal, interrupted.clone());
-    }
-    interrupted
 }
 
 impl Arguments {
