@@ -39,14 +39,21 @@ impl<'a> Field<'a> {
     fn attribute(&self) -> TokenStream {
         let Self { ty, settings, description, .. } = self;
         let has = |name| self.setting(name).is_some();
+        let shape = self.method("shape");
         let start = if has("computed") && !has("default") {
-            quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::computed::<#ty>())
+            quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::computed::<#ty>)
         } else if (has("optional") && !has("default") && !has("block")) || has("write_only") {
-            quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::optional::<#ty>())
+            quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::optional::<#ty>)
         } else {
-            quote_spanned!(ty.span()=> ::planproof_sdk::Attribute::of::<#ty>())
+            quote!(::planproof_sdk::derive_support::plain)
         };
-        quote!(#start #description #(#settings)*)
+        quote!(#start(#shape()) #description #(#settings)*)
+    }
+
+    /// A method of the `Field` trait, spanned so that a type which lacks it is reported where it is written.
+    fn method(&self, name: &str) -> TokenStream {
+        let (ty, name) = (self.ty, Ident::new(name, self.ty.span()));
+        quote_spanned!(ty.span()=> <#ty as ::planproof_sdk::Field>::#name)
     }
 }
 
@@ -72,17 +79,15 @@ pub fn model(input: TokenStream) -> Result<TokenStream> {
     let attributes = attributes.iter().map(|(name, attribute)| quote!(.with(#name, #attribute)));
     // An object's values go in the order of their names.
     fields.sort_by(|a, b| a.name.cmp(&b.name));
-    // Spanned at the field's type, so that one which cannot be an attribute is reported there.
-    let each = |code: fn(&Field) -> TokenStream| fields.iter().map(code).collect::<Vec<_>>();
-    let types =
-        each(|Field { name, ty, .. }| quote_spanned!(ty.span()=> (#name, <#ty as ::planproof_sdk::Field>::ty())));
-    let readers = each(|Field { ty, .. }| quote_spanned!(ty.span()=> ::planproof_sdk::derive_support::field::<#ty>));
-    let writers = each(|Field { ty, .. }| quote_spanned!(ty.span()=> <#ty as ::planproof_sdk::Field>::to_value));
+    let [types, readers, fallbacks, writers, has_duplicates] =
+        ["ty", "from_value", "absent", "to_value", "has_duplicates"]
+            .map(|method| fields.iter().map(|field| field.method(method)).collect::<Vec<_>>());
+    let positions = 0..fields.len();
     let (idents, names): (Vec<_>, Vec<_>) = fields.iter().map(|field| (field.ident, &field.name)).unzip();
 
     let mut generics = input.generics.clone();
     let mut ty = quote! {
-        ::planproof_sdk::derive_support::object_type([#(#types),*])
+        ::planproof_sdk::derive_support::object_type([#((#names, #types())),*])
     };
     if generics.params.is_empty() {
         ty = quote! {
@@ -106,7 +111,9 @@ pub fn model(input: TokenStream) -> Result<TokenStream> {
             }
 
             fn from_object(object: &::planproof_sdk::Value) -> ::planproof_sdk::Result<Self> {
-                ::std::result::Result::Ok(Self { #(#idents: #readers(object, #names)?),* })
+                ::std::result::Result::Ok(Self {
+                    #(#idents: ::planproof_sdk::derive_support::field(object, #positions, #names, #readers, #fallbacks)?),*
+                })
             }
 
             fn to_object(&self) -> ::planproof_sdk::Value {
@@ -118,6 +125,11 @@ pub fn model(input: TokenStream) -> Result<TokenStream> {
 
             fn object_type() -> ::planproof_sdk::Type {
                 #ty
+            }
+
+            fn attribute_with_duplicates(&self) -> ::std::option::Option<&'static str> {
+                #(if #has_duplicates(&self.#idents) { return ::std::option::Option::Some(#names); })*
+                ::std::option::Option::None
             }
         }
     })

@@ -9,10 +9,14 @@ use crate::{Schema, Shape};
 
 /// The object `new`, with each part that means the same as in `prior` taken from there.
 pub(crate) fn keep_in_object(schema: &Schema, prior: &Value, new: &Value) -> Value {
-    schema.map(new, |name, attribute, new| match prior.get(name) {
-        Some(prior) => keep(&attribute.shape, prior, new),
-        None => new.clone(),
-    })
+    schema.update(
+        new,
+        |attribute| attribute.shape.has_equality(),
+        |slot, attribute, new| match slot.of(prior) {
+            Some(prior) => keep(&attribute.shape, prior, new),
+            None => new.clone(),
+        },
+    )
 }
 
 pub(crate) fn keep(shape: &Shape, prior: &Value, new: &Value) -> Value {

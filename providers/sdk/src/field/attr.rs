@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use planproof_model::{Type, Value};
+use planproof_model::{Kind, Type, Value};
 
 use super::conversion_error;
 use crate::{Field, Result, Shape};
@@ -96,7 +96,11 @@ impl<T: Field> Field for Attr<T> {
     }
 
     fn from_value(value: &Value) -> Result<Self> {
-        if value.is_unknown() { Ok(Self::Unknown) } else { Option::<T>::from_value(value).map(Self::from) }
+        match value.kind() {
+            Kind::Null => Ok(Self::Null),
+            Kind::Unknown => Ok(Self::Unknown),
+            _ => T::from_value(value).map(Self::Known),
+        }
     }
 
     fn to_value(&self) -> Value {
@@ -114,6 +118,10 @@ impl<T: Field> Field for Attr<T> {
     fn absent() -> Result<Self> {
         Ok(Self::Null)
     }
+
+    fn has_duplicates(&self) -> bool {
+        matches!(self, Self::Known(value) if value.has_duplicates())
+    }
 }
 
 impl<T: Field> Field for Option<T> {
@@ -126,7 +134,10 @@ impl<T: Field> Field for Option<T> {
     }
 
     fn to_value(&self) -> Value {
-        self.as_ref().map_or_else(|| Value::null(T::ty()), T::to_value)
+        match self {
+            Some(value) => value.to_value(),
+            None => Value::null(T::ty()),
+        }
     }
 
     fn shape() -> Shape {
@@ -135,6 +146,10 @@ impl<T: Field> Field for Option<T> {
 
     fn absent() -> Result<Self> {
         Ok(None)
+    }
+
+    fn has_duplicates(&self) -> bool {
+        matches!(self, Some(value) if value.has_duplicates())
     }
 }
 
@@ -153,6 +168,6 @@ impl Field for Value {
     }
 
     fn shape() -> Shape {
-        Shape { holds_null: true, holds_unknown: true, ..Shape::plain::<Self>() }
+        Shape { holds_null: true, holds_unknown: true, ..Shape::total::<Self>() }
     }
 }

@@ -1,15 +1,15 @@
 //! Lists, sets and maps.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
 use planproof_model::{Kind, Step, Type, Value};
 
 use super::mismatch;
-use crate::{Field, Result, Shape};
+use crate::{Error, Field, Result, Shape};
 
 /// A Terraform set, for elements that need not be `Ord` or `Hash`. It dereferences to a `Vec`, whose
-/// order and repeats are dropped when it is stored.
+/// order is dropped when it is stored. Returning one with two equal elements is an error, as in the Framework.
 #[derive(Clone, Debug)]
 pub struct Set<T>(Vec<T>);
 
@@ -69,6 +69,10 @@ impl<'a, T> IntoIterator for &'a Set<T> {
     }
 }
 
+pub(crate) fn duplicate_element(attribute: &str) -> Error {
+    Error::new("Duplicate Set Element", "Two of this attribute's elements are the same.").at(attribute)
+}
+
 fn elements<T: Field, C: FromIterator<T>>(value: &Value) -> Result<C> {
     let has_positions = !matches!(value.kind(), Kind::Set(_));
     let read = |(position, element): (usize, &Value)| {
@@ -88,7 +92,7 @@ fn entries<T: Field, C: FromIterator<(String, T)>>(value: &Value) -> Result<C> {
 }
 
 macro_rules! collections {
-    ($($rust:ty $(where T: $bound:ident)?, $kind:ident, $read:ident, $write:expr;)*) => {$(
+    ($($rust:ty $(where T: $bound:ident)?, $kind:ident, $read:ident, $write:expr $(, $more:item)?;)*) => {$(
         impl<T: Field $(+ $bound)?> Field for $rust {
             fn ty() -> Type {
                 Type::$kind(T::ty())
@@ -109,13 +113,18 @@ macro_rules! collections {
             fn absent() -> Result<Self> {
                 Ok(Self::default())
             }
+
+            $($more)?
         }
     )*};
 }
 
 collections! {
     Vec<T>, list, elements, T::to_value;
-    Set<T>, set, elements, T::to_value;
+    Set<T>, set, elements, T::to_value, fn has_duplicates(&self) -> bool {
+        let mut seen = HashSet::new();
+        !self.iter().map(T::to_value).filter(Value::is_wholly_known).all(|element| seen.insert(element))
+    };
     BTreeSet<T> where T: Ord, set, elements, T::to_value;
     BTreeMap<String, T>, map, entries, |(key, element)| (key.as_str(), element.to_value());
     HashMap<String, T>, map, entries, |(key, element)| (key.as_str(), element.to_value());

@@ -2,6 +2,7 @@
 
 mod attr;
 mod collection;
+mod meanings;
 mod scalar;
 mod semantic;
 mod timeouts;
@@ -10,8 +11,10 @@ use std::fmt;
 
 pub use attr::Attr;
 pub use collection::Set;
+pub(crate) use collection::duplicate_element;
+pub use meanings::{CaseInsensitive, Json, Rfc3339};
 use planproof_model::{Type, Value};
-pub use semantic::{CaseInsensitive, Json, Meaning, Rfc3339, Semantic};
+pub use semantic::{Meaning, Semantic};
 pub use timeouts::Timeouts;
 
 use crate::{Error, Result, Schema, Shape};
@@ -42,6 +45,11 @@ pub trait Field: Sized {
     fn absent() -> Result<Self> {
         Self::from_value(&Value::null(Self::ty()))
     }
+
+    /// Whether it is a set that holds an element twice, which [`to_value`](Self::to_value) would hide.
+    fn has_duplicates(&self) -> bool {
+        false
+    }
 }
 
 /// A struct whose fields are the attributes of an object. It is nearly always [derived](macro@crate::Model).
@@ -59,6 +67,11 @@ pub trait Model: Sized + Send + Sync + 'static {
     /// The type that the schema implies.
     fn object_type() -> Type {
         Self::schema().ty()
+    }
+
+    /// The name of an attribute that [has duplicates](Field::has_duplicates), if there is one.
+    fn attribute_with_duplicates(&self) -> Option<&'static str> {
+        None
     }
 }
 

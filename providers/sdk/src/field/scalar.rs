@@ -7,18 +7,25 @@ use super::mismatch;
 use crate::{Error, Field, Result, Shape};
 
 macro_rules! primitives {
-    ($($rust:ty: $ty:ident, $read:expr, $empty:expr;)*) => {$(
+    ($($rust:ty: $ty:ident, $read:expr, $write:expr, $empty:expr;)*) => {$(
         impl Field for $rust {
             fn ty() -> Type {
                 Type::$ty
             }
 
             fn from_value(value: &Value) -> Result<Self> {
-                $read(value).map(ToOwned::to_owned).ok_or_else(|| mismatch::<Self>(value))
+                match $read(value) {
+                    Some(content) => Ok(content.to_owned()),
+                    None => Err(mismatch::<Self>(value)),
+                }
             }
 
             fn to_value(&self) -> Value {
-                self.clone().into()
+                $write(self)
+            }
+
+            fn shape() -> Shape {
+                Shape::total::<Self>()
             }
 
             fn absent() -> Result<Self> {
@@ -29,26 +36,9 @@ macro_rules! primitives {
 }
 
 primitives! {
-    String: String, Value::as_str, String::new();
-    Number: Number, Value::as_number, Number::from(0);
-}
-
-impl Field for bool {
-    fn ty() -> Type {
-        Type::Bool
-    }
-
-    fn from_value(value: &Value) -> Result<Self> {
-        value.as_bool().ok_or_else(|| mismatch::<Self>(value))
-    }
-
-    fn to_value(&self) -> Value {
-        (*self).into()
-    }
-
-    fn absent() -> Result<Self> {
-        Ok(false)
-    }
+    String: String, Value::as_str, Value::from, String::new();
+    Number: Number, Value::as_number, |number: &Number| number.clone().into(), Number::from(0);
+    bool: Bool, Value::as_bool, |flag: &bool| (*flag).into(), false;
 }
 
 macro_rules! integers {
@@ -59,9 +49,9 @@ macro_rules! integers {
             }
 
             fn from_value(value: &Value) -> Result<Self> {
-                let number = Number::from_value(value)?;
-                let fitting = whole(&number).and_then(|whole| Self::try_from(whole).ok());
-                fitting.ok_or_else(|| not_an_integer(&number, $name, $described))
+                let number = value.as_number().ok_or_else(|| mismatch::<Self>(value))?;
+                let fitting = whole(number).and_then(|whole| Self::try_from(whole).ok());
+                fitting.ok_or_else(|| not_an_integer(number, $name, $described))
             }
 
             fn to_value(&self) -> Value {
@@ -92,8 +82,7 @@ integers! {
 }
 
 fn whole(number: &Number) -> Option<i128> {
-    let is_large_but_may_fit = || number.is_integer() && number.to_f64().abs() < 1e20;
-    number.as_i64().map(i128::from).or_else(|| is_large_but_may_fit().then(|| number.to_string().parse().ok())?)
+    number.as_i64().map(i128::from).or_else(|| number.to_integer().filter(|_| number.is_integer())?.try_into().ok())
 }
 
 fn not_an_integer(number: &Number, name: &str, described: &str) -> Error {

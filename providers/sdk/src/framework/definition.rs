@@ -4,12 +4,12 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use planproof_model::schema::{self as plain, Block, Member};
+use planproof_model::schema::{self as plain, Nesting};
 use planproof_model::{Type, Value};
 
 use crate::plan::draft;
 use crate::schema::check::{self, Mistake, Role};
-use crate::schema::publish;
+use crate::schema::{Concern, publish};
 use crate::{Attribute, Model, Schema, equivalence};
 
 pub(crate) struct Definition {
@@ -18,9 +18,9 @@ pub(crate) struct Definition {
     pub mistakes: Vec<Mistake>,
     pub has_defaults: bool,
     pub has_modifiers: bool,
+    pub has_loose_drafts: bool,
     has_equality: bool,
     has_blocks: bool,
-    has_loose_drafts: bool,
 }
 
 impl Definition {
@@ -52,8 +52,7 @@ impl Definition {
             has_modifiers: schema.any(Attribute::has_modifiers),
             has_equality: schema.any(|attribute| attribute.shape.has_equality()),
             has_blocks: schema.any(|attribute| attribute.block),
-            has_loose_drafts: schema
-                .any(|attribute| attribute.nested().is_some_and(|it| it.1.any(Attribute::has_modifiers))),
+            has_loose_drafts: schema.any(draft::is_loose),
             schema,
         }
     }
@@ -73,20 +72,30 @@ impl Definition {
 
     /// `new` with whatever means the same as in `prior` taken from there.
     pub fn keep_equivalent(&self, prior: &Value, new: Value) -> Value {
-        if self.has_equality { equivalence::keep_in_object(&self.schema, prior, &new) } else { new }
+        if new == *prior {
+            // Whoever compares the two again finds them shared.
+            prior.clone()
+        } else if self.has_equality {
+            equivalence::keep_in_object(&self.schema, prior, &new)
+        } else {
+            new
+        }
     }
 
     /// An object as Terraform takes it: without write-only values, and with no list or set of blocks null.
     pub fn storable(&self, object: &Value) -> Value {
         let object = self.published.block.without_write_only(object);
-        if self.has_blocks { with_empty_blocks(&self.published.block, &object) } else { object }
+        if self.has_blocks { with_empty_blocks(&self.schema, &object) } else { object }
     }
 }
 
-fn with_empty_blocks(block: &Block, object: &Value) -> Value {
-    object.map_children(|step, value| match step.name().and_then(|name| block.get(name)) {
-        Some(Member::Block(nested)) if value.is_null() => nested.empty_value(),
-        Some(Member::Block(nested)) => nested.map_objects(value, |inner| with_empty_blocks(&nested.block, inner)),
+fn with_empty_blocks(schema: &Schema, object: &Value) -> Value {
+    let is_block: Concern = |attribute| attribute.block;
+    schema.update(object, is_block, |_, attribute, value| match attribute.nested() {
+        Some((Nesting::Single, inner)) => with_empty_blocks(inner, value),
+        Some((Nesting::Set, inner)) if value.is_null() => Value::set(inner.ty(), []),
+        Some((_, inner)) if value.is_null() => Value::list(inner.ty(), []),
+        Some((_, inner)) if inner.any(is_block) => value.map_children(|_, object| with_empty_blocks(inner, object)),
         _ => value.clone(),
     })
 }

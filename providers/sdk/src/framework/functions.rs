@@ -6,7 +6,7 @@ use planproof_model::{Diagnostic, Step, Value};
 
 use super::Framework;
 use crate::Context;
-use crate::validate::validate;
+use crate::validate::validate_arguments;
 
 impl Framework {
     pub(super) fn call(&self, request: FunctionRequest) -> Result<Value, FunctionError> {
@@ -15,7 +15,7 @@ impl Framework {
         let signature = &schema.functions[&request.name];
         let arguments = by_name(signature, request.arguments)?;
         let mut cx = Context::default();
-        validate(&function.definition.schema, &arguments, false, &mut cx);
+        validate_arguments(&function.definition.schema, &arguments, &mut cx);
         if let Some(error) = cx.diagnostics.errors().next() {
             return Err(blame(signature, error));
         }

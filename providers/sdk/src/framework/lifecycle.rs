@@ -4,7 +4,7 @@ use planproof_model::Value;
 use planproof_model::provider::*;
 
 use super::{Definition, Framework};
-use crate::plan::draft::{self, Configured};
+use crate::plan::draft::{Configured, Pass};
 use crate::private::{JUST_IMPORTED, Private};
 use crate::{Context, Error, Import, Object, ResourcePlan};
 
@@ -153,14 +153,17 @@ impl Definition {
         if !self.published.block.has_write_only() {
             return planned.clone();
         }
-        self.finished(&draft::rewrite(&self.schema, planned, Configured::As(config), &|attribute, config, value| {
-            match config {
-                Configured::As(configured) if attribute.write_only && !configured.is_null() => configured.clone(),
-                _ => value,
-            }
-        }))
+        self.finished(&WRITE_ONLY.run(&self.schema, planned, Configured::As(config)))
     }
 }
+
+const WRITE_ONLY: Pass = Pass {
+    concerns: |attribute| attribute.write_only,
+    value: |_, config| match config {
+        Configured::As(value) if !value.is_null() => Some(value.clone()),
+        _ => None,
+    },
+};
 
 /// The Framework forgets what Terraform already knows about an unknown value.
 fn unrefined(value: &Value) -> Value {

@@ -8,6 +8,7 @@ mod identity;
 mod lifecycle;
 mod provider;
 mod stored;
+mod suggest;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;

@@ -1,9 +1,8 @@
-//! From stored objects to current ones: upgrades, moves, and the configuration that suits an object.
+//! From stored objects to current ones: upgrades and moves.
 
 use std::collections::BTreeMap;
 
 use planproof_model::provider::{MoveRequest, RawState, ReadResponse, UpgradeRequest};
-use planproof_model::schema::{Block, Member};
 use planproof_model::{JsonError, Type, Value};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -36,11 +35,6 @@ impl Definition {
             .map_err(|error| refuse(&format!("The source's state is not what the target expects: {error}.")))?;
         let state = self.storable(&convert(&source)?);
         Ok(ReadResponse::default().identity(self.identity_of(&state, Value::default())).state(state))
-    }
-
-    /// A state without what a configuration cannot or should not set.
-    pub(super) fn suggest_config(&self, state: &Value) -> Value {
-        configurable(&self.published.block, state, true)
     }
 }
 
@@ -89,22 +83,4 @@ fn without_strangers(raw: &RawValue, ty: &Type) -> serde_json::Result<Box<RawVal
         }
         _ => Ok(raw.to_owned()),
     }
-}
-
-fn configurable(block: &Block, object: &Value, is_top: bool) -> Value {
-    object.map_children(|step, value| {
-        let Some(member) = step.name().and_then(|name| block.get(name)) else { return value.clone() };
-        match (member, member.nested()) {
-            (Member::Attribute(attribute), _)
-                if attribute.deprecated.is_some()
-                    || (attribute.computed && (!attribute.optional || (is_top && step.name() == Some("id"))))
-                    || (attribute.optional && value.as_str() == Some("")) =>
-            {
-                Value::null(value.ty().clone())
-            }
-            (Member::Block(nested), _) if nested.block.deprecated.is_some() => nested.empty_value(),
-            (_, Some(nested)) => nested.map_objects(value, |inner| configurable(&nested.block, inner, false)),
-            _ => value.clone(),
-        }
-    })
 }

@@ -2,7 +2,7 @@
 
 use planproof_model::Value;
 
-use super::{ValueCall, typed};
+use super::{ValueCall, returned, typed};
 use crate::{Context, Field, Model, Result};
 
 /// A data source.
@@ -22,7 +22,7 @@ impl DataSourceCalls {
     pub fn of<D: DataSource>() -> Self {
         Self {
             read: |config, client, cx| {
-                Box::pin(async move { Ok(D::from_value(config)?.read(typed(client), cx).await?.to_value()) })
+                Box::pin(async move { Ok(returned(&D::from_value(config)?.read(typed(client), cx).await?, cx)) })
             },
         }
     }

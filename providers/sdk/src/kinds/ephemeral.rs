@@ -2,7 +2,7 @@
 
 use planproof_model::Value;
 
-use super::{AnyClient, Call, ValueCall, typed};
+use super::{AnyClient, Call, ValueCall, returned, typed};
 use crate::{Context, Error, Field, Model, Result};
 
 /// Something that lives for one plan or apply and is never stored, such as a token.
@@ -37,7 +37,7 @@ impl EphemeralCalls {
     pub fn of<E: EphemeralResource>() -> Self {
         Self {
             open: |config, client, cx| {
-                Box::pin(async move { Ok(E::from_value(config)?.open(typed(client), cx).await?.to_value()) })
+                Box::pin(async move { Ok(returned(&E::from_value(config)?.open(typed(client), cx).await?, cx)) })
             },
             renew: |client, cx| Box::pin(E::renew(typed(client), cx)),
             close: |client, cx| Box::pin(E::close(typed(client), cx)),

@@ -2,7 +2,7 @@
 
 use planproof_model::Value;
 
-use super::{AnyClient, Call, ValueCall, typed};
+use super::{AnyClient, Call, ValueCall, returned, typed};
 use crate::{Context, Field, Import, Model, ResourcePlan, Result};
 
 /// A managed resource: a [`Model`] and four methods, each of which can be written as an `async fn`.
@@ -61,14 +61,18 @@ impl ResourceCalls {
     pub fn of<R: Resource>() -> Self {
         Self {
             create: |planned, client, cx| {
-                Box::pin(async move { Ok(R::from_value(planned)?.create(typed(client), cx).await?.to_value()) })
+                Box::pin(async move { Ok(returned(&R::from_value(planned)?.create(typed(client), cx).await?, cx)) })
             },
             read: |state, client, cx| {
-                Box::pin(async move { Ok(R::from_value(state)?.read(typed(client), cx).await?.to_value()) })
+                Box::pin(async move {
+                    let found = R::from_value(state)?.read(typed(client), cx).await?;
+                    Ok(found.map_or_else(|| Value::null(R::ty()), |found| returned(&found, cx)))
+                })
             },
             update: |[planned, prior], client, cx| {
                 Box::pin(async move {
-                    Ok(R::from_value(planned)?.update(R::from_value(prior)?, typed(client), cx).await?.to_value())
+                    let (planned, prior) = (R::from_value(planned)?, R::from_value(prior)?);
+                    Ok(returned(&planned.update(prior, typed(client), cx).await?, cx))
                 })
             },
             delete: |prior, client, cx| Box::pin(async move { R::from_value(prior)?.delete(typed(client), cx).await }),

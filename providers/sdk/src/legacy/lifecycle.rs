@@ -103,6 +103,10 @@ impl<C> Served<Operations<C>> {
         }
         let mut data = ResourceData::new(&self.root, prior);
         data.plan(proposed, true);
+        if data.layers.config.has_misfit {
+            // Validation skips blocks that hold an unknown, and SDKv2 crashes here.
+            return Err(Error::new("Attribute must be a whole number", "A block gives an integer a fraction."));
+        }
         let mut diff = ResourceDiff::new(data);
         (self.code.customize_diff)(&mut diff, client).await?;
         let layers = diff.finish().layers;

@@ -37,11 +37,13 @@
 //! let provider = Provider::with_client(Mutex::default()).resource::<Sign>("shop_sign");
 //! ```
 
+mod check;
 mod data;
 mod flatmap;
 mod lifecycle;
 mod normalize;
 mod provider;
+mod publish;
 mod resource;
 mod resource_diff;
 mod schema;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_model::schema::{Attribute, Block, Constraint, Member, Nested, Nesting};
+use planproof_model::schema::{Attribute, Constraint};
 use planproof_model::{Text, Type, Value};
 
 use super::ResourceData;
@@ -198,70 +198,5 @@ impl Field {
             Shape::Map(element) => Type::map(element.ty()),
             Shape::Object(fields) => Type::object(fields.iter().map(|(name, field)| (name.clone(), field.ty()))),
         }
-    }
-
-    /// An object's fields as Terraform sees them.
-    pub(super) fn block(&self) -> Block {
-        self.fields().iter().fold(Block::new(), |block, (name, field)| block.with(name.clone(), field.member()))
-    }
-
-    fn member(&self) -> Member {
-        if let Some(element) = self.element().filter(|_| self.is_block()) {
-            let nesting = if let Shape::Set(_) = self.shape { Nesting::Set } else { Nesting::List };
-            let mut nested = Nested::new(nesting, element.block());
-            (nested.min_items, nested.max_items) = (self.flags.required.into(), self.max_items);
-            nested.constraints.clone_from(&self.flags.constraints);
-            return nested.into();
-        }
-        let mut attribute = self.flags.clone();
-        attribute.ty = self.ty();
-        let of_elements = self.element().into_iter().flat_map(|element| element.flags.constraints.clone());
-        attribute.constraints.extend(of_elements.map(|constraint| Constraint::Each(Box::new(constraint))));
-        attribute.constraints.extend((self.max_items > 0).then_some(Constraint::Size(None, Some(self.max_items))));
-        attribute.into()
-    }
-
-    /// What is wrong with an object's fields, at any depth.
-    pub(super) fn mistakes(&self, prefix: &str) -> Vec<String> {
-        let mut mistakes = Vec::new();
-        for (name, field) in self.fields() {
-            let key = format!("{prefix}{name}");
-            mistakes.extend(field.mistake().map(|mistake| format!("{key}: {mistake}")));
-            mistakes.extend(field.element().into_iter().flat_map(|element| element.mistakes(&format!("{key}."))));
-        }
-        mistakes
-    }
-
-    fn mistake(&self) -> Option<&'static str> {
-        let flags = &self.flags;
-        let is_map = matches!(self.shape, Shape::Map(_));
-        let default = self.default.as_ref();
-        let rules = [
-            (!self.is_configurable() && !flags.computed, "it must be required, optional or computed"),
-            (flags.required && (flags.optional || flags.computed), "a required field cannot be optional or computed"),
-            (
-                default.is_some() && (flags.required || flags.computed),
-                "a required or computed field cannot have a default",
-            ),
-            (
-                default.is_some_and(|value| !value.ty().is_primitive() || *value.ty() != self.ty()),
-                "a default must be a primitive of the field's type",
-            ),
-            (
-                self.state_func.is_some() && !matches!(self.shape, Shape::String),
-                "only a string can have a state function",
-            ),
-            (
-                !flags.constraints.iter().all(super::validate::is_supported),
-                "a validator must be one-of, length, range or a valid pattern",
-            ),
-            (self.is_object(), "an object must be the element of a list or set"),
-            (
-                is_map && !self.element().is_some_and(|element| element.ty().is_primitive()),
-                "a map's elements must be primitive",
-            ),
-            (self.max_items > 0 && (is_map || self.element().is_none()), "only a list or set can have `max_items`"),
-        ];
-        rules.into_iter().find_map(|(is_broken, mistake)| is_broken.then_some(mistake))
     }
 }

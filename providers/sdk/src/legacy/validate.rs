@@ -7,6 +7,7 @@ use planproof_model::{Diagnostic, Diagnostics, Kind, Path, Value};
 use regex::Regex;
 
 use super::Field;
+use super::flatmap::child;
 use super::schema::Shape;
 use crate::validate::addressable;
 
@@ -21,64 +22,83 @@ pub(super) fn is_supported(constraint: &Constraint) -> bool {
 }
 
 pub(super) fn validate(root: &Field, config: &Value) -> Diagnostics {
-    let mut diagnostics = Diagnostics::new();
-    check(root, config, "", &Path::root(), &mut diagnostics);
-    diagnostics
+    let mut validation = Validation { path: Path::root(), diagnostics: Diagnostics::new() };
+    validation.parts(root, config, "", false);
+    validation.diagnostics
 }
 
-/// A field with any unknown in it is not checked at all.
-fn check(field: &Field, value: &Value, key: &str, path: &Path, diagnostics: &mut Diagnostics) {
-    if value.is_null() || (!value.is_wholly_known() && !path.is_empty()) {
-        return;
-    }
-    let mut report = |summary: String, detail: String| {
-        diagnostics.push(Diagnostic::error(summary, detail).with_path(addressable(path)))
-    };
-    let count = value.elements().map_or(0, <[Value]>::len);
-    if field.max_items > 0 && count > field.max_items {
-        let detail =
-            format!("Attribute {key} supports {} item maximum, but config has {count} declared.", field.max_items);
-        return report("Too many list items".into(), detail);
-    }
-    let got = if field.flags.sensitive {
-        "(sensitive value)".into()
-    } else {
-        value.as_str().map_or_else(|| value.to_string(), Into::into)
-    };
-    if let Some(summary) = field.flags.constraints.iter().find_map(|constraint| violation(constraint, key, value, &got))
-    {
-        report(summary, String::new());
-    }
-    for (position, (step, part)) in value.children().enumerate() {
-        let name = if let Shape::List(_) | Shape::Set(_) = field.shape {
-            position.to_string()
-        } else {
-            step.name().unwrap_or_default().into()
-        };
-        if let Some((inner, _)) = field.step(&name) {
-            let path = path.iter().cloned().chain([step]).collect();
-            check(inner, part, &super::flatmap::child(key, name), &path, diagnostics);
+struct Validation {
+    path: Path,
+    diagnostics: Diagnostics,
+}
+
+impl Validation {
+    /// A field with any unknown in it is not checked at all.
+    fn field(&mut self, field: &Field, value: &Value, key: &str, is_secret: bool) {
+        if value.is_null() || !value.is_wholly_known() {
+            return;
+        }
+        let count = value.elements().map_or(0, <[Value]>::len);
+        if field.max_items > 0 && count > field.max_items {
+            let detail =
+                format!("Attribute {key} supports {} item maximum, but config has {count} declared.", field.max_items);
+            return self.refuse("Too many list items".into(), detail);
+        }
+        let is_secret = is_secret || field.flags.sensitive;
+        if let Some(expected) = field.flags.constraints.iter().find_map(|constraint| violation(constraint, key, value))
+        {
+            let got = match value.as_str() {
+                _ if is_secret => "(sensitive value)".into(),
+                Some(text) => text.into(),
+                None => value.to_string(),
+            };
+            self.refuse(format!("{expected}, got {got}"), String::new());
+        }
+        // SDKv2 does not look at the schema of a map's elements.
+        if !matches!(field.shape, Shape::Map(_)) {
+            self.parts(field, value, key, is_secret);
         }
     }
+
+    fn parts(&mut self, field: &Field, value: &Value, key: &str, is_secret: bool) {
+        let (depth, earlier) = (self.path.len(), self.diagnostics.len());
+        for (position, (step, part)) in value.children().enumerate() {
+            let name = if field.is_object() { step.name().unwrap_or_default().into() } else { position.to_string() };
+            if let Some((inner, _)) = field.step(&name) {
+                self.path.push(step);
+                self.field(inner, part, &child(key, name), is_secret);
+                self.path.pop();
+            }
+        }
+        if let Shape::Set(_) = field.shape {
+            let paths = self.diagnostics[earlier..].iter_mut().filter_map(|diagnostic| diagnostic.path.as_mut());
+            paths.for_each(|path| *path = path[..depth].into());
+        }
+    }
+
+    fn refuse(&mut self, summary: String, detail: String) {
+        self.diagnostics.push(Diagnostic::error(summary, detail).with_path(self.path.clone()));
+    }
 }
 
-fn violation(constraint: &Constraint, key: &str, value: &Value, got: &str) -> Option<String> {
+/// What was expected, if the value is not that.
+fn violation(constraint: &Constraint, key: &str, value: &Value) -> Option<String> {
     match (constraint, value.kind()) {
         (Constraint::Integer, Kind::Number(number)) if number.as_i64().is_none() => {
-            Some(format!("Attribute must be a whole number, got {got}"))
+            Some("Attribute must be a whole number".into())
         }
         (Constraint::OneOf(allowed), _) if !allowed.contains(value) => {
             let allowed: Vec<String> = allowed.iter().map(Value::to_string).collect();
-            Some(format!("expected {key} to be one of [{}], got {got}", allowed.join(" ")))
+            Some(format!("expected {key} to be one of [{}]", allowed.join(" ")))
         }
         (Constraint::Length(least, most), Kind::String(text)) => {
-            Some(format!("expected length of {key} to be {}, got {got}", outside(&text.len(), least, most)?))
+            Some(format!("expected length of {key} to be {}", outside(&text.len(), least, most)?))
         }
         (Constraint::Range(least, most), Kind::Number(number)) => {
-            Some(format!("expected {key} to be {}, got {got}", outside(number, least, most)?))
+            Some(format!("expected {key} to be {}", outside(number, least, most)?))
         }
         (Constraint::Pattern(pattern), Kind::String(text)) if !Regex::new(pattern).ok()?.is_match(text) => {
-            Some(format!("expected value of {key} to match regular expression {:?}, got {got}", pattern.as_str()))
+            Some(format!("expected value of {key} to match regular expression {:?}", pattern.as_str()))
         }
         _ => None,
     }
@@ -100,10 +120,11 @@ fn outside<T: PartialOrd + Display>(value: &T, least: &Option<T>, most: &Option<
 pub(super) fn null_elements(proposed: &Value) -> Diagnostics {
     let mut diagnostics = Diagnostics::new();
     proposed.walk(&mut |path, value| {
-        let nulls = value.elements().unwrap_or_default().iter().filter(|item| item.is_null());
-        let error =
-            || Diagnostic::error("Null value found in list", "Null values are not allowed for this attribute value.");
-        diagnostics.extend(nulls.map(|_| error().with_path(addressable(path))));
+        for (step, _) in value.children().filter(|(_, item)| item.is_null() && value.elements().is_some()) {
+            let error =
+                Diagnostic::error("Null value found in list", "Null values are not allowed for this attribute value.");
+            diagnostics.push(error.with_path(addressable(&path.iter().cloned().chain([step]).collect())));
+        }
         true
     });
     diagnostics

@@ -1,5 +1,6 @@
 //! Several providers served as one.
 
+mod conflicts;
 mod routes;
 mod server;
 

@@ -8,9 +8,10 @@ mod walk;
 pub use modifier::{AttributePlan, PlanModifier};
 use planproof_model::{Path, Value};
 
+use crate::field::duplicate_element;
 use crate::framework::Definition;
 use crate::{Context, Object, Result};
-use draft::Configured;
+use draft::{Configured, Pass};
 
 /// The plan of a whole resource, as [`Resource::modify_plan`](crate::Resource::modify_plan) gets it.
 #[non_exhaustive]
@@ -53,24 +54,48 @@ impl ResourcePlan {
         let (schema, config) = (&definition.schema, Configured::As(&self.config.0));
         let mut draft = self.planned.0.clone();
         if definition.has_defaults || definition.published.block.has_write_only() {
-            draft = draft::rewrite(schema, &draft, config, &|attribute, config, value| match &attribute.default {
-                Some(default) if !matches!(config, Configured::As(value) if !value.is_null()) => default.clone(),
-                _ if attribute.write_only => Value::null(attribute.shape.ty.clone()),
-                _ => value,
-            });
+            draft = DEFAULTS.run(schema, &draft, config);
         }
         if definition.finished(&draft) != self.prior.0 {
-            draft = draft::rewrite(schema, &draft, config, &|attribute, config, value| {
-                let is_left_out = matches!(config, Configured::As(value) if value.is_null());
-                let is_open = attribute.computed && attribute.default.is_none() && is_left_out;
-                if is_open { Value::unknown(attribute.shape.ty.clone()) } else { value }
-            });
+            draft = UNKNOWNS.run(schema, &draft, config);
+        } else if !definition.has_loose_drafts {
+            // Whoever compares the two again finds them shared.
+            draft = self.prior.0.clone();
         }
-        self.planned.0 = definition.finished(&draft);
+        self.planned.0 = finish(definition, &draft)?;
         if definition.has_modifiers {
             let (modified, requires_replace) = walk::modify(schema, self, &draft, cx)?;
-            (self.planned.0, self.requires_replace) = (definition.finished(&modified), requires_replace);
+            (self.planned.0, self.requires_replace) = (finish(definition, &modified)?, requires_replace);
         }
         Ok(())
     }
+}
+
+const DEFAULTS: Pass = Pass {
+    concerns: |attribute| attribute.default.is_some() || attribute.write_only,
+    value: |attribute, config| match config {
+        _ if attribute.write_only => Some(Value::null(attribute.shape.ty.clone())),
+        Configured::As(value) if !value.is_null() => None,
+        _ => attribute.default.clone(),
+    },
+};
+
+const UNKNOWNS: Pass = Pass {
+    concerns: |attribute| attribute.computed && attribute.default.is_none(),
+    value: |attribute, config| {
+        matches!(config, Configured::As(value) if value.is_null()).then(|| Value::unknown(attribute.shape.ty.clone()))
+    },
+};
+
+/// The draft as a proper value. The Framework looks for equal elements only in a resource's own sets.
+fn finish(definition: &Definition, draft: &Value) -> Result<Value> {
+    let finished = definition.finished(draft);
+    if definition.has_loose_drafts {
+        let size = |set: &Value| set.elements().map(<[Value]>::len);
+        let mut pairs = draft.entries().into_iter().flatten().zip(finished.entries().unwrap_or_default());
+        if let Some(((name, _), _)) = pairs.find(|(before, after)| size(&before.1) != size(&after.1)) {
+            return Err(duplicate_element(name));
+        }
+    }
+    Ok(finished)
 }

@@ -1,13 +1,13 @@
 //! Runs the plan modifiers: an attribute's own first, then those inside it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use planproof_model::schema::Nesting;
 use planproof_model::{Path, Step, Type, Value};
 
 use super::draft::{finish, loosen};
 use crate::validate::addressable;
-use crate::{Attribute, AttributePlan, Context, Error, ResourcePlan, Result, Schema};
+use crate::{Attribute, AttributePlan, Context, ResourcePlan, Result, Schema};
 
 /// The modified draft, and the attributes that ask for a new object.
 pub(super) fn modify(
@@ -36,15 +36,12 @@ struct Sides {
 }
 
 impl Sides {
-    /// The two sides further in. Sets are paired by position, as in the Framework.
-    fn part(&self, step: &Step, ty: &Type) -> Self {
-        let part = |whole: &Value| {
-            let found = match step.name() {
-                Some(name) => whole.get(name),
-                None => step.position().and_then(|position| whole.elements()?.get(position)),
-            };
-            let missing = if whole.is_unknown() { Value::unknown } else { Value::null };
-            found.cloned().unwrap_or_else(|| missing(ty.clone()))
+    /// The two sides further in.
+    fn part(&self, ty: &Type, find: impl Fn(&Value) -> Option<&Value>) -> Self {
+        let part = |whole: &Value| match find(whole) {
+            Some(part) => part.clone(),
+            None if whole.is_unknown() => Value::unknown(ty.clone()),
+            None => Value::null(ty.clone()),
         };
         Self { config: part(&self.config), prior: part(&self.prior), is_new: self.is_new }
     }
@@ -52,13 +49,9 @@ impl Sides {
 
 impl Walk<'_> {
     fn object(&mut self, schema: &Schema, draft: &Value, sides: &Sides) -> Result<Value> {
-        draft.try_map_children(|step, value| {
-            let attribute = step.name().and_then(|name| schema.get(name));
-            let Some(attribute) = attribute.filter(|it| it.has_modifiers() || it.nested().is_some()) else {
-                return Ok(value.clone());
-            };
-            let sides = sides.part(&step, &attribute.shape.ty);
-            self.at(step, |walk| walk.attribute(attribute, value, &sides))
+        schema.try_update(draft, Attribute::has_modifiers, |slot, attribute, value| {
+            let sides = sides.part(&attribute.shape.ty, |object| slot.of(object));
+            self.at(slot.name.into(), |walk| walk.attribute(attribute, value, &sides))
         })
     }
 
@@ -102,12 +95,6 @@ impl Walk<'_> {
         draft: &Value,
         sides: &Sides,
     ) -> Result<Value> {
-        let mut seen = HashSet::new();
-        let mut known = draft.elements().into_iter().flatten().filter(|object| object.is_wholly_known());
-        if nesting == Nesting::Set && !known.all(|object| seen.insert(object)) {
-            let detail = "With their defaults, two of this attribute's elements are the same.";
-            return Err(Error::new("Duplicate Set Element", detail).at(addressable(&self.path)));
-        }
         let ty = attribute.shape.ty.element().unwrap_or(&Type::Dynamic);
         let key = attribute.pair_by.as_deref();
         let by_key = |all: &Value| -> HashMap<Value, Value> {
@@ -116,7 +103,11 @@ impl Walk<'_> {
         };
         let (priors, configs) = (by_key(&sides.prior), by_key(&sides.config));
         loosen(draft).try_map_children(|step, object| {
-            let mut sides = sides.part(&step, ty);
+            // Sets are paired by position, as in the Framework.
+            let mut sides = sides.part(ty, |all| match step.name() {
+                Some(key) => all.get(key),
+                None => all.elements()?.get(step.position()?),
+            });
             if let Some(key) = key.and_then(|key| object.get(key)) {
                 sides.is_new = !priors.contains_key(key);
                 sides.prior = priors.get(key).cloned().unwrap_or_else(|| Value::null(ty.clone()));

@@ -56,7 +56,7 @@ impl Attribute {
         Self::shaped(T::shape())
     }
 
-    pub(super) fn shaped(shape: Shape) -> Self {
+    pub(crate) fn shaped(shape: Shape) -> Self {
         Self {
             shape,
             position: 0,
@@ -167,7 +167,7 @@ impl Attribute {
 
     /// The schema inside a block or nested attribute.
     pub(crate) fn nested(&self) -> Option<(Nesting, &Schema)> {
-        self.shape.objects().filter(|_| !self.object)
+        if self.object { None } else { self.shape.objects() }
     }
 
     /// Whether `value` is null. To the Framework, no blocks at all are a null too.

@@ -5,6 +5,7 @@ pub(crate) mod check;
 mod constraints;
 pub(crate) mod publish;
 mod shape;
+mod visit;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub(crate) use constraints::{Rule, siblings};
 use planproof_model::{Text, Type, Value};
 pub(crate) use shape::Inside;
 pub use shape::Shape;
+pub(crate) use visit::{Concern, Slot};
 
 use crate::{Context, Model, Object, Result};
 
@@ -199,22 +201,6 @@ impl Schema {
 
     pub(crate) fn get(&self, name: &str) -> Option<&Attribute> {
         self.search(name).ok().map(|at| &self.attributes[at].1)
-    }
-
-    /// Whether an attribute at any depth passes `test`.
-    pub(crate) fn any(&self, test: fn(&Attribute) -> bool) -> bool {
-        let inside = |attribute: &Attribute| attribute.nested().is_some_and(|(_, schema)| schema.any(test));
-        self.attributes.iter().any(|(_, attribute)| test(attribute) || inside(attribute))
-    }
-
-    /// A known object with each attribute's value passed through `change`.
-    pub(crate) fn map(&self, object: &Value, mut change: impl FnMut(&Text, &Attribute, &Value) -> Value) -> Value {
-        let Some(entries) = object.entries() else { return object.clone() };
-        let changed = entries.iter().map(|(name, value)| match self.get(name) {
-            Some(attribute) => change(name, attribute, value),
-            None => value.clone(),
-        });
-        Value::object_of(object.ty(), changed)
     }
 
     fn search(&self, name: &str) -> Result<usize, usize> {

@@ -23,8 +23,8 @@ pub struct Shape {
 
 #[derive(Clone)]
 pub(crate) enum Inside {
-    /// Nothing: a configured value is valid if this function accepts it.
-    Plain(fn(&Value) -> Result<()>),
+    /// Nothing: a configured value is valid unless there is a function that refuses it.
+    Plain(Option<fn(&Value) -> Result<()>>),
     Elements(Box<Shape>),
     Attributes(Box<Schema>),
 }
@@ -32,7 +32,12 @@ pub(crate) enum Inside {
 impl Shape {
     /// The shape of a type that is read as a whole. Validation refuses the values that it cannot read.
     pub fn plain<T: Field>() -> Self {
-        Self::new(T::ty(), Inside::Plain(|value| T::from_value(value).map(drop)))
+        Self::new(T::ty(), Inside::Plain(Some(|value| T::from_value(value).map(drop))))
+    }
+
+    /// The shape of a type that can read every known value of its Terraform type.
+    pub(crate) fn total<T: Field>() -> Self {
+        Self::new(T::ty(), Inside::Plain(None))
     }
 
     /// Tells the fuzzer of something that reading the type requires.
@@ -71,16 +76,14 @@ impl Shape {
 
     /// The schema of the object, or of the objects in the collection.
     pub(crate) fn objects(&self) -> Option<(Nesting, &Schema)> {
-        let nesting = match self.ty {
-            Type::List(_) => Nesting::List,
-            Type::Set(_) => Nesting::Set,
-            Type::Map(_) => Nesting::Map,
-            _ => Nesting::Single,
-        };
-        if let Inside::Attributes(schema) = &self.element().unwrap_or(self).inside {
-            Some((nesting, schema))
-        } else {
-            None
+        match (&self.inside, &self.ty) {
+            (Inside::Attributes(schema), _) => Some((Nesting::Single, schema)),
+            (Inside::Elements(element), ty) if let Inside::Attributes(schema) = &element.inside => match ty {
+                Type::Set(_) => Some((Nesting::Set, schema)),
+                Type::Map(_) => Some((Nesting::Map, schema)),
+                _ => Some((Nesting::List, schema)),
+            },
+            _ => None,
         }
     }
 

@@ -2,17 +2,22 @@
 
 mod rule;
 
-use planproof_model::{Diagnostic, Kind, Path, Step, Text, Value};
+use planproof_model::{Diagnostic, Kind, Path, Step, Text, Type, Value};
 
-use crate::schema::Inside;
+use crate::schema::{Inside, Slot};
 use crate::{Attribute, Context, Error, Object, Result, Schema, Shape};
 
 /// Adds everything that is wrong with `config`, and its deprecation warnings, to the context.
 pub(crate) fn validate(schema: &Schema, config: &Value, write_only_allowed: bool, cx: &mut Context) {
-    Validation { cx, path: Path::root(), write_only_allowed, is_secret: false }.object(schema, config);
+    Validation { write_only_allowed, is_block: true, ..Validation::new(cx) }.object(schema, config);
     if let Some(message) = &schema.deprecated {
         cx.warn("Deprecated", message.as_str());
     }
+}
+
+/// Adds everything that is wrong with a function's arguments to the context.
+pub(crate) fn validate_arguments(schema: &Schema, arguments: &Value, cx: &mut Context) {
+    Validation::new(cx).object(schema, arguments);
 }
 
 /// The part of a path that the protocol can carry, which has no way to name an object in a set.
@@ -24,11 +29,18 @@ struct Validation<'a> {
     cx: &'a mut Context,
     path: Path,
     write_only_allowed: bool,
+    is_block: bool,
     /// Whether the value at `path` must stay out of messages.
     is_secret: bool,
+    /// What is wrong with a number in a block that its field cannot hold.
+    misfit: Option<String>,
 }
 
-impl Validation<'_> {
+impl<'a> Validation<'a> {
+    fn new(cx: &'a mut Context) -> Self {
+        Self { cx, path: Path::root(), write_only_allowed: false, is_block: false, is_secret: false, misfit: None }
+    }
+
     fn object(&mut self, schema: &Schema, object: &Value) {
         if object.entries().is_none() {
             return;
@@ -37,21 +49,36 @@ impl Validation<'_> {
             let result = check(&Object(object.clone()), self.cx);
             self.report(result);
         }
-        for (name, attribute) in &schema.attributes {
-            let Some(value) = object.get(name) else { continue };
-            let was_secret = self.is_secret;
-            self.is_secret |= attribute.sensitive || attribute.write_only;
+        let (was_secret, mut unreadable, mut has_rules) = (self.is_secret, Vec::new(), false);
+        for (position, (name, attribute)) in schema.attributes.iter().enumerate() {
+            has_rules |= !attribute.rules.is_empty();
+            let Some(value) = (Slot { position, name }).of(object) else { continue };
+            self.is_secret = was_secret || attribute.sensitive || attribute.write_only;
             self.path.push(Step::Attr(name.clone()));
-            self.attribute(attribute, value);
-            for rule in &attribute.rules {
-                self.combination(&rule.constraint, name, schema, object);
+            let earlier = self.cx.diagnostics.len();
+            let is_readable = self.attribute(attribute, value);
+            if !is_readable || self.misfit.is_some() {
+                unreadable.push(name);
+                self.report_misfit(earlier);
             }
             self.path.pop();
-            self.is_secret = was_secret;
+        }
+        self.is_secret = was_secret;
+        if has_rules {
+            self.combinations(schema, object, &unreadable);
         }
     }
 
-    fn attribute(&mut self, attribute: &Attribute, value: &Value) {
+    /// The Framework reads each of a block's own attributes whole, and says no more about one that it cannot.
+    fn report_misfit(&mut self, earlier_diagnostics: usize) {
+        if let Some(detail) = self.misfit.take_if(|_| self.path.len() == 1) {
+            self.cx.diagnostics.truncate(earlier_diagnostics);
+            self.refuse("Configuration Read Error", detail);
+        }
+    }
+
+    /// Says whether the field's Rust type can hold the value.
+    fn attribute(&mut self, attribute: &Attribute, value: &Value) -> bool {
         if attribute.is_unset(value) {
             if attribute.is_required() && !attribute.variadic {
                 let detail = format!(
@@ -60,7 +87,7 @@ impl Validation<'_> {
                 );
                 self.refuse("Missing Configuration for Required Attribute", detail);
             }
-            return;
+            return true;
         }
         if attribute.computed && !attribute.optional {
             let detail = "Cannot set value for this attribute as the provider has marked it as read-only.";
@@ -70,16 +97,22 @@ impl Validation<'_> {
             let detail = format!("The write-only attribute {} needs Terraform 1.11 or later.", self.name());
             self.refuse("WriteOnly Attribute Not Allowed", detail);
         }
-        if value.is_unknown() || !self.readable(&attribute.shape, value, attribute.nested().is_some()) {
-            return;
+        if value.is_unknown() {
+            return true;
+        }
+        let nested = attribute.nested();
+        if !self.readable(&attribute.shape, value, nested.is_some()) {
+            return false;
         }
         for rule in &attribute.rules {
             self.constraint(&rule.constraint, rule.pattern.as_ref(), value);
         }
-        for check in attribute.validators.iter().filter(|_| value.is_wholly_known()) {
-            self.report(check(value));
+        for check in &attribute.validators {
+            if value.is_wholly_known() {
+                self.report(check(value));
+            }
         }
-        match attribute.nested() {
+        match nested {
             Some((_, schema)) if attribute.shape.element().is_none() => self.object(schema, value),
             Some((_, schema)) => self.each(value, |this, object| this.object(schema, object)),
             None => {}
@@ -88,6 +121,7 @@ impl Validation<'_> {
             let summary = if attribute.block { "Block Deprecated" } else { "Attribute Deprecated" };
             self.cx.report(Diagnostic::warning(summary, message.as_str()).with_path(addressable(&self.path)));
         }
+        true
     }
 
     /// Whether the field's Rust type can hold the value. Nested attributes are checked in their own turn.
@@ -96,13 +130,12 @@ impl Validation<'_> {
         match &shape.inside {
             _ if value.is_unknown() || (value.is_null() && shape.holds_null) => {}
             _ if value.is_null() => self.refuse("Null Value Not Allowed", format!("{} cannot be null.", self.name())),
-            Inside::Plain(read) if value.is_wholly_known() => {
-                let mut result = read(value);
-                if self.is_secret {
-                    result = result.map_err(|error| error.with_detail("The sensitive value is not shown."));
+            Inside::Plain(Some(read)) if value.is_wholly_known() => {
+                if let Err(error) = read(value) {
+                    self.unreadable(error, &shape.ty);
                 }
-                self.report(result);
             }
+            Inside::Elements(element) if matches!(element.inside, Inside::Plain(None)) && !holds_null(value) => {}
             Inside::Elements(element) => self.each(value, |this, inner| _ = this.readable(element, inner, is_nested)),
             Inside::Attributes(schema) if !is_nested => self.each(value, |this, inner| {
                 if let Some(attribute) = this.path.last().and_then(Step::name).and_then(|name| schema.get(name)) {
@@ -112,6 +145,14 @@ impl Validation<'_> {
             _ => {}
         }
         self.cx.diagnostics.len() == errors
+    }
+
+    fn unreadable(&mut self, error: Error, ty: &Type) {
+        let error = if self.is_secret { error.with_detail("The sensitive value is not shown.") } else { error };
+        if self.is_block && *ty == Type::Number && self.misfit.is_none() {
+            self.misfit = Some(format!("{}: {error}", self.name()));
+        }
+        self.report(Err(error));
     }
 
     /// Visits the parts of a collection, each at its own path. A set's primitives have only the set's.
@@ -152,4 +193,9 @@ impl Validation<'_> {
             self.cx.report(diagnostic);
         }
     }
+}
+
+fn holds_null(collection: &Value) -> bool {
+    collection.elements().unwrap_or_default().iter().any(Value::is_null)
+        || collection.entries().unwrap_or_default().iter().any(|(_, element)| element.is_null())
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use planproof_model::schema::Constraint;
-use planproof_model::{Kind, Text, Value};
+use planproof_model::{Kind, Step, Text, Value};
 use regex::Regex;
 
 use super::Validation;
@@ -62,15 +62,33 @@ impl Validation<'_> {
         self.refuse(summary, format!("Attribute {} {expected}, got: {got}", self.name()));
     }
 
-    /// Checks a constraint on which attributes of `object` are set together. An unknown one puts it off.
-    pub(super) fn combination(&mut self, constraint: &Constraint, name: &Text, schema: &Schema, object: &Value) {
+    /// Checks the constraints on which attributes of `object` are set together, leaving out the `unreadable` ones.
+    pub(super) fn combinations(&mut self, schema: &Schema, object: &Value, unreadable: &[&Text]) {
+        for (name, attribute) in schema.attributes.iter().filter(|(name, _)| !unreadable.contains(&name)) {
+            for rule in &attribute.rules {
+                self.path.push(Step::Attr(name.clone()));
+                self.combination(&rule.constraint, name, schema, object, unreadable);
+                self.path.pop();
+            }
+        }
+    }
+
+    /// An unknown attribute puts the check off.
+    fn combination(
+        &mut self,
+        constraint: &Constraint,
+        name: &Text,
+        schema: &Schema,
+        object: &Value,
+        unreadable: &[&Text],
+    ) {
         let Some(others) = siblings(constraint) else { return };
         let is_set = |name: &Text| {
             let value = object.get(name).filter(|value| !value.is_unknown())?;
             Some(!schema.get(name)?.is_unset(value))
         };
         let Some(this_is_set) = is_set(name) else { return };
-        let others: Vec<_> = others.iter().filter(|other| *other != name).collect();
+        let others: Vec<_> = others.iter().filter(|other| *other != name && !unreadable.contains(other)).collect();
         let known: Vec<_> = others.iter().map_while(|other| Some((*other, is_set(other)?))).collect();
         let count = usize::from(this_is_set) + known.iter().filter(|(_, is_set)| *is_set).count();
         let each = |offends: bool, verb: &str| {

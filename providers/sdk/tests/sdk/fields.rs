@@ -70,7 +70,7 @@ fn a_value_that_its_field_cannot_hold_is_refused_by_validation() {
         ("whole = 9223372036854775808", "cannot be represented as a 64-bit integer"),
         ("port = -1", "cannot be represented as an unsigned 16-bit integer"),
         ("bytes = 18446744073709551616", "cannot be represented as an unsigned 64-bit integer"),
-        ("fraction = 1e400", "Float64 Type Validation Error"),
+        ("fraction = 1e400", "cannot be represented as a 64-bit floating point"),
         ("set = [1, null]", "Null Value Not Allowed"),
         ("map = { a = [null] }", "map[\"a\"][0] cannot be null"),
         ("plain = { key = null, value = 1 }", "plain.key cannot be null"),

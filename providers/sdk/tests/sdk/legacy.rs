@@ -16,11 +16,14 @@ impl Resource for Disk {
         let mount = Field::object([
             ("path", Field::string().required().force_new()),
             ("mode", Field::string().optional().default("rw")),
+            ("order", Field::int().optional()),
         ]);
         vec![
             ("note", Field::string().optional().diff_suppress(|_, old, new, _| old.trim() == new.trim())),
             ("size", Field::int().optional().validate(Constraint::Range(Some(0.into()), None))),
             ("mount", Field::list(mount).optional()),
+            ("quotas", Field::map(Field::int()).optional()),
+            ("keys", Field::list(Field::string().validate(Constraint::Length(None, Some(3)))).optional().sensitive()),
             ("seen", Field::string().computed()),
         ]
     }
@@ -112,6 +115,23 @@ fn the_schema_and_customize_diff_shape_the_plan() {
     tf.plan(config("a", 2, "/b")).expect_replace_paths(DISK, ["mount[0].path"]);
     tf.expect_error(disk("size = -1"), "expected size to be at least (0), got -1");
     tf.expect_error(disk("size = 1.5"), "Attribute must be a whole number, got 1.5");
+}
+
+#[test]
+fn a_fraction_that_validation_does_not_see() {
+    let later = "resource \"terraform_data\" \"later\" { input = \"/a\" }\n".to_owned();
+    let config = later + &disk("mount {\npath = terraform_data.later.output\norder = 0.5\n}");
+    harness().validate(&config);
+    harness().try_plan(&config).map(drop).unwrap_err().expect_error("Attribute must be a whole number");
+    harness().prove_empty_plan(false).apply(disk("quotas = { a = 0.5 }")).expect_value("old_disk.a.quotas.a", 0.5);
+}
+
+#[test]
+fn an_element_is_blamed_at_its_position_and_a_secret_one_is_not_shown() {
+    let failure = harness().expect_error(disk(r#"keys = ["a", null]"#), "Null value found in list");
+    assert_eq!(failure.diagnostics()[0].path, Some(planproof_sdk::Path::from("keys").index(1)));
+    let failure = harness().expect_error(disk(r#"keys = [format("hun%s", "ter2")]"#), "expected length of keys.0");
+    assert!(!format!("{:?}", failure.diagnostics()).contains("hunter2"));
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use planproof::{Harness, Import, Match, Step};
-use planproof_sdk::{Attr, Context, Deferred, Error, Framework, Model, Resource, ResourcePlan, Result};
+use planproof_sdk::{Attr, Context, Deferred, Error, Framework, Model, Resource, ResourcePlan, Result, Set};
 
 use crate::echo::{r, with_later};
 
@@ -173,4 +173,36 @@ fn an_unknown_provider_configuration_defers_or_plans_without_a_client() {
     harness().allow_deferral(true).plan(&config).expect_deferred("x_r.a");
     let outcome = harness().plan(&config).expect_create("x_r.a").apply();
     outcome.expect_identity("x_r.a", Match::object([("id", "one"), ("account", "other")]));
+}
+
+#[test]
+fn a_returned_set_with_equal_elements_is_an_error_that_keeps_the_object() {
+    #[derive(Model)]
+    struct Shouting {
+        words: Option<Set<String>>,
+    }
+    impl Resource for Shouting {
+        type Client = ();
+
+        async fn create(self, _: &(), _: &mut Context) -> Result<Self> {
+            Ok(Self { words: self.words.map(|words| words.iter().map(|word| word.to_uppercase()).collect()) })
+        }
+
+        async fn read(self, _: &(), _: &mut Context) -> Result<Option<Self>> {
+            Ok(Some(self))
+        }
+
+        async fn update(self, _: Self, _: &(), cx: &mut Context) -> Result<Self> {
+            self.create(&(), cx).await
+        }
+
+        async fn delete(self, _: &(), _: &mut Context) -> Result<()> {
+            Ok(())
+        }
+    }
+    planproof::Harness::new()
+        .provider("x", || Framework::with_client(()).resource::<Shouting>("x_r").build())
+        .expect_error(crate::echo::r(r#"words = ["a", "A"]"#), "Duplicate Set Element")
+        .expect_tainted("x_r.a")
+        .expect_value("x_r.a.words", ["A"]);
 }

@@ -111,6 +111,29 @@ fn a_set_with_modifiers_inside_is_planned_as_a_set() {
     tf.plan(rules("as_set", &["c", "a", "b"])).expect_empty();
 }
 
+#[test]
+fn defaults_must_not_make_two_elements_of_a_top_level_set_equal() {
+    #[derive(Model)]
+    struct Firewall {
+        own: Option<Set<Verdict>>,
+        zone: Option<Zone>,
+    }
+    #[derive(Model)]
+    struct Zone {
+        inner: Set<Verdict>,
+    }
+    #[derive(Model)]
+    struct Verdict {
+        #[attr(default = "allow")]
+        action: String,
+    }
+    let twice = "[{}, { action = \"allow\" }]";
+    let failure = harness::<Firewall>().expect_error(r(&format!("own = {twice}")), "Duplicate Set Element");
+    assert_eq!(failure.diagnostics()[0].path, Some("own".into()));
+    // The Framework does not look inside, and Terraform finds an element missing.
+    harness::<Firewall>().expect_error(r(&format!("zone = {{ inner = {twice} }}")), "Provider produced invalid plan");
+}
+
 #[derive(Model)]
 struct Site {
     name: String,

@@ -59,6 +59,36 @@ fn each_validator_has_the_frameworks_message() {
 }
 
 #[test]
+fn a_number_that_does_not_fit_is_all_that_is_said_of_its_top_level_attribute() {
+    #[derive(Model)]
+    struct Pool {
+        #[attr(at_least_one_of = ["size"])]
+        name: Option<String>,
+        #[attr(also_requires = ["name"])]
+        size: Option<i64>,
+        members: Option<Vec<Member>>,
+    }
+    #[derive(Model)]
+    struct Member {
+        #[attr(length = 1..)]
+        name: String,
+        weight: i64,
+    }
+    let errors = |body: &str| {
+        let failure = harness::<Pool>().try_validate(r(body)).expect_err(body);
+        let describe = |error: &Diagnostic| format!("{} {}", error.path.clone().unwrap_or_default(), error.summary);
+        let mut errors: Vec<_> = failure.diagnostics().errors().map(describe).collect();
+        errors.sort();
+        (errors, failure)
+    };
+    let (found, failure) =
+        errors("name = \"a\"\nmembers = [{ name = \"\", weight = 1 }, { name = \"\", weight = 0.5 }]");
+    assert_eq!(found, [".members Configuration Read Error"]);
+    failure.expect_error("members[1].weight").expect_error("Value 0.5 is not an integer");
+    assert_eq!(errors("size = 0.5").0, [".name Invalid Attribute Combination", ".size Configuration Read Error"]);
+}
+
+#[test]
 fn values_on_the_limits_pass() {
     let body = "choice = \"b\"\ncode = \"abc\"\namount = 10\ntags = [\"a\", \"b\"]\neven = 0\nsource { url = \"u\" }";
     harness::<Checked>().validate(r(body)).expect_no_warnings();

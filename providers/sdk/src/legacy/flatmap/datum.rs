@@ -35,6 +35,12 @@ impl Datum {
         })
     }
 
+    /// A map's element, unless it is an integer that the text does not spell.
+    pub fn entry(element: &Field, text: &str) -> Option<Self> {
+        let is_misfit = matches!(element.shape, Shape::Int) && !text.is_empty() && text.parse::<i64>().is_err();
+        (!is_misfit).then(|| Self::primitive(element, text))
+    }
+
     pub fn set(element: &Field, items: impl IntoIterator<Item = Datum>) -> Self {
         let mut parts = BTreeMap::new();
         for item in items {

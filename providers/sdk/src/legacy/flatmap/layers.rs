@@ -2,10 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use planproof_model::Value;
-
-use super::text_map::count_key;
-use super::{Changes, Datum, Flat, UNKNOWN, child, is_within};
+use super::{Changes, Config, Datum, Flat, UNKNOWN, child, is_within};
 use crate::legacy::schema::{COUNT, Field, Shape};
 
 /// What a layer has at a key.
@@ -27,7 +24,7 @@ impl Reading {
     }
 }
 
-trait Layer {
+pub(super) trait Layer {
     fn primitive(&self, key: &str, field: &Field) -> Option<Reading>;
     fn map(&self, key: &str, element: &Field) -> Option<Reading>;
     fn set(&self, key: &str, element: &Field) -> Option<Reading>;
@@ -36,7 +33,7 @@ trait Layer {
         match &field.shape {
             Shape::Map(element) => self.map(key, element),
             Shape::Set(element) => self.set(key, element),
-            Shape::List(element) => self.counted(key, '#', |count| {
+            Shape::List(element) => self.counted(key, '#', &mut |count| {
                 let indices = (0..count).map(|index| index.to_string());
                 Datum::Parts(indices.map(|index| (index.clone(), self.element(key, &index, element))).collect())
             }),
@@ -59,7 +56,7 @@ trait Layer {
     }
 
     /// A collection that exists, and is known, if its count does and is.
-    fn counted(&self, key: &str, marker: char, build: impl FnOnce(usize) -> Datum) -> Option<Reading> {
+    fn counted(&self, key: &str, marker: char, build: &mut dyn FnMut(usize) -> Datum) -> Option<Reading> {
         let count = self.primitive(&child(key, marker), &COUNT)?;
         let datum = match count.datum.text().parse() {
             Ok(length @ 1..) => build(length),
@@ -77,107 +74,23 @@ impl Layer for Flat {
     }
 
     fn map(&self, key: &str, element: &Field) -> Option<Reading> {
+        self.entries(key, |text| Datum::entry(element, text))
+    }
+
+    fn set(&self, key: &str, element: &Field) -> Option<Reading> {
+        let members = self.members(key, |_, _| true);
+        self.counted(key, '#', &mut |_| {
+            Datum::set(element, members.iter().map(|code| self.element(key, code, element)))
+        })
+    }
+}
+
+impl Flat {
+    /// A map, unless one of its elements cannot be read.
+    pub(super) fn entries(&self, key: &str, read: impl Fn(&str) -> Option<Datum>) -> Option<Reading> {
         let entries = self.inside(key).filter(|(name, _)| *name != "%");
-        self.counted(key, '%', |_| {
-            Datum::Parts(entries.map(|(name, text)| (name.into(), Datum::primitive(element, text))).collect())
-        })
-    }
-
-    fn set(&self, key: &str, element: &Field) -> Option<Reading> {
-        let members = self.members(key, |_, _| true).into_iter();
-        self.counted(key, '#', |_| Datum::set(element, members.map(|code| self.element(key, code, element))))
-    }
-}
-
-/// A configuration, with its defaults.
-#[derive(Clone, Debug, Default)]
-pub(in crate::legacy) struct Config {
-    flat: Flat,
-    /// The key of each set element. One with an unknown in it has `~` before its hash.
-    members: Flat<()>,
-}
-
-impl Config {
-    pub fn new(root: &Field, value: &Value) -> Self {
-        let mut config = Self::default();
-        config.add("", root, value);
-        config
-    }
-
-    /// Whether a key is unknown itself, and not just in part.
-    pub fn is_unknown(&self, key: &str) -> bool {
-        self.flat.get(key) == Some(UNKNOWN)
-    }
-
-    fn add(&mut self, key: &str, field: &Field, value: &Value) {
-        let element = match &field.shape {
-            Shape::Object(fields) => {
-                for (name, field) in fields {
-                    let given = value.get(name).filter(|value| !value.is_null()).or(field.default.as_ref());
-                    given.into_iter().for_each(|value| self.add(&child(key, name), field, value));
-                }
-                return;
-            }
-            Shape::List(element) | Shape::Set(element) | Shape::Map(element) => element,
-            _ => return self.flat.put_value(key, value),
-        };
-        let parts: Vec<(String, &Value)> = match value.entries() {
-            Some(entries) => entries
-                .iter()
-                .filter(|(_, item)| !item.is_null())
-                .map(|(name, item)| (name.to_string(), item))
-                .collect(),
-            None => (0..).map(|index: usize| index.to_string()).zip(value.elements().unwrap_or_default()).collect(),
-        };
-        if value.is_unknown() || parts.iter().any(|(_, item)| item.is_unknown()) {
-            if value.is_unknown() {
-                self.flat.put(key, UNKNOWN);
-            }
-            return self.flat.put(count_key(key, field), UNKNOWN);
-        } else if parts.is_empty() && field.is_block() {
-            return;
-        }
-        self.flat.put(count_key(key, field), parts.len());
-        for (part, item) in parts {
-            if let Shape::Set(_) = field.shape {
-                self.add_member(&child(key, member_code(element, item, &part)), element, item);
-            } else {
-                self.add(&child(key, part), element, item);
-            }
-        }
-    }
-
-    /// Of a set's elements with one hash, the last stands for all.
-    fn add_member(&mut self, key: &str, element: &Field, item: &Value) {
-        self.flat.clear(key);
-        self.members.clear(key);
-        self.members.0.insert(key.to_owned(), ());
-        self.add(key, element, item);
-    }
-}
-
-fn member_code(element: &Field, item: &Value, index: &str) -> String {
-    let mut alone = Config::default();
-    alone.add("item.0", element, item);
-    let code = alone.element("item", "0", element).code(element);
-    let has_unknown = item.entries().unwrap_or_default().iter().any(|(_, attribute)| attribute.is_unknown());
-    if has_unknown { format!("~{code}{index}") } else { code }
-}
-
-impl Layer for Config {
-    fn primitive(&self, key: &str, field: &Field) -> Option<Reading> {
-        self.flat.primitive(key, field)
-    }
-
-    fn map(&self, key: &str, element: &Field) -> Option<Reading> {
-        self.flat.map(key, element)
-    }
-
-    fn set(&self, key: &str, element: &Field) -> Option<Reading> {
-        let members = self.members.members(key, |_, _| true).into_iter();
-        self.counted(key, '#', |_| {
-            Datum::Parts(members.map(|code| (code.into(), self.element(key, code, element))).collect())
-        })
+        let mut entries = entries.map(|(name, text)| Some((name.into(), read(text)?))).collect::<Option<_>>()?;
+        self.counted(key, '%', &mut |_| Datum::Parts(std::mem::take(&mut entries)))
     }
 }
 
@@ -185,15 +98,15 @@ impl Layer for Config {
 struct Planned<'a>(&'a Layers);
 
 impl Planned<'_> {
-    fn below<'f>(&self, read: impl Fn(&Flat) -> Option<Reading> + 'f) -> Option<Reading> {
-        read(&self.0.config.flat).or_else(|| read(&self.0.state))
+    fn below(&self, read: impl Fn(&dyn Layer) -> Option<Reading>) -> Option<Reading> {
+        read(&self.0.config).or_else(|| read(&self.0.state))
     }
 }
 
 impl Layer for Planned<'_> {
     fn primitive(&self, key: &str, field: &Field) -> Option<Reading> {
         let Some(change) = self.0.changes.0.get(key) else {
-            return self.below(|flat| flat.primitive(key, field));
+            return self.below(|layer| layer.primitive(key, field));
         };
         let new = Datum::primitive(field, &change.new);
         Some(match &change.configured {
@@ -204,15 +117,17 @@ impl Layer for Planned<'_> {
     }
 
     fn map(&self, key: &str, element: &Field) -> Option<Reading> {
-        let below = self.below(|flat| flat.map(key, element));
+        let below = self.below(|layer| layer.map(key, element));
         let mut entries: Option<BTreeMap<_, _>> =
-            below.map(|map| map.datum.parts().map(|(name, item)| (name.clone(), item.clone())).collect());
+            below.as_ref().map(|map| map.datum.parts().map(|(name, item)| (name.clone(), item.clone())).collect());
         for (name, change) in self.0.changes.inside(key).filter(|(name, _)| *name != "%") {
             let entries = entries.get_or_insert_default();
             if change.is_removed {
                 entries.remove(name);
+            } else if let Some(entry) = Datum::entry(element, &change.new) {
+                entries.insert(name.into(), entry);
             } else {
-                entries.insert(name.into(), Datum::primitive(element, &change.new));
+                return below;
             }
         }
         entries.map(|entries| Reading::known(Datum::Parts(entries)))
@@ -222,7 +137,7 @@ impl Layer for Planned<'_> {
         let changes = &self.0.changes;
         let members = changes.members(key, |rest, change| !change.is_removed && !rest.ends_with('#'));
         if members.is_empty() && !changes.0.contains_key(&child(key, '#')) {
-            return self.0.config.set(key, element).or_else(|| self.0.state.set(key, element));
+            return self.below(|layer| layer.set(key, element));
         }
         Some(Reading::known(Datum::set(element, members.into_iter().map(|code| self.element(key, code, element)))))
     }
@@ -266,8 +181,7 @@ impl Layers {
             let default = Datum::from_value(field, field.default.as_ref()?)?;
             let parents: Vec<&str> = key.match_indices('.').map(|(offset, _)| &key[..offset]).collect();
             let is_set = |key| root.at(key).is_some_and(|field| matches!(field.shape, Shape::Set(_)));
-            let is_dropped =
-                parents.windows(2).any(|pair| is_set(pair[0]) && !self.config.members.0.contains_key(pair[1]));
+            let is_dropped = parents.windows(2).any(|pair| is_set(pair[0]) && !self.config.has_member(pair[1]));
             (!is_dropped).then(|| Reading::known(default))
         })
     }

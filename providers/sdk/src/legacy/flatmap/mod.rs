@@ -4,15 +4,17 @@
 //! at `#`, and a map at `%`; a set's elements are keyed by a hash of their content. A null is a
 //! missing key, and reads as the zero value. A plan is a set of changes to keys.
 
+mod config;
 mod datum;
 mod diff;
 mod layers;
 mod patch;
 mod text_map;
 
+pub(super) use config::Config;
 pub(super) use datum::Datum;
 pub(super) use diff::{Change, Changes, Differ, Sides};
-pub(super) use layers::{Config, Layers, Level, Reading};
+pub(super) use layers::{Layers, Level, Reading};
 pub(super) use patch::patch;
 pub(super) use text_map::{Flat, UNKNOWN, is_within};
 
