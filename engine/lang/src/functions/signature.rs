@@ -1,6 +1,6 @@
 //! What a function takes and gives, and the handling that all functions share.
 
-use planproof_model::convert::convert;
+use planproof_model::convert::{conforms, convert_loosely};
 use planproof_model::provider::FunctionError;
 use planproof_model::{Marks, Type, Value};
 
@@ -170,7 +170,10 @@ impl Function {
         for (position, (argument, parameter)) in arguments.iter_mut().zip(parameters()).enumerate() {
             let ty = (parameter.ty)();
             if ty != Type::Dynamic && ty != *argument.ty() {
-                *argument = convert(argument, &ty).map_err(|error| invalid(position, error))?;
+                *argument = convert_loosely(argument, &ty).map_err(|error| invalid(position, error))?;
+                if !conforms(argument.ty(), &ty) {
+                    return Err(invalid(position, format_args!("{ty} required, but received {}", argument.ty())));
+                }
             }
             let marks = argument.deep_marks();
             all_marks |= marks;

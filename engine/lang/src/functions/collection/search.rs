@@ -55,7 +55,8 @@ fn coalesce_type(arguments: &[Value]) -> Outcome<Type> {
 
 fn coalesce(call: &Call) -> Outcome {
     for argument in call.arguments {
-        let value = convert(argument, &call.result_type).map_err(failure)?;
+        // Terraform passes over an argument that does not convert, as if it were null.
+        let Ok(value) = convert(argument, &call.result_type) else { continue };
         if value.is_unknown() {
             return Ok(call.unknown());
         }
