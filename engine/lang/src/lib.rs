@@ -1,4 +1,17 @@
 //! The Terraform language for planproof: modules, expressions and functions.
+//!
+//! This is a part of `planproof`, which is the crate to depend on. Any release may change what is here.
+//!
+//! ```
+//! use planproof_lang::{evaluate_constant, syntax::parse_expression};
+//! use planproof_model::{SourceFile, Value};
+//!
+//! let doubled = parse_expression(&SourceFile::new("example", "[for n in [1, 2] : n * 2]"))?;
+//! assert_eq!(evaluate_constant(&doubled)?, Value::tuple([2.into(), 4.into()]));
+//! # Ok::<(), planproof_model::Diagnostics>(())
+//! ```
+
+#![warn(missing_docs)]
 
 pub mod config;
 pub mod decode;
