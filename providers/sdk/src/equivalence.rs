@@ -20,6 +20,9 @@ pub(crate) fn keep_in_object(schema: &Schema, prior: &Value, new: &Value) -> Val
 }
 
 pub(crate) fn keep(shape: &Shape, prior: &Value, new: &Value) -> Value {
+    if shape.empty_is_null && is_empty(prior) && is_empty(new) {
+        return prior.clone();
+    }
     let has_content = |value: &Value| !value.is_null() && !value.is_unknown();
     if !has_content(prior) || !has_content(new) || !shape.has_equality() || prior == new {
         return new.clone();
@@ -36,6 +39,10 @@ pub(crate) fn keep(shape: &Shape, prior: &Value, new: &Value) -> Value {
             None => new.clone(),
         }),
     }
+}
+
+fn is_empty(value: &Value) -> bool {
+    matches!(value.kind(), Kind::Null | Kind::List([]) | Kind::Set([]) | Kind::Map([])) || value.as_str() == Some("")
 }
 
 /// Each changed element takes from the first vanished one that has anything to give.

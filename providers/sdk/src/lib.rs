@@ -74,7 +74,8 @@ pub use error::{Error, Result};
 pub use field::{Attr, CaseInsensitive, Field, IntoValue, Json, Meaning, Model, Rfc3339, Semantic, Set, Timeouts};
 pub use framework::{Framework, FrameworkBuilder};
 pub use kinds::{
-    Action, DataSource, EphemeralResource, Function, Import, ListResource, ListResults, Progress, Resource, StateStore,
+    Action, DataSource, EphemeralResource, Function, ListResource, ListResults, Progress, Resource, ResourceImport,
+    StateStore,
 };
 pub use mux::Mux;
 pub use object::Object;

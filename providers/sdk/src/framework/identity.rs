@@ -11,7 +11,7 @@ pub(crate) fn is_blank(identity: &Value) -> bool {
 }
 
 impl Definition {
-    pub(super) fn identity_type(&self) -> Option<&Type> {
+    pub(crate) fn identity_type(&self) -> Option<&Type> {
         self.published.identity.as_ref().map(|identity| identity.block.ty())
     }
 

@@ -6,7 +6,7 @@ use planproof_model::provider::*;
 use super::{Definition, Framework};
 use crate::plan::draft::{Configured, Pass};
 use crate::private::{JUST_IMPORTED, Private};
-use crate::{Context, Error, Import, Object, ResourcePlan};
+use crate::{Context, Error, Object, ResourceImport, ResourcePlan};
 
 impl Framework {
     pub(super) async fn read_resource(&self, request: ReadRequest) -> ReadResponse {
@@ -107,13 +107,16 @@ impl Framework {
             let resource = self.registry.resource(&request.type_name)?;
             let definition = resource.definition;
             state = Value::unknown(definition.ty().clone());
-            let (empty, identity_type) =
-                (definition.published.block.empty_value(), definition.identity_type().cloned());
-            let mut import =
-                Import { id: request.id, identity: request.identity, identity_type, state: Object(empty.clone()) };
+            let empty = definition.published.block.empty_value();
+            let mut import = ResourceImport {
+                id: request.id,
+                identity: request.identity,
+                resource: definition,
+                state: Object(empty.clone()),
+            };
             (resource.calls.import)(&mut import, &*self.client()?, &mut cx).await?;
             state = definition.storable(&import.state.0);
-            if import.id().is_some() && state == empty {
+            if import.identity.is_null() && state == empty {
                 return Err(Error::provider_bug(
                     "Missing Resource Import State",
                     "The resource's `import` set nothing.",

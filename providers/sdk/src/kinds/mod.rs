@@ -16,7 +16,7 @@ pub use action::{Action, Progress};
 pub use data_source::DataSource;
 pub use ephemeral::EphemeralResource;
 pub use function::Function;
-pub use import::Import;
+pub use import::ResourceImport;
 pub use list::{ListResource, ListResults};
 pub use resource::Resource;
 pub use state_store::StateStore;

@@ -3,7 +3,7 @@
 use planproof_model::Value;
 
 use super::{AnyClient, Call, ValueCall, returned, typed};
-use crate::{Context, Field, Import, Model, ResourcePlan, Result};
+use crate::{Context, Field, Model, ResourceImport, ResourcePlan, Result};
 
 /// A managed resource: a [`Model`] and four methods, each of which can be written as an `async fn`.
 /// The [crate's first page](crate) has an example.
@@ -28,9 +28,9 @@ pub trait Resource: Model {
     /// Deletes the object. Unless that fails, it leaves the state.
     fn delete(self, client: &Self::Client, cx: &mut Context) -> impl Future<Output = Result<()>> + Send;
 
-    /// Sets what `read` needs to find an existing object. By default it is [`Import::pass_through`].
+    /// Sets what `read` needs to find an existing object. By default it is [`ResourceImport::pass_through`].
     fn import(
-        import: &mut Import,
+        import: &mut ResourceImport,
         _client: &Self::Client,
         _cx: &mut Context,
     ) -> impl Future<Output = Result<()>> + Send {
@@ -53,7 +53,7 @@ pub(crate) struct ResourceCalls {
     pub read: ValueCall<Value>,
     pub update: for<'a> fn([&'a Value; 2], &'a AnyClient, &'a mut Context) -> Call<'a, Value>,
     pub delete: ValueCall<()>,
-    pub import: for<'a> fn(&'a mut Import, &'a AnyClient, &'a mut Context) -> Call<'a, ()>,
+    pub import: for<'a> fn(&'a mut ResourceImport, &'a AnyClient, &'a mut Context) -> Call<'a, ()>,
     pub modify_plan: for<'a> fn(&'a mut ResourcePlan, Option<&'a AnyClient>, &'a mut Context) -> Call<'a, ()>,
 }
 

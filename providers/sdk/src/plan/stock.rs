@@ -21,7 +21,11 @@ impl Attribute {
     /// Other computed attributes are unknown by then, so the plan is empty only if they keep their state too.
     #[must_use]
     pub fn keep_prior_if_equivalent(self) -> Self {
-        self.keep_prior_if(|plan| equivalence::keep(&plan.attribute.shape, plan.prior, &plan.planned) == *plan.prior)
+        self.keep_prior_if(|plan| {
+            // Terraform does not let a null and a value stand in for each other in a plan.
+            plan.prior.is_null() == plan.planned.is_null()
+                && equivalence::keep(&plan.attribute.shape, plan.prior, &plan.planned) == *plan.prior
+        })
     }
 
     /// Asks for a new object when the attribute changes.

@@ -145,6 +145,14 @@ impl Attribute {
         self
     }
 
+    /// For an API that cannot tell null from an empty string or collection: when `create`, `update` or `read`
+    /// returns either, and the plan or the state had either, that one is kept.
+    #[must_use]
+    pub fn empty_is_null(mut self) -> Self {
+        self.shape.empty_is_null = true;
+        self
+    }
+
     /// Adds a check of the configured value, once it is set and wholly known. The fuzzer cannot read it.
     #[must_use]
     pub fn validator<T: Field>(mut self, check: impl Fn(T) -> Result<()> + Send + Sync + 'static) -> Self {

@@ -3,7 +3,7 @@
 use planproof_model::Type;
 use planproof_model::schema::{Constraint, Nesting};
 
-use super::siblings;
+use super::{IdFormat, siblings};
 use crate::{Attribute, Schema};
 
 /// What a schema is for.
@@ -64,6 +64,11 @@ pub(crate) fn mistakes(schema: &Schema, role: Role) -> Vec<Mistake> {
             found.push((INVALID_SCHEMA, format!("It upgrades from version {version}, but is at version {current}.")));
         }
     }
+    for name in schema.import_id.iter().flat_map(IdFormat::attributes) {
+        if !schema.get(name).is_some_and(|attribute| attribute.shape.ty.is_primitive()) {
+            found.push((INVALID_SCHEMA, format!("The import id names {name:?}, which is not a primitive attribute.")));
+        }
+    }
     if schema.identity.is_some() && schema.any(|attribute| attribute.identity) {
         found.push((INVALID_SCHEMA, "It has both an identity model and `identity` attributes.".into()));
     }
@@ -122,6 +127,11 @@ fn broken_rules(attribute: &Attribute, role: Role, is_top: bool) -> impl Iterato
         (
             attribute.default.as_ref().is_some_and(|default| !shape.ty.has_dynamic() && *default.ty() != shape.ty),
             "has a default of another type than its own",
+        ),
+        (
+            shape.empty_is_null
+                && (*block || !shape.holds_null || (shape.ty != Type::String && shape.element().is_none())),
+            "has `empty_is_null`, and so must be an `Option` or `Attr` of a string or a collection, and not a block",
         ),
         (*write_only && *computed, "cannot be both write-only and computed"),
         (*write_only && !matches!(role, Role::Resource | Role::Action), "cannot be write-only in this kind of block"),

@@ -3,6 +3,7 @@
 mod attribute;
 pub(crate) mod check;
 mod constraints;
+mod id_format;
 pub(crate) mod publish;
 mod shape;
 mod visit;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use attribute::Attribute;
 pub(crate) use constraints::{Rule, siblings};
+pub(crate) use id_format::IdFormat;
 use planproof_model::{Text, Type, Value};
 pub(crate) use shape::Inside;
 pub use shape::Shape;
@@ -49,6 +51,7 @@ pub struct Schema {
     pub(crate) validators: Vec<Validator>,
     pub(crate) versions: Versions,
     pub(crate) movers: Vec<(Text, Converter)>,
+    pub(crate) import_id: Option<IdFormat>,
     pub(crate) identity: Option<Box<Schema>>,
     pub(crate) identity_versions: Versions,
     pub(crate) mutable_identity: bool,
@@ -159,6 +162,17 @@ impl Schema {
         convert: impl Fn(Old) -> Result<New> + Send + Sync + 'static,
     ) -> Self {
         self.movers.push((type_name.into(), Converter::new(convert)));
+        self
+    }
+
+    /// Imports by an id made of attributes, such as `{zone}/{name}`. An attribute `id` gets the whole of it.
+    #[must_use]
+    pub fn import_id(mut self, format: &str) -> Self {
+        self.import_id = IdFormat::parse(format);
+        if self.import_id.is_none() {
+            self.mistakes
+                .push(format!("The import id {format:?} must name attributes in braces, with text between them."));
+        }
         self
     }
 

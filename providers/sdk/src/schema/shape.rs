@@ -17,6 +17,7 @@ pub struct Shape {
     pub(crate) holds_null: bool,
     pub(crate) holds_unknown: bool,
     pub(crate) equality: Option<Equality>,
+    pub(crate) empty_is_null: bool,
     /// What the type's own reading enforces.
     pub(crate) constraints: Vec<Constraint>,
 }
@@ -67,7 +68,15 @@ impl Shape {
     }
 
     fn new(ty: Type, inside: Inside) -> Self {
-        Self { ty, inside, holds_null: false, holds_unknown: false, equality: None, constraints: Vec::new() }
+        Self {
+            ty,
+            inside,
+            holds_null: false,
+            holds_unknown: false,
+            equality: None,
+            empty_is_null: false,
+            constraints: Vec::new(),
+        }
     }
 
     pub(crate) fn element(&self) -> Option<&Self> {
@@ -98,6 +107,7 @@ impl Shape {
     /// Whether any part has semantic equality.
     pub(crate) fn has_equality(&self) -> bool {
         self.equality.is_some()
+            || self.empty_is_null
             || match &self.inside {
                 Inside::Plain(_) => false,
                 Inside::Elements(element) => element.has_equality(),

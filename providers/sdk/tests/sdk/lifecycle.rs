@@ -206,3 +206,59 @@ fn a_returned_set_with_equal_elements_is_an_error_that_keeps_the_object() {
         .expect_tainted("x_r.a")
         .expect_value("x_r.a.words", ["A"]);
 }
+
+#[test]
+fn a_composite_id_is_split_by_its_format() {
+    #[derive(Model)]
+    #[model(import_id = "zones/{zone}:{port}/{name}")]
+    struct Record {
+        #[attr(computed)]
+        id: Attr<String>,
+        zone: String,
+        port: u16,
+        name: String,
+    }
+    let config = crate::echo::r("zone = \"eu\"\nport = 53\nname = \"a/b\"");
+    let import = |id| crate::echo::harness::<Record>().try_import(&config, "x_r.a", id);
+    let imported = import("zones/eu:53/a/b").expect("it fits");
+    imported.expect_value("x_r.a.zone", "eu").expect_value("x_r.a.port", 53).expect_value("x_r.a.name", "a/b");
+    imported.expect_value("x_r.a.id", "zones/eu:53/a/b");
+    for id in ["eu:53/a", "zones/eu/a", "zones/:53/a", "zones/eu:53/", "zones/eu:dns/a"] {
+        import(id).expect_err(id).expect_error("must have the form zones/ZONE:PORT/NAME");
+    }
+}
+
+#[test]
+fn empty_and_null_can_mean_the_same() {
+    #[derive(Model)]
+    struct Note {
+        #[attr(empty_is_null)]
+        text: Option<String>,
+        #[attr(empty_is_null)]
+        tags: Option<Vec<String>>,
+    }
+    /// Its API answers with an empty text for none, and no tags for empty ones.
+    impl Resource for Note {
+        type Client = ();
+
+        async fn create(self, _: &(), _: &mut Context) -> Result<Self> {
+            Ok(Self { text: Some(self.text.unwrap_or_default()), tags: self.tags.filter(|tags| !tags.is_empty()) })
+        }
+
+        async fn read(self, _: &(), cx: &mut Context) -> Result<Option<Self>> {
+            self.create(&(), cx).await.map(Some)
+        }
+
+        async fn update(self, _: Self, _: &(), cx: &mut Context) -> Result<Self> {
+            self.create(&(), cx).await
+        }
+
+        async fn delete(self, _: &(), _: &mut Context) -> Result<()> {
+            Ok(())
+        }
+    }
+    let mut tf = planproof::Harness::new().provider("x", || Framework::with_client(()).resource::<Note>("x_r").build());
+    tf.apply(crate::echo::r("tags = []")).expect_value("x_r.a.text", planproof::Match::null());
+    tf.apply(crate::echo::r("text = \"a\"\ntags = [\"b\"]")).expect_value("x_r.a.tags", ["b"]);
+    tf.apply(crate::echo::r("text = \"\"")).expect_value("x_r.a.text", "");
+}

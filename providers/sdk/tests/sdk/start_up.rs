@@ -5,6 +5,7 @@ use crate::echo::{Api, Echo, harness};
 
 #[derive(Model)]
 #[model(upgrade_from(0, Ok::<Inner, _>), customize = |schema| schema.attribute("blocks.missing", Attribute::computed))]
+#[model(import_id = "{a}{b}", import_id = "{count}/{secrets}")]
 struct Invalid {
     count: i64,
     #[attr(rename = "Upper")]
@@ -23,6 +24,8 @@ struct Invalid {
     #[attr(pair_by = "id")]
     wrong_key: Vec<Inner>,
     dynamic: Vec<Value>,
+    #[attr(empty_is_null)]
+    never_empty: Option<bool>,
 }
 
 #[derive(Model)]
@@ -47,6 +50,9 @@ fn an_invalid_schema_is_refused_with_every_mistake() {
         "\"dynamic\" is a collection, and so cannot hold a dynamic value",
         "It upgrades from version 0, but is at version 0",
         "There is no attribute \"blocks.missing\" to change",
+        "\"never_empty\" has `empty_is_null`",
+        "The import id \"{a}{b}\" must name attributes in braces",
+        "The import id names \"secrets\"",
     ];
     for mistake in expected {
         failure.expect_error(mistake);
