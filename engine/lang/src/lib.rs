@@ -11,8 +11,6 @@
 //! # Ok::<(), planproof_model::Diagnostics>(())
 //! ```
 
-#![warn(missing_docs)]
-
 pub mod config;
 pub mod decode;
 mod eval;
