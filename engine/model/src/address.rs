@@ -2,6 +2,7 @@
 //!
 //! A `Config…` address names a block, and an `Abs…` address names it within one module instance.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -57,7 +58,7 @@ impl Key {
 }
 
 /// A resource within its module: `data.cloud_queue.q`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Resource {
     /// The kind of block.
     pub mode: Mode,
@@ -65,6 +66,23 @@ pub struct Resource {
     pub type_name: Text,
     /// The second label.
     pub name: Text,
+}
+
+/// By its fields in their order. A state's map compares many instances of one resource, and equal names show quickly.
+impl Ord for Resource {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let order = |left: &Text, right: &Text| if left == right { Ordering::Equal } else { left.cmp(right) };
+        (self.mode.cmp(&other.mode))
+            .then_with(|| order(&self.type_name, &other.type_name))
+            .then_with(|| order(&self.name, &other.name))
+    }
+}
+
+impl PartialOrd for Resource {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// Module calls from the root, without keys: `module.a.module.b`. The default is the root.

@@ -172,5 +172,15 @@ pub(crate) fn by_name<T>(mut entries: Vec<(Text, T)>) -> Vec<(Text, T)> {
 
 /// Looks a name up in entries that are sorted by name.
 pub(crate) fn find<'a, T>(entries: &'a [(Text, T)], name: &str) -> Option<&'a T> {
-    entries.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok().map(|at| &entries[at].1)
+    position(entries, name).map(|at| &entries[at].1)
+}
+
+/// Where a name is among entries that are sorted by name.
+pub(crate) fn position<T>(entries: &[(Text, T)], name: &str) -> Option<usize> {
+    // Most names differ in length, so a scan of a few reads less text than a search does.
+    if entries.len() <= 24 {
+        entries.iter().position(|entry| entry.0.as_str() == name)
+    } else {
+        entries.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok()
+    }
 }

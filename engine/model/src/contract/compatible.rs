@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::nearest;
-use super::parts::{agree_at, count, has, key_of, part};
+use super::parts::{agree_at, count, has, key_of, member};
 use super::set_index::{Aspect, Probe, SetIndex};
 use super::violation::{Breach, Findings, Violation};
 use crate::convert::conforms;
@@ -34,13 +34,12 @@ fn block(findings: &mut Findings, schema: &Block, planned: &Value, actual: &Valu
         (false, false) if planned == actual => return,
         (false, false) => {}
     }
-    for (position, (name, member)) in schema.members().iter().enumerate() {
+    for (position, (name, declared)) in schema.members().iter().enumerate() {
         if agree_at(planned, actual, position) {
             continue;
         }
-        let step = Step::Attr(name.clone());
-        let (planned, actual) = (part(planned, &step), part(actual, &step));
-        findings.within(step, |findings| match member {
+        let (planned, actual) = (member(planned, position, name), member(actual, position, name));
+        findings.within(Step::Attr(name.clone()), |findings| match declared {
             Member::Block(nested) => blocks(findings, nested, &planned, &actual),
             Member::Attribute(attribute) => {
                 let check = |findings: &mut _| value(findings, &planned.unmarked_deep(), &actual.unmarked_deep());

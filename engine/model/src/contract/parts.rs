@@ -1,5 +1,8 @@
 //! Reading into values that may be null or unknown.
 
+use std::borrow::Cow;
+
+use crate::Text;
 use crate::{Kind, Step, Type, Value};
 
 /// The part that a step leads to. Inside an unknown it is unknown, and if there is none it is null.
@@ -10,6 +13,16 @@ pub(super) fn part(value: &Value, step: &Step) -> Value {
     let attribute = || value.ty().as_object()?.get(step.name()?);
     let ty = value.ty().element().or_else(attribute).cloned().unwrap_or(Type::Dynamic);
     if value.is_unknown() { Value::unknown(ty) } else { Value::null(ty) }
+}
+
+/// As [`part`], for the schema's member at `position`, which a conforming object has just there.
+pub(super) fn member<'a>(object: &'a Value, position: usize, name: &Text) -> Cow<'a, Value> {
+    match object.kind() {
+        Kind::Object(entries) if entries.get(position).is_some_and(|entry| entry.0 == *name) => {
+            Cow::Borrowed(&entries[position].1)
+        }
+        _ => Cow::Owned(part(object, &Step::Attr(name.clone()))),
+    }
 }
 
 /// Whether two objects have one wholly known value for the schema's member at `position`, as most have.

@@ -1,6 +1,6 @@
 //! Whether a plan honours the configuration.
 
-use super::parts::{Length, agree_at, count, has, key_of, part, same};
+use super::parts::{Length, agree_at, count, has, key_of, member, part, same};
 use super::violation::{Breach, Findings, Violation};
 use crate::schema::{Attribute, Block, Member, Nested, Nesting};
 use crate::{Kind, Step, Value};
@@ -57,13 +57,17 @@ fn members(findings: &mut Findings, schema: &Block, values: &Values) {
     if values.planned == values.config {
         return;
     }
-    for (position, (name, member)) in schema.members().iter().enumerate() {
-        if agree_at(&values.planned, &values.config, position) {
+    for (position, (name, declared)) in schema.members().iter().enumerate() {
+        let of = |object| member(object, position, name);
+        let is_left_to_provider = |it: &Attribute| it.computed && !it.write_only && of(&values.config).is_null();
+        if agree_at(&values.planned, &values.config, position)
+            || declared.as_attribute().is_some_and(is_left_to_provider)
+        {
             continue;
         }
-        let step = Step::Attr(name.clone());
-        let values = values.at(&step);
-        findings.within(step, |findings| match member {
+        let [prior, config, planned] = [&values.prior, &values.config, &values.planned].map(|it| of(it).into_owned());
+        let values = Values { prior, config, planned };
+        findings.within(Step::Attr(name.clone()), |findings| match declared {
             Member::Attribute(schema) => attribute(findings, schema, &values),
             Member::Block(nested) => blocks(findings, nested, &values),
         });

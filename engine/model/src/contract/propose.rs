@@ -1,6 +1,6 @@
 //! The proposed new state: the configuration, with what it leaves to the provider taken from the prior state.
 
-use super::parts::{count, has, part, same};
+use super::parts::{count, has, member, part, same};
 use super::set_index::{Aspect, Probe, SetIndex};
 use crate::schema::{Attribute, Block, Member, Nested, Nesting};
 use crate::{Path, Step, Text, Type, Value};
@@ -30,22 +30,21 @@ fn merge_object(schema: &Block, prior: &Value, config: &Value) -> Value {
 }
 
 fn merge_members(schema: &Block, prior: &Value, config: &Value) -> Value {
-    let merge = |(name, member): &(Text, Member)| {
-        let step = Step::Attr(name.clone());
-        let config = part(config, &step);
-        match member {
+    let merge = |(position, (name, declared)): (usize, &(Text, Member))| {
+        let (config, prior) = (member(config, position, name), || member(prior, position, name));
+        match declared {
             Member::Attribute(attribute) if attribute.computed && config.is_null() => {
-                let prior = part(prior, &step);
-                if was_configured(attribute, &prior) { config } else { prior }
+                let prior = prior();
+                if was_configured(attribute, &prior) { config } else { prior }.into_owned()
             }
             Member::Attribute(Attribute { nested: Some(nested), .. }) => {
-                merge_nested(nested, &part(prior, &step), &config, merge_object)
+                merge_nested(nested, &prior(), &config, merge_object)
             }
-            Member::Attribute(_) => config,
-            Member::Block(nested) => merge_nested(nested, &part(prior, &step), &config, propose),
+            Member::Attribute(_) => config.into_owned(),
+            Member::Block(nested) => merge_nested(nested, &prior(), &config, propose),
         }
     };
-    Value::object_of(schema.ty(), schema.members().iter().map(merge))
+    Value::object_of(schema.ty(), schema.members().iter().enumerate().map(merge))
 }
 
 fn merge_nested(nested: &Nested, prior: &Value, config: &Value, merge: fn(&Block, &Value, &Value) -> Value) -> Value {

@@ -4,11 +4,11 @@ use super::parts::{count, key_of};
 use super::violation::{Breach, Findings, Violation};
 use crate::convert::conforms;
 use crate::schema::Block;
-use crate::{Kind, Marks, Type, Value};
+use crate::{Kind, Marks, Step, Type, Value};
 
 /// Where a value is not of the given type. An untyped null or unknown is of any type.
 pub fn check_shape(ty: &Type, value: &Value) -> Vec<Violation> {
-    if value.ty() == ty {
+    if value.given_type() == Some(ty) {
         return Vec::new();
     }
     let mut findings = Findings::default();
@@ -19,6 +19,9 @@ pub fn check_shape(ty: &Type, value: &Value) -> Vec<Violation> {
 /// Where a value is unknown.
 pub fn check_known(value: &Value) -> Vec<Violation> {
     let mut violations = Vec::new();
+    if value.is_wholly_known() {
+        return violations;
+    }
     value.walk(&mut |path, part| {
         if part.is_unknown() {
             violations.push(Violation::new(path.clone(), Breach::Unknown, Value::default(), part.clone()));
@@ -31,6 +34,9 @@ pub fn check_known(value: &Value) -> Vec<Violation> {
 
 /// Where an object has a value for a write-only attribute.
 pub fn check_write_only(schema: &Block, object: &Value) -> Vec<Violation> {
+    if !schema.has_write_only() {
+        return Vec::new();
+    }
     let returned = |path: crate::Path| {
         let actual = object.at(&path).filter(|value| !value.is_null())?.clone().marked(Marks::SENSITIVE);
         Some(Violation::new(path, Breach::WriteOnlyReturned, Value::null(actual.ty().clone()), actual))
@@ -58,7 +64,12 @@ fn shape(findings: &mut Findings, ty: &Type, value: &Value) {
         (Type::Object(object), Kind::Object(entries)) => {
             let attributes = object.attributes();
             if entries.iter().map(|entry| &entry.0).eq(attributes.iter().map(|entry| &entry.0)) {
-                return each(findings, &|at| Some(attributes[at].1.clone()));
+                for ((name, part), (_, ty)) in entries.iter().zip(attributes) {
+                    if *ty != Type::Dynamic && part.given_type() != Some(ty) {
+                        findings.within(Step::Attr(name.clone()), |findings| shape(findings, ty, part));
+                    }
+                }
+                return;
             }
             each(findings, &|at| object.get(&entries[at].0).cloned());
             for (name, _) in attributes.iter().filter(|(name, _)| value.get(name).is_none()) {

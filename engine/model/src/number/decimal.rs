@@ -21,18 +21,32 @@ impl FromStr for Number {
     type Err = NumberError;
 
     fn from_str(text: &str) -> Result<Self, NumberError> {
-        let negative = text.starts_with('-');
         match text.parse() {
-            Ok(0) => return Ok(Self::zero(negative, DECIMAL_PRECISION)),
-            Ok(small) => return Ok(Self::small(small, DECIMAL_PRECISION)),
-            Err(_) => {}
+            Ok(0) => Ok(Self::zero(text.starts_with('-'), DECIMAL_PRECISION)),
+            Ok(small) => Ok(Self::small(small, DECIMAL_PRECISION)),
+            Err(_) if is_short_fraction(text) => Ok(Self::short_fraction(text)),
+            Err(_) => long_way(text),
         }
-        let magnitude = match text.strip_prefix(['-', '+']).unwrap_or(text) {
-            "inf" | "Inf" => Self::infinity(false),
-            unsigned => parse_unsigned(unsigned)?,
-        };
-        Ok(if negative { -&magnitude } else { magnitude })
     }
+}
+
+/// Whether a text has a fraction, and is just how its number displays.
+fn is_short_fraction(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    match unsigned {
+        [b'0', b'.', .., b'1'..=b'9'] | [b'1'..=b'9', .., b'1'..=b'9'] if unsigned.len() <= FAITHFUL_DIGITS => {
+            unsigned.iter().filter(|byte| !byte.is_ascii_digit()).eq(b".")
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn long_way(text: &str) -> Result<Number, NumberError> {
+    let magnitude = match text.strip_prefix(['-', '+']).unwrap_or(text) {
+        "inf" | "Inf" => Number::infinity(false),
+        unsigned => parse_unsigned(unsigned)?,
+    };
+    Ok(if text.starts_with('-') { -&magnitude } else { magnitude })
 }
 
 /// Digits with an optional point, then an optional power of ten (`e`) or of two (`p`).

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod decimal;
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -14,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use dashu_float::FBig;
 use dashu_float::round::mode::HalfEven;
 use dashu_int::IBig;
-use dashu_int::ops::{BitTest, UnsignedAbs};
+use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
 
 type Float = FBig<HalfEven, 2>;
 
@@ -39,11 +40,25 @@ enum Repr {
 }
 
 struct Big {
-    float: Float,
+    /// Of a short fraction, it is worked out from the text when it is needed. Most are only compared and passed on.
+    float: OnceLock<Float>,
+    is_short_fraction: bool,
     precision: u32,
     text: OnceLock<String>,
     /// What `text` parses to.
     as_displayed: OnceLock<Float>,
+}
+
+impl Big {
+    fn float(&self) -> &Float {
+        self.float.get_or_init(|| {
+            decimal::long_way(self.short_text().unwrap_or_default()).map_or(Float::ZERO, |it| it.float())
+        })
+    }
+
+    fn short_text(&self) -> Option<&str> {
+        self.text.get().filter(|_| self.is_short_fraction).map(String::as_str)
+    }
 }
 
 /// Why there is no such number.
@@ -64,7 +79,7 @@ pub enum NumberError {
 impl Number {
     /// The number that prints as `value` does, or `None` for NaN.
     pub fn from_f64(value: f64) -> Option<Self> {
-        format!("{value:e}").parse().ok()
+        value.to_string().parse().ok()
     }
 
     /// Exactly `value`, with a double's precision, or `None` for NaN.
@@ -106,7 +121,7 @@ impl Number {
         match &self.0 {
             Repr::Small { value, .. } => Some(((*value).into(), 0)),
             Repr::Big(big) => {
-                let repr = big.float.repr();
+                let repr = big.float().repr();
                 repr.is_finite().then(|| (repr.significand().clone(), repr.exponent()))
             }
         }
@@ -117,7 +132,8 @@ impl Number {
         match &self.0 {
             Repr::Small { negative_zero: true, .. } => -0.0,
             Repr::Small { value, .. } => *value as f64,
-            Repr::Big(big) => big.float.to_f64().value(),
+            Repr::Big(big) if let Some(Ok(nearest)) = big.short_text().map(str::parse) => nearest,
+            Repr::Big(big) => big.float().to_f64().value(),
         }
     }
 
@@ -131,20 +147,22 @@ impl Number {
     pub fn is_integer(&self) -> bool {
         match &self.0 {
             Repr::Small { .. } => true,
-            Repr::Big(big) => big.float.repr().is_finite() && big.float.repr().exponent() >= 0,
+            Repr::Big(big) => {
+                !big.is_short_fraction && big.float().repr().is_finite() && big.float().repr().exponent() >= 0
+            }
         }
     }
 
     /// Whether this is one of the two infinities.
     pub fn is_infinite(&self) -> bool {
-        matches!(&self.0, Repr::Big(big) if big.float.repr().is_infinite())
+        matches!(&self.0, Repr::Big(big) if !big.is_short_fraction && big.float().repr().is_infinite())
     }
 
     /// Whether the number is below zero, or is the negative zero.
     pub fn is_sign_negative(&self) -> bool {
         match &self.0 {
             Repr::Small { value, negative_zero, .. } => *value < 0 || *negative_zero,
-            Repr::Big(big) => big.float < Float::ZERO,
+            Repr::Big(big) => *big.float() < Float::ZERO,
         }
     }
 
@@ -166,17 +184,18 @@ impl Number {
     fn float(&self) -> Float {
         match &self.0 {
             Repr::Small { value, .. } => Float::from(*value),
-            Repr::Big(big) => big.float.clone(),
+            Repr::Big(big) => big.float().clone(),
         }
     }
 
-    fn as_displayed(&self) -> Float {
+    fn as_displayed(&self) -> Cow<'_, Float> {
         match &self.0 {
             Repr::Big(big) if big.precision != DECIMAL_PRECISION && !self.is_integer() => {
                 let parse = || self.to_string().parse().map_or_else(|_| self.float(), |parsed: Self| parsed.float());
-                big.as_displayed.get_or_init(parse).clone()
+                Cow::Borrowed(big.as_displayed.get_or_init(parse))
             }
-            _ => self.float(),
+            Repr::Big(big) => Cow::Borrowed(big.float()),
+            Repr::Small { .. } => Cow::Owned(self.float()),
         }
     }
 
@@ -207,7 +226,14 @@ impl Number {
         {
             return Self::small(small, precision);
         }
-        Self(Repr::Big(Arc::new(Big { float, precision, text: OnceLock::new(), as_displayed: OnceLock::new() })))
+        let (text, as_displayed) = Default::default();
+        Self(Repr::Big(Arc::new(Big { float: float.into(), is_short_fraction: false, precision, text, as_displayed })))
+    }
+
+    fn short_fraction(text: &str) -> Self {
+        let (float, as_displayed) = Default::default();
+        let (precision, text) = (DECIMAL_PRECISION, text.to_owned().into());
+        Self(Repr::Big(Arc::new(Big { float, is_short_fraction: true, precision, text, as_displayed })))
     }
 
     /// The number with `precision` bits that is nearest to `significand` × 2^`exponent`.
@@ -227,9 +253,8 @@ impl Number {
     fn quotient(above: IBig, below: IBig, exponent: isize, precision: u32) -> Result<Self, NumberError> {
         // Two guard bits and a sticky one make the final rounding the only one.
         let shift = precision as usize + 2 + (&below).unsigned_abs().bit_len();
-        let scaled = above << shift;
-        let quotient = &scaled / &below;
-        let sticky = if (scaled % below).is_zero() { IBig::ZERO } else { quotient.signum() };
+        let (quotient, remainder) = (above << shift).div_rem(below);
+        let sticky = if remainder.is_zero() { IBig::ZERO } else { quotient.signum() };
         Self::rounded((quotient << 1) + sticky, exponent - shift as isize - 1, precision)
     }
 }
@@ -265,7 +290,13 @@ impl PartialOrd for Number {
 
 impl PartialEq for Number {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        match (&self.0, &other.0) {
+            (Repr::Small { value: left, .. }, Repr::Small { value: right, .. }) => left == right,
+            (Repr::Big(left), Repr::Big(right)) if left.is_short_fraction && right.is_short_fraction => {
+                left.text == right.text
+            }
+            _ => self.cmp(other).is_eq(),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{Attribute, Nested, Nesting};
 use crate::types::find;
-use crate::{Step, Text, Type};
+use crate::{Step, Text, Type, Value};
 
 /// An attribute or a nested block.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +73,7 @@ struct Implied {
     ty: Type,
     sensitive: bool,
     write_only: bool,
+    empty: OnceLock<Value>,
 }
 
 impl Block {
@@ -141,6 +142,11 @@ impl Block {
         self.implied().write_only
     }
 
+    /// Where the value of the block with nothing written in it is kept.
+    pub(super) fn empty(&self) -> &OnceLock<Value> {
+        &self.implied().empty
+    }
+
     fn implied(&self) -> &Implied {
         self.implied.get_or_init(|| {
             let any = |flag: fn(&Attribute) -> bool, inside: fn(&Block) -> bool| {
@@ -152,6 +158,7 @@ impl Block {
                 ty: Type::object(self.members.iter().map(|(name, member)| (name.clone(), member.ty()))),
                 sensitive: any(|attribute| attribute.sensitive, Block::has_sensitive),
                 write_only: any(|attribute| attribute.write_only, Block::has_write_only),
+                empty: OnceLock::new(),
             }
         })
     }

@@ -10,7 +10,7 @@ impl Block {
             Member::Attribute(attribute) => Value::null(attribute.ty.clone()),
             Member::Block(nested) => nested.empty_value(),
         };
-        Value::object_of(self.ty(), self.members().iter().map(empty))
+        self.empty().get_or_init(|| Value::object_of(self.ty(), self.members().iter().map(empty))).clone()
     }
 
     /// The paths in `object` of attributes that the schema calls sensitive.
@@ -25,6 +25,9 @@ impl Block {
 
     /// `object` with the schema's sensitive attributes marked.
     pub fn mark_sensitive(&self, object: &Value) -> Value {
+        if !self.has_sensitive() {
+            return object.clone();
+        }
         object.marked_at(&self.sensitive_paths(object), Marks::SENSITIVE)
     }
 

@@ -32,7 +32,7 @@ impl Value {
     pub fn list(element: Type, items: impl IntoIterator<Item = Value>) -> Self {
         let mut items: Vec<Value> = items.into_iter().collect();
         let ty = Type::list(settle(element, &mut items, |item| item));
-        Self::new(Repr::List(sequence(items, ty.into())))
+        Self::new(Repr::List(sequence(items, Some(ty))))
     }
 
     /// A set: sorted, without repeats, and carrying all of its elements' marks itself.
@@ -45,24 +45,24 @@ impl Value {
         let mut items: Vec<Value> = items.into_iter().map(unmark).collect();
         let ty = Type::set(settle(element, &mut items, |item| item));
         set_order::arrange(&mut items);
-        Self { repr: Repr::Set(sequence(items, ty.into())), marks }
+        Self { repr: Repr::Set(sequence(items, Some(ty))), marks }
     }
 
     /// A tuple.
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Self {
-        Self::new(Repr::Tuple(sequence(items.into_iter().collect(), OnceLock::new())))
+        Self::new(Repr::Tuple(sequence(items.into_iter().collect(), None)))
     }
 
     /// A map. Of two entries with one key, the later wins.
     pub fn map<K: Into<Text>>(element: Type, entries: impl IntoIterator<Item = (K, Value)>) -> Self {
         let mut entries = keyed(entries);
         let ty = Type::map(settle(element, &mut entries, |entry| &mut entry.1));
-        Self::new(Repr::Map(dictionary(entries, ty.into())))
+        Self::new(Repr::Map(dictionary(entries, Some(ty))))
     }
 
     /// An object. Of two attributes with one name, the later wins.
     pub fn object<K: Into<Text>>(attributes: impl IntoIterator<Item = (K, Value)>) -> Self {
-        Self::new(Repr::Object(dictionary(keyed(attributes), OnceLock::new())))
+        Self::new(Repr::Object(dictionary(keyed(attributes), None)))
     }
 
     /// An object from one value for each of `ty`'s attributes, in its order. It is the quick way to
@@ -75,7 +75,7 @@ impl Value {
             exact = exact && value.ty() == declared;
             entries.push((name.clone(), value));
         }
-        let ty = if exact && entries.len() == attributes.len() { ty.clone().into() } else { OnceLock::new() };
+        let ty = if exact && entries.len() == attributes.len() { Some(ty.clone()) } else { None };
         Self::new(Repr::Object(dictionary(entries, ty)))
     }
 }
@@ -107,6 +107,7 @@ fn settle<T>(declared: Type, items: &mut [T], value: impl Fn(&mut T) -> &mut Val
 impl Summary {
     const EMPTY: Self = Self { unknown: false, infinite: false, marks: Marks::NONE, depth: 1, weight: 32 };
 
+    #[inline]
     fn include(&mut self, item: &Value, key_bytes: usize) {
         let inner = item.summary();
         self.unknown |= inner.unknown;
@@ -117,20 +118,20 @@ impl Summary {
     }
 }
 
-pub(super) fn sequence(items: Vec<Value>, ty: OnceLock<Type>) -> Arc<Items<Value>> {
+pub(super) fn sequence(items: Vec<Value>, given_type: Option<Type>) -> Arc<Items<Value>> {
     let mut summary = Summary::EMPTY;
     for item in &items {
         summary.include(item, 0);
     }
-    Arc::new(Items { items, ty, summary })
+    Arc::new(Items { items, given_type, derived_type: OnceLock::new(), summary })
 }
 
-pub(super) fn dictionary(items: Vec<(Text, Value)>, ty: OnceLock<Type>) -> Arc<Items<(Text, Value)>> {
+pub(super) fn dictionary(items: Vec<(Text, Value)>, given_type: Option<Type>) -> Arc<Items<(Text, Value)>> {
     let mut summary = Summary::EMPTY;
     for (key, item) in &items {
         summary.include(item, key.len());
     }
-    Arc::new(Items { items, ty, summary })
+    Arc::new(Items { items, given_type, derived_type: OnceLock::new(), summary })
 }
 
 impl Default for Value {

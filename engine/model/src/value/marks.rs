@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::Value;
+use super::{Repr, Value};
 use crate::{Path, Step};
 
 /// A set of marks.
@@ -16,6 +16,11 @@ impl Marks {
     pub const SENSITIVE: Self = Self(1);
     /// Never stored.
     pub const EPHEMERAL: Self = Self(2);
+
+    /// The marks that a declaration's `sensitive` and `ephemeral` arguments give.
+    pub const fn of(sensitive: bool, ephemeral: bool) -> Self {
+        Self(if sensitive { Self::SENSITIVE.0 } else { 0 } | if ephemeral { Self::EPHEMERAL.0 } else { 0 })
+    }
 
     /// Whether there is no mark.
     pub const fn is_empty(self) -> bool {
@@ -65,8 +70,13 @@ impl Value {
     }
 
     /// The marks on the value and on anything inside it.
+    #[inline]
     pub fn deep_marks(&self) -> Marks {
-        self.summary().marks
+        match &self.repr {
+            Repr::List(all) | Repr::Set(all) | Repr::Tuple(all) => self.marks | all.summary.marks,
+            Repr::Map(all) | Repr::Object(all) => self.marks | all.summary.marks,
+            _ => self.marks,
+        }
     }
 
     /// The value with marks added.
@@ -91,6 +101,9 @@ impl Value {
     /// The value without the given marks at any depth.
     #[must_use]
     pub fn without_marks(&self, marks: Marks) -> Self {
+        if !self.deep_marks().intersects(marks) {
+            return self.clone();
+        }
         let bare = self.unmarked();
         let inside = bare.deep_marks().intersects(marks);
         let bare = if inside { bare.remark_children(|_, child| child.without_marks(marks)) } else { bare };
@@ -100,6 +113,9 @@ impl Value {
     /// The paths of all parts that carry any of the given marks.
     pub fn marked_paths(&self, marks: Marks) -> Vec<Path> {
         let mut paths = Vec::new();
+        if !self.deep_marks().intersects(marks) {
+            return paths;
+        }
         self.walk(&mut |path, part| {
             if part.marks.intersects(marks) {
                 paths.push(path.clone());
@@ -112,11 +128,14 @@ impl Value {
     /// The value with marks added at each of the paths that exists. A set takes its elements' marks.
     #[must_use]
     pub fn marked_at(&self, paths: &[Path], marks: Marks) -> Self {
+        if paths.is_empty() {
+            return self.clone();
+        }
         self.marked_below(&paths.iter().map(|path| &path[..]).collect::<Vec<_>>(), marks)
     }
 
     fn marked_below(&self, paths: &[&[Step]], marks: Marks) -> Self {
-        let is_set = matches!(self.repr, super::Repr::Set(_));
+        let is_set = matches!(self.repr, Repr::Set(_));
         let reaches = |path: &&[Step]| path.first().is_none_or(|first| is_set && self.position_of(first).is_some());
         let own = if paths.iter().any(reaches) { marks } else { Marks::NONE };
         if is_set {

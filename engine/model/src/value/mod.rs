@@ -43,9 +43,19 @@ enum Repr {
 
 struct Items<T> {
     items: Vec<T>,
-    /// Set from the start for lists, sets and maps, and on demand for tuples and objects.
-    ty: OnceLock<Type>,
+    /// Lists, sets and maps always have it, and so do most objects that follow a schema.
+    given_type: Option<Type>,
+    derived_type: OnceLock<Type>,
     summary: Summary,
+}
+
+impl<T> Items<T> {
+    fn ty(&self, derive: fn(&[T]) -> Type) -> &Type {
+        match &self.given_type {
+            Some(ty) => ty,
+            None => self.derived_type.get_or_init(|| derive(&self.items)),
+        }
+    }
 }
 
 /// Facts about everything inside a collection, so that asking for them walks nothing.
@@ -85,6 +95,7 @@ pub enum Kind<'a> {
 
 impl Value {
     /// What the value is.
+    #[inline]
     pub fn kind(&self) -> Kind<'_> {
         match &self.repr {
             Repr::Null(_) => Kind::Null,
@@ -101,6 +112,7 @@ impl Value {
     }
 
     /// The value's type.
+    #[inline]
     pub fn ty(&self) -> &Type {
         match &self.repr {
             Repr::Null(ty) | Repr::Unknown(ty, _) => ty,
@@ -108,11 +120,24 @@ impl Value {
             Repr::Number(_) => &Type::Number,
             Repr::String(_) => &Type::String,
             Repr::List(all) | Repr::Set(all) | Repr::Tuple(all) => {
-                all.ty.get_or_init(|| Type::tuple(all.items.iter().map(|item| item.ty().clone())))
+                all.ty(|items| Type::tuple(items.iter().map(|item| item.ty().clone())))
             }
-            Repr::Map(all) | Repr::Object(all) => all
-                .ty
-                .get_or_init(|| Type::object(all.items.iter().map(|(name, item)| (name.clone(), item.ty().clone())))),
+            Repr::Map(all) | Repr::Object(all) => {
+                all.ty(|items| Type::object(items.iter().map(|(name, item)| (name.clone(), item.ty().clone()))))
+            }
+        }
+    }
+
+    /// Whether the value's type is `constraint`, but for the parts that the constraint leaves open.
+    pub fn conforms_to(&self, constraint: &Type) -> bool {
+        match (&self.repr, constraint) {
+            (_, Type::Dynamic) => true,
+            // This spares deriving a type only to compare it.
+            (Repr::Object(own), Type::Object(wanted)) if own.given_type.is_none() => {
+                let (own, wanted) = (&own.items, wanted.attributes());
+                own.len() == wanted.len() && own.iter().zip(wanted).all(|(a, b)| a.0 == b.0 && a.1.conforms_to(&b.1))
+            }
+            _ => crate::convert::conforms(self.ty(), constraint),
         }
     }
 
@@ -208,6 +233,16 @@ impl Value {
         self.summary().weight
     }
 
+    /// The type, where it is at hand without being derived from the parts.
+    pub(crate) fn given_type(&self) -> Option<&Type> {
+        match &self.repr {
+            Repr::Tuple(all) => all.given_type.as_ref(),
+            Repr::Object(all) => all.given_type.as_ref(),
+            _ => Some(self.ty()),
+        }
+    }
+
+    #[inline]
     fn summary(&self) -> Summary {
         let leaf =
             |unknown, bytes| Summary { unknown, infinite: false, marks: self.marks, depth: 0, weight: 32 + bytes };

@@ -22,19 +22,6 @@ impl Value {
         Self::maybe(equal(self, other)).marked(marks(self) | marks(other))
     }
 
-    /// Whether a set holds `element`: a bool, which is unknown if unknown parts could decide it.
-    pub fn has_element(&self, element: &Self) -> Self {
-        let other_type = self.ty().element().is_some_and(|ty| ty != element.ty());
-        let both_typed = *element.ty() != Type::Dynamic && self.ty().element() != Some(&Type::Dynamic);
-        let found = match self.elements() {
-            Some(_) if other_type && (both_typed || !element.is_unknown()) => Some(false),
-            Some(items) if items.iter().any(|item| equal(item, element) == Some(true)) => Some(true),
-            Some(_) if self.is_wholly_known() && !element.is_unknown() => Some(false),
-            _ => None,
-        };
-        Self::maybe(found).marked(self.marks() | element.deep_marks())
-    }
-
     /// How many elements or attributes there are. Unknowns in a set may turn out to be repeats, so they make it unknown.
     pub fn length(&self) -> Self {
         let (least, most) = match (self.kind(), self.ty()) {

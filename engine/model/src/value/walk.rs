@@ -1,7 +1,6 @@
 //! Visiting and rebuilding the parts of a value.
 
 use std::convert::Infallible;
-use std::sync::OnceLock;
 
 use super::build::{dictionary, sequence};
 use super::{Kind, Repr, Value};
@@ -79,7 +78,7 @@ impl Value {
 
     /// Rebuilds the direct parts when only their marks change, so that type and order stay.
     pub(super) fn remark_children(&self, mut change: impl FnMut(usize, &Value) -> Value) -> Self {
-        let ty = OnceLock::from(self.ty().clone());
+        let ty = Some(self.ty().clone());
         let repr = match self.kind() {
             Kind::List(items) | Kind::Tuple(items) => {
                 let items = sequence(items.iter().enumerate().map(|(at, item)| change(at, item)).collect(), ty);
@@ -97,10 +96,7 @@ impl Value {
 
     pub(super) fn position_of(&self, step: &Step) -> Option<usize> {
         match (self.kind(), step) {
-            (Kind::Map(entries) | Kind::Object(entries), _) => {
-                let name = step.name()?;
-                entries.binary_search_by(|entry| entry.0.as_str().cmp(name)).ok()
-            }
+            (Kind::Map(entries) | Kind::Object(entries), _) => crate::types::position(entries, step.name()?),
             (Kind::List(items) | Kind::Tuple(items), _) => step.position().filter(|at| *at < items.len()),
             (Kind::Set(items), Step::Index(element)) => items.iter().position(|item| item == element),
             _ => None,

@@ -24,6 +24,15 @@ proptest! {
     }
 
     #[test]
+    fn a_fraction_is_one_number_however_it_is_spelt(text in "-?(0|[1-9][0-9]{0,30})\\.[0-9]{0,60}[1-9]") {
+        let [plain, padded] = [text.clone(), format!("{text}0")].map(|text| text.parse::<Number>().unwrap());
+        let hasher = RandomState::new();
+        prop_assert_eq!((plain.to_f64(), plain.is_integer()), (padded.to_f64(), false));
+        prop_assert_eq!((&plain, hasher.hash_one(&plain)), (&padded, hasher.hash_one(&padded)));
+        prop_assert_eq!(plain.binary_parts(), padded.binary_parts());
+    }
+
+    #[test]
     fn doubles_round_and_display_as_doubles(a in -1e9..1e9_f64, b in 1e-9..1e3_f64) {
         prop_assert_eq!(double(a).checked_add(&double(b)).unwrap().as_exact_f64(), Some(a + b));
         prop_assert_eq!(double(a).checked_div(&double(b)).unwrap().as_exact_f64(), Some(a / b));
