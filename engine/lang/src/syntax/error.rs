@@ -45,34 +45,4 @@ impl SyntaxError {
         let detail = format!("The character U+{:04X} is not used within the language.{advice}", u32::from(character));
         Self::new("Invalid character", detail, range)
     }
-
-    /// The parser's complaint, in terms of the source and not of the masked text that it saw.
-    pub fn from_parser(error: &hcl_edit::parser::Error, text: &str) -> Self {
-        let start = text.floor_char_boundary(error.location().offset());
-        let range = start..text.ceil_char_boundary(start + 1);
-        let message = error.message();
-        if message.contains("nesting depth") {
-            Self::too_deep(range)
-        } else if message.contains("chained binary operators") {
-            Self::new("Nesting too deep", "An expression may chain at most 128 operators.", range)
-        } else if message.contains("redefined attribute") {
-            let range = start..super::mask::name_end(text, start);
-            let name = &text[range.clone()];
-            let detail = format!("The argument {name:?} was already set. Each argument may be set only once.");
-            Self::new("Attribute redefined", detail, range)
-        } else if message.starts_with("invalid expression") {
-            Self::missing_expression(range)
-        } else if message.starts_with("invalid structure") || message.starts_with("unexpected token") {
-            let detail = "An argument or block definition is required here. To set an argument, use the equals sign \
-                          \"=\" to introduce the argument value.";
-            Self::new("Argument or block definition required", detail, range)
-        } else if message.starts_with("expected newline") {
-            Self::new("Missing newline after argument", "An argument or block must end with a newline.", range)
-        } else if message.starts_with("expected `]`") {
-            let detail = "Expected a comma to mark the beginning of the next item, or the closing bracket.";
-            Self::new("Missing item separator", detail, range)
-        } else {
-            Self::new("Invalid syntax", format!("The parser reports: {message}."), range)
-        }
-    }
 }

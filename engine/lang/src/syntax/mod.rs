@@ -13,6 +13,7 @@
 //! ```
 
 mod body;
+mod complaint;
 mod error;
 mod expr;
 pub(crate) mod form;

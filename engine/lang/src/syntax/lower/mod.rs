@@ -76,7 +76,7 @@ fn run<Tree, T>(
             return Err(SyntaxError::new("File too large", detail, 0..0));
         }
         let masked = mask(text, goal)?;
-        let tree = parse(&masked.text).map_err(|error| SyntaxError::from_parser(&error, text))?;
+        let tree = parse(&masked.text).map_err(|error| super::complaint::reword(&error, text, &masked.text))?;
         lower(&mut Lowering { text, origin, masked: &masked, depth: 0 }, &tree)
     };
     outcome().map_err(|error| Diagnostic::error(error.summary, error.detail).at(&origin.span(error.range)))
