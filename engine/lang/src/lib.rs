@@ -27,6 +27,6 @@ mod type_constraint;
 
 pub use eval::{evaluate, evaluate_constant, evaluate_with, traverse};
 pub use reference::{Reference, Target};
-pub use scope::{Host, Scope};
+pub use scope::{Host, Scope, unknown_provider};
 pub use syntax::{Expr, Traversal};
 pub use type_constraint::{TypeConstraint, type_constraint};

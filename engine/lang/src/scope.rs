@@ -28,12 +28,7 @@ pub trait Scope {
 
     /// The signature of `provider::{provider}::{name}`.
     fn provider_function(&self, provider: &str, name: &str) -> Result<Arc<Function>, Diagnostic> {
-        let detail = format!(
-            "There is no function named \"provider::{provider}::{name}\". Ensure that provider name {provider:?} is \
-             declared in this module's required_providers block, and that this provider offers a function named \
-             {name:?}."
-        );
-        Err(Diagnostic::error("Unknown provider function", detail))
+        Err(unknown_provider(provider, name))
     }
 
     /// Calls a provider's function. The arguments suit its signature and have no marks.
@@ -63,4 +58,14 @@ pub trait Host {
 
     /// Fills `bytes` at random.
     fn fill_random(&self, bytes: &mut [u8]);
+}
+
+/// The error for a call to a function of a provider that the module does not require.
+pub fn unknown_provider(provider: &str, name: &str) -> Diagnostic {
+    let detail = format!(
+        "There is no function named \"provider::{provider}::{name}\". Ensure that provider name {provider:?} is \
+             declared in this module's required_providers block, and that this provider offers a function named \
+             {name:?}."
+    );
+    Diagnostic::error("Unknown provider function", detail)
 }

@@ -35,6 +35,11 @@ pub struct Variable {
 }
 
 impl Variable {
+    /// The marks that its value gets.
+    pub fn marks(&self) -> planproof_model::Marks {
+        planproof_model::Marks::of(self.sensitive, self.ephemeral)
+    }
+
     /// The variable's value when it is given this one, or none: with defaults filled in, and converted.
     /// Marks and `validation` blocks are left to the caller. An error points at the declaration.
     pub fn prepare(&self, given: Option<Value>) -> Result<Value, Diagnostics> {

@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::ops::Bound;
+use std::path::{Component, Path};
 use std::sync::Arc;
 
 use super::{Files, Kind, check_size};
+
+const ROOT: &str = "/memory/root";
 
 /// Files held in memory. A folder exists if a file is in it.
 ///
@@ -16,7 +19,22 @@ use super::{Files, Kind, check_size};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
-    by_absolute_path: BTreeMap<PathBuf, Arc<[u8]>>,
+    by_key: BTreeMap<String, Arc<[u8]>>,
+}
+
+/// The absolute form of a path with a slash after each name, so that a folder's key starts those of its files.
+fn key(path: &Path) -> String {
+    let mut key = String::with_capacity(ROOT.len() + path.as_os_str().len() + 2);
+    key.push_str(ROOT);
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => key.extend(["/", &name.to_string_lossy()]),
+            Component::ParentDir => key.truncate(key.rfind('/').unwrap_or(0)),
+            Component::RootDir | Component::Prefix(_) => key.clear(),
+            Component::CurDir => {}
+        }
+    }
+    key + "/"
 }
 
 impl Memory {
@@ -27,12 +45,21 @@ impl Memory {
 
     /// Adds a file, or replaces its content.
     pub fn insert(&mut self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
-        self.by_absolute_path.insert(self.absolute(path.as_ref()), content.as_ref().into());
+        self.by_key.insert(key(path.as_ref()), content.as_ref().into());
     }
 
-    /// The paths at or below `folder`, relative to it.
-    fn below(&self, folder: PathBuf) -> impl Iterator<Item = &Path> {
-        self.by_absolute_path.range(folder.clone()..).map_while(move |(path, _)| path.strip_prefix(&folder).ok())
+    /// What follows `key` in the keys that start with it.
+    fn below<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
+        let from = self.by_key.range::<str, _>((Bound::Included(key), Bound::Unbounded));
+        from.map_while(move |(other, _)| other.strip_prefix(key))
+    }
+
+    fn kind_at(&self, key: &str) -> Option<Kind> {
+        match self.below(key).next() {
+            Some("") => Some(Kind::File),
+            Some(_) => Some(Kind::Folder),
+            None => format!("{ROOT}/").starts_with(key).then_some(Kind::Folder),
+        }
     }
 }
 
@@ -48,11 +75,11 @@ impl<P: AsRef<Path>, C: AsRef<[u8]>> FromIterator<(P, C)> for Memory {
 
 impl Files for Memory {
     fn root(&self) -> &Path {
-        Path::new("/memory/root")
+        Path::new(ROOT)
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.by_absolute_path.get(&self.absolute(path)) {
+        match self.by_key.get(&key(path)) {
             Some(content) => check_size(content.len() as u64).map(|()| content.to_vec()),
             None if self.kind(path).is_some() => Err(io::ErrorKind::IsADirectory.into()),
             None => Err(io::ErrorKind::NotFound.into()),
@@ -60,22 +87,19 @@ impl Files for Memory {
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        match self.kind(path) {
+        let key = key(path);
+        match self.kind_at(&key) {
             Some(Kind::Folder) => {}
             Some(_) => return Err(io::ErrorKind::NotADirectory.into()),
             None => return Err(io::ErrorKind::NotFound.into()),
         }
-        let entries = self.below(self.absolute(path)).filter_map(|relative| relative.iter().next());
-        let mut names: Vec<_> = entries.map(|name| name.to_string_lossy().into_owned()).collect();
+        let mut names: Vec<_> = self.below(&key).filter_map(|rest| Some(rest.split_once('/')?.0)).collect();
         names.dedup();
-        Ok(names)
+        names.sort_unstable();
+        Ok(names.into_iter().map(str::to_owned).collect())
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
-        let path = self.absolute(path);
-        if self.by_absolute_path.contains_key(&path) {
-            return Some(Kind::File);
-        }
-        (self.root().starts_with(&path) || self.below(path).next().is_some()).then_some(Kind::Folder)
+        self.kind_at(&key(path))
     }
 }

@@ -2,12 +2,14 @@
 
 mod disk;
 mod memory;
+mod overlay;
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::Memory;
+pub use overlay::Overlay;
 
 /// A read-only file system with a working folder.
 pub trait Files: Send + Sync {
@@ -47,12 +49,16 @@ pub enum Kind {
 /// assert_eq!(planproof_lang::files::clean(Path::new("./a/../../b/")), Path::new("../b"));
 /// ```
 pub fn clean(path: &Path) -> PathBuf {
-    let mut cleaned = PathBuf::new();
+    let (mut cleaned, mut names) = (PathBuf::with_capacity(path.as_os_str().len()), 0);
     for component in path.components() {
-        match (component, cleaned.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(cleaned.pop()),
-            _ => cleaned.push(component),
+        match component {
+            Component::ParentDir if names > 0 => names -= usize::from(cleaned.pop()),
+            Component::ParentDir if cleaned.has_root() => {}
+            Component::CurDir => {}
+            _ => {
+                names += usize::from(matches!(component, Component::Normal(_)));
+                cleaned.push(component);
+            }
         }
     }
     if cleaned.as_os_str().is_empty() { PathBuf::from(".") } else { cleaned }

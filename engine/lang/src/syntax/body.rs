@@ -24,6 +24,12 @@ impl Body {
         Self { attributes: Vec::new(), blocks: Vec::new(), span, before_override: None }
     }
 
+    /// Whether every evaluation of every expression in it gives the same value.
+    pub fn is_constant(&self) -> bool {
+        self.attributes.iter().all(|attribute| attribute.expr.constant().is_some())
+            && self.blocks.iter().all(|block| block.body.is_constant())
+    }
+
     pub(crate) fn is_set_by_override_alone(&self, name: &str) -> bool {
         self.before_override.as_ref().is_some_and(|names| names.iter().all(|other| other != name))
     }
