@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, Weak};
 
-use planproof_model::{Diagnostic, Diagnostics};
+use planproof_model::{Diagnostic, Diagnostics, Value};
 use tokio::sync::OnceCell;
 
 use super::catalog::Catalog;
@@ -11,6 +11,7 @@ use super::plugin::{Location, Settings};
 use super::process::Process;
 use super::session::{Pool, Session, Setup};
 use crate::proto::{self, calls};
+use crate::translate::Subject;
 
 /// What a plugin's instances have in common.
 #[derive(Default)]
@@ -54,6 +55,21 @@ impl Instance {
     pub(super) async fn process(&self, needs: Needs) -> Result<Arc<Process>, Diagnostics> {
         let mut state = self.state.lock().await;
         Ok(self.session(&mut state, needs).await?.process.clone())
+    }
+
+    /// A process that has accepted a `provider` block is not asked about it again, as it is not configured again.
+    pub(super) async fn validate_once(&self, config: Value) -> Diagnostics {
+        let is_accepted =
+            |session: &Session| session.process.is_usable() && session.validated.as_ref() == Some(&config);
+        if self.state.lock().await.session.as_ref().is_some_and(is_accepted) {
+            return Diagnostics::new();
+        }
+        let said: Diagnostics =
+            self.exchange(calls::ValidateProviderConfig, Needs::Nothing, Subject::Provider, config.clone()).await;
+        if let Some(session) = &mut self.state.lock().await.session {
+            session.validated = Some(config).filter(|_| said.is_empty());
+        }
+        said
     }
 
     /// Makes `request` the configuration, and gives the provider's answer to it, old or new.

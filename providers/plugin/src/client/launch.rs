@@ -26,6 +26,9 @@ const LAST_WORDS: Duration = Duration::from_secs(2);
 const LOG_VARIABLES: [&str; 5] =
     ["TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_HELPER_SCHEMA", "TF_LOG_SDK_MUX"];
 
+/// In percent, between collections. At Go's default of 100, they take a third of a provider's time.
+const GO_HEAP_GROWTH: &str = "300";
+
 /// How a binary is to be run.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Launch {
@@ -82,6 +85,11 @@ impl Launch {
         }
         if let Some(directory) = &self.directory {
             command.current_dir(directory);
+        }
+        if self.clear_environment || std::env::var_os("GOGC").is_none() {
+            command.env("GOGC", GO_HEAP_GROWTH);
+            // Garbage that waits for collection must not count against the limit.
+            command.envs(self.memory_limit.map(|bytes| ("GOMEMLIMIT", (bytes / 4 * 3).to_string())));
         }
         if !self.show_logs {
             command.envs(LOG_VARIABLES.map(|name| (name, "off")));

@@ -35,7 +35,8 @@ use crate::reattach;
 /// A process starts at the first call that needs one, and again after a crash or a timeout. Each
 /// provider configuration has its own, and a changed configuration gets another. Clones of a
 /// `Plugin` share its schema and its idle processes, so tests that use clones of one pay for one
-/// start. Setting an option ends the sharing.
+/// start. Setting an option ends the sharing. A Go provider collects garbage less often than by
+/// default, which takes more memory, unless `GOGC` is set for it.
 ///
 /// Processes end when the last clone and its providers are dropped, or else when this program
 /// does, even if it is killed. They do not get the terminal's Ctrl-C, so a program that catches it

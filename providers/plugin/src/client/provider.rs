@@ -19,7 +19,7 @@ impl Provider for Instance {
     }
 
     async fn validate_provider(&self, config: Value) -> Diagnostics {
-        self.exchange(calls::ValidateProviderConfig, Needs::Nothing, Subject::Provider, config).await
+        self.validate_once(config).await
     }
 
     async fn validate(&self, request: ValidateRequest) -> Diagnostics {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::slice;
 use std::sync::{Arc, Mutex};
 
-use planproof_model::Diagnostics;
+use planproof_model::{Diagnostics, Value};
 
 use super::process::Process;
 use super::{lock, no_errors};
@@ -26,13 +26,15 @@ pub(super) struct Setup {
 /// A process, with the configuration that it has accepted and what it answered.
 pub(super) struct Session {
     pub process: Arc<Process>,
+    /// The last `provider` block in which it found nothing to remark on.
+    pub validated: Option<Value>,
     pub provider: Option<(proto::ConfigureRequest, proto::Outcome)>,
     pub stores: BTreeMap<String, (proto::ConfigureStoreRequest, proto::ConfigureStoreResponse)>,
 }
 
 impl Session {
     pub(super) fn new(process: Process) -> Self {
-        Self { process: Arc::new(process), provider: None, stores: BTreeMap::new() }
+        Self { process: Arc::new(process), validated: None, provider: None, stores: BTreeMap::new() }
     }
 
     /// Whether nothing that it has accepted contradicts `setup`.
