@@ -31,6 +31,7 @@ pub use migration::{Migration, MigrationReport};
 pub use plan::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, Trigger};
 pub use planproof_lang::config::TERRAFORM_VERSION;
 pub use planproof_model as model;
-pub use planproof_model::{Diagnostic, Diagnostics, Origin, Type, Value};
+pub use planproof_model::provider::{Deferred, ProviderFactory};
+pub use planproof_model::{Diagnostic, Diagnostics, Origin, Severity, Type, Value};
 pub use render::Renderer;
 pub use state::State;

@@ -28,6 +28,7 @@ impl Locator {
             let (mode, rest) = match rest {
                 [Step::Attr(kind), rest @ ..] if kind == "data" => (Mode::Data, rest),
                 [Step::Attr(kind), rest @ ..] if kind == "ephemeral" => (Mode::Ephemeral, rest),
+                [Step::Attr(kind), rest @ ..] if kind == "resource" => (Mode::Managed, rest),
                 _ => (Mode::Managed, rest),
             };
             let [Step::Attr(type_name), Step::Attr(name), rest @ ..] = rest else { return None };
@@ -67,6 +68,13 @@ pub(crate) fn instance(text: &str) -> Result<AbsInstance, String> {
 
 /// The steps of a traversal, its root included.
 pub(crate) fn steps(text: &str) -> Option<Vec<Step>> {
+    let is_word = |word: &str| {
+        word.starts_with(|it: char| it.is_ascii_alphabetic())
+            && word.bytes().all(|it| it == b'_' || it.is_ascii_alphanumeric())
+    };
+    if text.split('.').all(is_word) {
+        return Some(text.split('.').map(Step::from).collect());
+    }
     let expression = parse_expression(&SourceFile::new("<address>", text)).ok()?;
     let traversal = expression.as_traversal()?;
     Some([Step::Attr(traversal.root.clone())].into_iter().chain(traversal.steps.iter().cloned()).collect())

@@ -31,7 +31,7 @@ fn case(file: &FileReport, name: &str, status: Status, messages: &Messages) -> T
         Status::Pass => TestCaseStatus::success(),
         Status::Skip => TestCaseStatus::skipped(),
         Status::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     if let Some(first) = messages.errors().next() {
         outcome.set_message(&first.summary).set_description(messages.to_string());

@@ -44,6 +44,9 @@ pub struct Arguments {
     /// After each apply, require an empty plan and an import round trip, and tolerate no legacy inconsistency
     #[arg(long)]
     provider_checks: bool,
+    /// A resource type that the provider checks do not import
+    #[arg(long, value_name = "TYPE", requires = "provider_checks")]
+    skip_import: Vec<String>,
     /// How many operations run at once
     #[arg(long, value_name = "N", default_value = "10")]
     parallelism: NonZeroUsize,
@@ -80,6 +83,7 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 impl Arguments {
     fn to_suite(&self) -> Suite {
         let mut suite = Suite::in_folder(&self.dir).test_folder(&self.test_directory).vars_from_environment();
+        suite = self.skip_import.iter().fold(suite, Suite::skip_import);
         suite = suite.provider_checks(self.provider_checks).verbose(self.verbose).seed(self.seed);
         suite = suite.parallelism(self.parallelism.get()).timeout(self.shared.timeout());
         suite = self.filter.iter().fold(suite, Suite::filter);

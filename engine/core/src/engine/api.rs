@@ -14,6 +14,9 @@ use crate::plan::Action;
 /// Where providers come from. One configuration must always get the same instance.
 pub(crate) trait ProviderPool: Send + Sync {
     fn get(&self, config: &ProviderConfig) -> Option<Arc<dyn Provider>>;
+
+    /// The names that providers were supplied under.
+    fn names(&self) -> Vec<Text>;
 }
 
 /// What a test file stands in for.

@@ -22,7 +22,11 @@ pub(super) struct Connections(RefCell<Vec<Arc<Connection>>>);
 
 impl Connections {
     pub fn get(&self, address: &ProviderConfig) -> Option<Arc<Connection>> {
-        self.0.borrow().iter().find(|connection| *connection.address == *address).cloned()
+        self.0
+            .borrow()
+            .iter()
+            .find(|connection| std::ptr::eq(&*connection.address, address) || *connection.address == *address)
+            .cloned()
     }
 
     pub async fn open(&self, engine: &Engine, address: &ProviderConfig) -> Result<Arc<Connection>, Diagnostics> {
@@ -32,8 +36,10 @@ impl Connections {
         let provider = engine.providers.get(address).ok_or_else(|| {
             let source = &address.source;
             let detail = format!("This configuration requires provider {source}, but that provider isn't available.");
-            Diagnostic::error("Missing required provider", detail)
-                .with_help(format!("supply a provider named {:?}", source.name))
+            let mut error = Diagnostic::error("Missing required provider", detail);
+            let names = engine.providers.names();
+            error.notes.extend((!names.is_empty()).then(|| format!("the providers supplied are {names:?}")));
+            error.with_help(format!("supply a provider named {:?}", source.name))
         })?;
         let schema = provider.schema().await?;
         let connection = Arc::new(Connection { address: Arc::new(address.clone()), provider, schema });

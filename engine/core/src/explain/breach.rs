@@ -7,7 +7,8 @@ use planproof_model::{Diagnostic, Marks, Path, Span, Step};
 
 use super::{Cause, Difference, differences};
 
-const BUG: &str = "This is a bug in the provider, which should be reported in the provider's own issue tracker.";
+pub(crate) const PROVIDER_BUG: &str =
+    "This is a bug in the provider, which should be reported in the provider's own issue tracker.";
 
 /// The most differences that one violation lists.
 const MAX_DIFFERENCES: usize = 5;
@@ -142,7 +143,7 @@ impl Breach<'_> {
             };
             let detail = format!(
                 "Provider {config} returned a value for the write-only attribute \"{at}\" {when}. \
-                 Write-only attributes cannot be read back from the provider. {BUG}"
+                 Write-only attributes cannot be read back from the provider. {PROVIDER_BUG}"
             );
             return (summary, detail);
         }
@@ -213,6 +214,6 @@ impl Breach<'_> {
                 ),
             ),
         };
-        (summary, format!("{fault}.\n\n{BUG}"))
+        (summary, format!("{fault}.\n\n{PROVIDER_BUG}"))
     }
 }

@@ -89,7 +89,9 @@ impl Cause {
             Self::Rounding => "keep the configured number instead of one that went through a narrower type",
             Self::Order => "declare the attribute as a set, or put the API's elements in the configured order",
             Self::Repeats => "declare the attribute as a set, or refuse repeated elements in validation",
-            Self::NullVersusEmpty => "when the API does not tell unset from empty, keep whichever was configured",
+            Self::NullVersusEmpty => {
+                "when the API does not tell unset from empty, keep whichever was configured (`empty_is_null`)"
+            }
             Self::ServerDefault => {
                 "if the API has a default, declare the attribute optional and computed; \
  if this is an old value, make `update` clear it"

@@ -2,6 +2,7 @@
 
 mod calls;
 mod checks;
+mod clean_up;
 mod failure;
 mod outcome;
 mod plan;

@@ -19,6 +19,7 @@ pub(super) struct Check<'a> {
 impl<'a> Check<'a> {
     pub fn run(migration: &'a Migration) -> MigrationReport {
         let mut check = Self { migration, report: MigrationReport::default() };
+        check.report.had_steps = !migration.steps.is_empty();
         check.report.incomplete = check.all_stages().is_none();
         check.report
     }

@@ -13,6 +13,7 @@ pub struct MigrationReport {
     pub(super) findings: Diagnostics,
     pub(super) tolerated: Diagnostics,
     pub(super) incomplete: bool,
+    pub(super) had_steps: bool,
     pub(super) secrets: Secrets,
 }
 
@@ -46,6 +47,7 @@ impl MigrationReport {
         let (errors, warnings) = (self.findings.errors().count(), self.findings.warnings().count());
         text += match (self.incomplete, self.passed()) {
             (true, _) => "The migration could not be checked",
+            (_, true) if !self.had_steps => "The schemas are compatible, and no configuration was applied",
             (_, true) => "The migration is safe",
             (_, false) => "The migration is not safe",
         };

@@ -19,7 +19,7 @@ use crate::Outcome;
 /// use planproof::{Diagnostic, Renderer};
 ///
 /// let diagnostic = Diagnostic::error("No such queue", "").with_help("create it first");
-/// assert_eq!(Renderer::plain().render(&diagnostic), "error: No such queue\n |\n = help: create it first");
+/// assert_eq!(Renderer::plain().render(&diagnostic), "error: No such queue\n = help: create it first");
 /// ```
 #[derive(Clone, Default)]
 pub struct Renderer {
@@ -70,7 +70,12 @@ impl Renderer {
         let group = group.elements(notes).elements(diagnostic.help.iter().map(|help| Level::HELP.message(safe(help))));
         let renderer =
             if self.colour { annotate_snippets::Renderer::styled() } else { annotate_snippets::Renderer::plain() };
-        renderer.render(&[group])
+        let text = renderer.render(&[group]);
+        // Without source, the gutter under the headline has nothing to hold.
+        let is_gutter = |(at, line): &(usize, &str)| {
+            *at == 1 && diagnostic.span.is_none() && !line.contains('=') && line.contains('|')
+        };
+        text.lines().enumerate().filter(|line| !is_gutter(line)).map(|(_, line)| line).collect::<Vec<_>>().join("\n")
     }
 }
 

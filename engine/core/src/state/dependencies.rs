@@ -19,12 +19,20 @@ pub(crate) struct DependencyGraph {
 /// The resources that can be reached from some nodes, those nodes themselves aside.
 #[derive(Clone, Default)]
 pub(crate) struct Dependencies {
-    pub origins: Vec<(Arc<DependencyGraph>, u32)>,
+    /// Apart from the others, which are rare, so that a copy allocates nothing.
+    first: Option<Origin>,
+    others: Vec<Origin>,
 }
+
+type Origin = (Arc<DependencyGraph>, u32);
 
 impl Dependencies {
     pub fn of(graph: &Arc<DependencyGraph>, node: u32) -> Self {
-        Self { origins: vec![(graph.clone(), node)] }
+        Self { first: Some((graph.clone(), node)), others: Vec::new() }
+    }
+
+    pub fn origins(&self) -> impl Iterator<Item = &Origin> {
+        self.first.iter().chain(&self.others)
     }
 
     /// From a state file's list.
@@ -40,9 +48,9 @@ impl Dependencies {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for (graph, node) in &other.origins {
-            if !self.origins.iter().any(|(own, at)| Arc::ptr_eq(own, graph) && at == node) {
-                self.origins.push((graph.clone(), *node));
+        for (graph, node) in other.origins() {
+            if !self.origins().any(|(own, at)| Arc::ptr_eq(own, graph) && at == node) {
+                self.others.extend(self.first.replace((graph.clone(), *node)));
             }
         }
     }
@@ -50,7 +58,7 @@ impl Dependencies {
     /// All of them, each once.
     pub fn list(&self) -> BTreeSet<&ConfigResource> {
         let mut found = BTreeSet::new();
-        for (graph, origin) in &self.origins {
+        for (graph, origin) in self.origins() {
             let (mut pending, mut seen) = (vec![*origin], HashSet::new());
             while let Some(node) = pending.pop() {
                 for &next in graph.edges[node as usize].iter().filter(|next| seen.insert(**next)) {

@@ -77,7 +77,7 @@ impl State {
 
     /// Forgets an instance, as `terraform state rm` does. Says whether there was one.
     pub fn remove(&mut self, address: &str) -> bool {
-        locator::instance(address).is_ok_and(|address| self.instances.remove(&address).is_some())
+        locator::instance(address).is_ok_and(|address| Arc::make_mut(&mut self.instances).remove(&address).is_some())
     }
 
     /// Marks an object for replacement, as `terraform taint` does. Says whether there was one.
@@ -105,7 +105,8 @@ impl State {
     }
 
     fn edit(&mut self, address: &str, change: impl FnOnce(&mut Object)) -> bool {
-        let instance = locator::instance(address).ok().and_then(|address| self.instances.get_mut(&address));
+        let instance =
+            locator::instance(address).ok().and_then(|address| Arc::make_mut(&mut self.instances).get_mut(&address));
         instance.and_then(|instance| instance.current.as_mut()).map(Arc::make_mut).map(change).is_some()
     }
 }

@@ -5,6 +5,7 @@ mod file;
 mod inspect;
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::RangeFrom;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -18,7 +19,8 @@ use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 /// The objects and root outputs that a configuration has made.
 #[derive(Clone, Default)]
 pub struct State {
-    pub(crate) instances: BTreeMap<AbsInstance, Instance>,
+    /// Shared until one side changes it, since each step copies the state several times.
+    pub(crate) instances: Arc<BTreeMap<AbsInstance, Instance>>,
     pub(crate) outputs: BTreeMap<Text, Output>,
     pub(crate) envelope: Arc<Envelope>,
 }
@@ -94,8 +96,13 @@ impl State {
         provider: &Arc<ProviderConfig>,
         object: Option<Arc<Object>>,
     ) {
-        let vacant = || Instance { provider: provider.clone(), current: None, deposed: BTreeMap::new() };
-        let instance = self.instances.entry(address.clone()).or_insert_with(vacant);
+        let mut entry = match Arc::make_mut(&mut self.instances).entry(address.clone()) {
+            Entry::Occupied(entry) => entry,
+            Entry::Vacant(entry) => {
+                entry.insert_entry(Instance { provider: provider.clone(), current: None, deposed: BTreeMap::new() })
+            }
+        };
+        let instance = entry.get_mut();
         instance.provider = provider.clone();
         match (deposed, object) {
             (None, object) => instance.current = object,
@@ -103,7 +110,7 @@ impl State {
             (Some(key), None) => drop(instance.deposed.remove(key)),
         }
         if instance.current.is_none() && instance.deposed.is_empty() {
-            self.instances.remove(address);
+            entry.remove();
         }
     }
 

@@ -129,6 +129,7 @@ impl<'a> FileRun<'a> {
             expect_failures: run.expect_failures.clone(),
             extra,
             provider_checks: self.suite.provider_checks,
+            not_imported: self.suite.not_imported.clone(),
             verbose: self.suite.verbose,
         })
     }

@@ -27,6 +27,8 @@ pub(super) struct Job {
     /// What the assertions see beside the module.
     pub extra: Bindings,
     pub provider_checks: bool,
+    /// The types that the provider checks do not import.
+    pub not_imported: Vec<String>,
     pub verbose: bool,
 }
 
@@ -100,6 +102,7 @@ impl Job {
             run.record.operations.iter().filter(|(action, _)| matches!(action, Action::Create | Action::Update));
         let real = changed.map(|(_, address)| address).filter(|address| !self.stand_ins.covers(address));
         let chosen: Vec<String> = real
+            .filter(|it| !self.not_imported.iter().any(|name| it.resource.type_name == *name))
             .filter(|it| it.resource.type_name != "terraform_data" && seen.insert(it.config()))
             .map(ToString::to_string)
             .collect();
@@ -111,6 +114,9 @@ impl Job {
             for refusal in run.record.diagnostics[said..].iter_mut().filter(|it| it.is_error() && is_refusal(it)) {
                 refusal.severity = Severity::Warning;
                 refusal.notes.push(format!("the import of {address} was not checked"));
+            }
+            for error in run.record.diagnostics[said..].iter_mut().filter(|it| it.is_error()) {
+                error.help = vec!["if its `id` is not what the type is imported by, name the type in `--skip-import` or `Suite::skip_import`".into()];
             }
         }
         if run.record.diagnostics[before..].iter().any(|it| it.is_error()) { Err(Stopped) } else { Ok(()) }

@@ -34,6 +34,8 @@ use planproof_model::{Diagnostic, Diagnostics, Value};
 
 use crate::Harness;
 use file::FileRun;
+#[cfg(feature = "libtest")]
+pub use libtest_mimic;
 pub use report::{FileReport, Messages, Progress, Report, RunReport, Status};
 
 type Factories = Vec<(String, Arc<dyn ProviderFactory>)>;
@@ -50,6 +52,7 @@ pub struct Suite {
     inputs: Inputs,
     filters: Vec<PathBuf>,
     provider_checks: bool,
+    not_imported: Vec<String>,
     verbose: bool,
     seed: u64,
     parallelism: Option<usize>,
@@ -68,6 +71,7 @@ impl Suite {
             inputs: Inputs::default(),
             filters: Vec::new(),
             provider_checks: false,
+            not_imported: Vec::new(),
             verbose: false,
             seed: 0,
             parallelism: None,
@@ -134,6 +138,12 @@ impl Suite {
         Self { provider_checks, ..self }
     }
 
+    /// Leaves a resource type out of the provider checks' import, for one that its `id` does not lead back to.
+    pub fn skip_import(mut self, type_name: impl Into<String>) -> Self {
+        self.not_imported.push(type_name.into());
+        self
+    }
+
     /// Keeps the text of each run's plan in [`RunReport::plan`].
     pub fn verbose(self, verbose: bool) -> Self {
         Self { verbose, ..self }
@@ -176,11 +186,8 @@ impl Suite {
         let mut files = load_tests(&disk, &self.test_folder, &self.inputs)?;
         let names: Vec<PathBuf> = files.iter().map(|file| PathBuf::from(&file.name)).collect();
         if let Some(stranger) = self.filters.iter().find(|filter| !names.contains(filter)) {
-            let known = files.iter().map(|file| file.name.as_str());
-            let hint = planproof_lang::suggest::did_you_mean(&stranger.to_string_lossy(), known);
-            return Err(
-                Diagnostic::error("Unknown test file", format!("There is no test file {stranger:?}.{hint}")).into()
-            );
+            let detail = format!("There is no test file {stranger:?}. The test files are {names:?}.");
+            return Err(Diagnostic::error("Unknown test file", detail).into());
         }
         files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
         let mut suite = self.clone();

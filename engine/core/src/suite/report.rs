@@ -11,6 +11,7 @@ use crate::{Outcome, Renderer};
 
 /// The verdict on a run, or the worst of several. It displays as in `terraform test -json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Status {
     /// Not run, because something that it needs has an error.
     Skip,

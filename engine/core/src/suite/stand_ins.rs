@@ -156,4 +156,8 @@ impl ProviderPool for Providers {
             Kind::Mocked { .. } => Arc::new(Mock { real, given: None, is_override: false, seed: self.stand_ins.seed }),
         })
     }
+
+    fn names(&self) -> Vec<planproof_model::Text> {
+        self.real.names()
+    }
 }

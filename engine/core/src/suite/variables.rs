@@ -6,7 +6,7 @@ use planproof_lang::config::Module;
 use planproof_lang::config::testing::{Run, TestFile};
 use planproof_lang::files::Disk;
 use planproof_lang::{Expr, Reference, Target, evaluate};
-use planproof_model::{Diagnostic, Diagnostics, Marks, Text, Value};
+use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::scope::{Bindings, TestScope, invalid_reference};
 
@@ -181,11 +181,9 @@ impl<'a> Variables<'a> {
         if !self.settled.contains_key(name) {
             let result = match (self.file.declarations.get(name), self.file.variables.get(name)) {
                 (Some(variable), _) => {
-                    let mark = |is_set, marks| if is_set { marks } else { Marks::NONE };
-                    let marks = mark(variable.sensitive, Marks::SENSITIVE) | mark(variable.ephemeral, Marks::EPHEMERAL);
                     let prepared =
                         self.file.external.of(variable).transpose().and_then(|given| variable.prepare(given));
-                    prepared.map(|value| value.marked(marks)).map_err(Halt::from)
+                    prepared.map(|value| value.marked(variable.marks())).map_err(Halt::from)
                 }
                 (None, Some(expr)) => self.defined(name, expr),
                 (None, None) => return Ok(None),

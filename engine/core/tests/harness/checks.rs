@@ -32,6 +32,36 @@ fn plan_checks_say_what_they_found() {
 }
 
 #[test]
+fn a_slip_in_an_address_does_not_pass_for_absence() {
+    let applied = Toy::new().harness().apply(thing("count = 1"));
+    assert_mismatch(applied.try_expect_absent("toy_thing.a"), "the state has toy_thing.a[0]");
+    assert_mismatch(applied.try_expect_absent("toy_thng.a[0]"), r#"Did you mean "toy_thing"?"#);
+    assert_mismatch(applied.try_expect_value("toy_thing.a[0].nam", "x"), r#"Did you mean "name"?"#);
+    applied.expect_absent("toy_thing.a[1]");
+}
+
+#[test]
+fn a_module_call_can_silence_the_deprecations_inside_it() {
+    let output = |why| format!("output \"old\" {{\n value = 1\n deprecated = \"{why}\"\n}}\n");
+    let call = |name, more| {
+        format!(
+            "module \"m\" {{\n source = \"./{name}\"\n {more}\n}}\nresource \"terraform_data\" \"a\" {{ input = module.m.old }}\n"
+        )
+    };
+    let warnings = |more| {
+        let files = [
+            ("main.tf", call("a", more)),
+            ("a/main.tf", call("b", "") + &output("outer")),
+            ("a/b/main.tf", output("inner")),
+        ];
+        let outcome = Harness::new().validate(planproof::Step::files(files));
+        outcome.diagnostics().iter().map(|warning| warning.detail.clone()).collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(warnings(""), ["inner".into(), "outer".into()].into());
+    assert_eq!(warnings("ignore_nested_deprecations = true"), ["outer".into()].into());
+}
+
+#[test]
 fn state_checks_say_what_they_found() {
     let applied = Toy::new().harness().apply(thing("") + r#"output "id" { value = toy_thing.a.id }"#);
     applied

@@ -153,6 +153,7 @@ impl Graph {
         let block = Block {
             address,
             body: None,
+            constant: None,
             span: span.clone(),
             repetition: Default::default(),
             lifecycle: Default::default(),

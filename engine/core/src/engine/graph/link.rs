@@ -62,6 +62,7 @@ impl Graph {
             node.problems.extend(problems.into_iter().filter(|_| has_schema));
             if let Kind::Block(block) = &mut node.kind {
                 block.self_reference = self_reference;
+                block.constant = block.body.as_ref().is_some_and(|body| body.is_constant()).then(Default::default);
                 block.sound = Sound { body: sound.body && has_schema, ..sound };
             }
         }

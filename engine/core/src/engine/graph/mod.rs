@@ -6,14 +6,14 @@ mod references;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use planproof_lang::Expr;
 use planproof_lang::config::{Call, Check, Import, Lifecycle, Local, Output, ProviderBlock, Repetition, Variable};
 use planproof_lang::syntax::Body;
 use planproof_model::address::{AbsInstance, ConfigResource, Key, Mode, ModulePath, ProviderConfig, Resource};
 use planproof_model::schema::Schema;
-use planproof_model::{Diagnostics, Marks, Span, Text, Value};
+use planproof_model::{Diagnostics, Span, Text, Value};
 pub(super) use references::{Available, check_path};
 
 use crate::state::DependencyGraph;
@@ -94,6 +94,8 @@ pub(super) struct Provider {
 pub(super) struct Block {
     pub address: ConfigResource,
     pub body: Option<Arc<Body>>,
+    /// Where the body's value is kept, if it is the same for every instance in every phase.
+    pub constant: Option<OnceLock<Value>>,
     pub span: Span,
     pub repetition: Repetition,
     pub lifecycle: Lifecycle,
@@ -217,16 +219,4 @@ impl Block {
     pub fn is_resource(&self) -> bool {
         self.mode() != Mode::Action
     }
-}
-
-impl Input {
-    pub fn marks(&self) -> Marks {
-        marks(self.variable.sensitive, self.variable.ephemeral)
-    }
-}
-
-/// The marks that a declaration's `sensitive` and `ephemeral` arguments give.
-pub(super) fn marks(sensitive: bool, ephemeral: bool) -> Marks {
-    let mark = |is_set, mark| if is_set { mark } else { Marks::NONE };
-    mark(sensitive, Marks::SENSITIVE) | mark(ephemeral, Marks::EPHEMERAL)
 }

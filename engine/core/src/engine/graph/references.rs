@@ -135,10 +135,19 @@ impl Graph {
             [Step::Attr(output), ..] | [Step::Index(_), Step::Attr(output), ..] => child.outputs.get(output).copied(),
             _ => None,
         };
-        if let Some(Kind::Output(_, output)) = output.map(|node| &self.nodes[node].kind) {
+        if let Some(Kind::Output(_, output)) = output.map(|node| &self.nodes[node].kind)
+            && !self.ignores_deprecations(id)
+        {
             problems.extend(output.deprecated.iter().map(|why| Diagnostic::warning("Deprecated value used", &**why)));
         }
         Ok(output.or(child.call.map(|(_, done)| done)))
+    }
+
+    /// Whether a module is called, at any remove, with `ignore_nested_deprecations`.
+    fn ignores_deprecations(&self, id: ModuleId) -> bool {
+        let call = |module: ModuleId| self.modules[module].call.map(|(call, _)| &self.nodes[call]);
+        std::iter::successors(call(id), |node| call(node.module))
+            .any(|node| matches!(&node.kind, Kind::Call(_, call) if call.ignore_nested_deprecations))
     }
 
     fn undeclared(&self, id: ModuleId, resource: &Resource) -> Diagnostic {

@@ -117,6 +117,6 @@ impl Walk<'_> {
             return self.store.state.lock().put(address, None, provider, None);
         }
         let change = Change::blank(address, provider, &Arc::default(), Action::Delete);
-        self.draft.borrow_mut().changes.insert((address.clone(), None), change);
+        self.draft.borrow_mut().changes.add(change);
     }
 }

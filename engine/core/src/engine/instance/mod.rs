@@ -15,7 +15,7 @@ use std::sync::Arc;
 use planproof_lang::decode::{decode, span_of};
 use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
 use planproof_model::contract::{Violation, check_shape, check_write_only};
-use planproof_model::convert::{conforms, convert};
+use planproof_model::convert::convert;
 use planproof_model::provider::{ConfigRequest, Deferred, Provider, ValidateRequest};
 use planproof_model::schema::Schema;
 use planproof_model::{Diagnostic, Diagnostics, Marks, Path, Span, Value};
@@ -26,10 +26,7 @@ use super::graph::{Block, NodeId};
 use super::tasks::{Failed, Outcome};
 use super::values::{Phase, Site};
 use super::walk::{Rule, Walk};
-use crate::explain::{self, Breach, Stage};
-
-const PROVIDER_BUG: &str =
-    "This is a bug in the provider, which should be reported in the provider's own issue tracker.";
+use crate::explain::{self, Breach, PROVIDER_BUG, Stage};
 
 /// One instance, with all that is needed to ask its provider about it.
 pub(super) struct Subject<'a> {
@@ -86,7 +83,12 @@ impl<'a> Subject<'a> {
             let detail = format!("{} has no resource block. Add the generated one, and plan again.", self.address);
             return Err(self.fail("Resource has no configuration", detail));
         };
-        let config = self.walk.with_scope(&self.site, |scope| decode(body, schema, scope)).await?;
+        let constant = self.block.and_then(|block| block.constant.as_ref());
+        let config = match constant.and_then(|kept| kept.get()) {
+            Some(kept) => kept.clone(),
+            None => self.walk.with_scope(&self.site, |scope| decode(body, schema, scope)).await?,
+        };
+        constant.map(|kept| kept.get_or_init(|| config.clone()));
         if config.deep_marks().is_ephemeral() && !matches!(self.address.resource.mode, Mode::Ephemeral | Mode::List) {
             let is_write_only = |path: &Path| {
                 schema.members_along(path).any(|member| member.as_attribute().is_some_and(|it| it.write_only))
@@ -147,7 +149,8 @@ impl<'a> Subject<'a> {
     /// An answer with the types that the plugin protocol would have given its untyped nulls and unknowns.
     pub fn typed(&self, answer: Value) -> Value {
         let ty = self.schema.block.ty();
-        if answer.ty() == ty || (!answer.is_null() && conforms(answer.ty(), ty)) {
+        let is_typed = if answer.is_null() { answer.ty() == ty } else { answer.conforms_to(ty) };
+        if is_typed {
             return answer;
         }
         convert(&answer, ty).unwrap_or(answer)
@@ -177,6 +180,9 @@ impl<'a> Subject<'a> {
 
     /// Reports diagnostics as being about this instance.
     pub fn hear(&self, mut said: Diagnostics) -> Outcome {
+        if said.is_empty() {
+            return Ok(());
+        }
         for diagnostic in said.iter_mut() {
             diagnostic.span = self.span(diagnostic.path.as_ref().unwrap_or(&Path::root()));
             // A validation stands for every instance, and would be repeated by the plan.
@@ -199,7 +205,7 @@ impl<'a> Subject<'a> {
 
     /// Fails on any violation. The marks of `marked` say what else the message must not show.
     pub fn require(&self, stage: Stage, call: &'static str, violations: Vec<Violation>, marked: &[&Value]) -> Outcome {
-        self.walk.say(self.explain(stage, call, violations, marked))
+        if violations.is_empty() { Ok(()) } else { self.walk.say(self.explain(stage, call, violations, marked)) }
     }
 
     /// As `require`, but a provider with the legacy type system gets away with it.
@@ -211,7 +217,7 @@ impl<'a> Subject<'a> {
         violations: Vec<Violation>,
         marked: &[&Value],
     ) -> Outcome {
-        if !legacy || self.walk.engine.strict_legacy {
+        if !legacy || violations.is_empty() || self.walk.engine.strict_legacy {
             return self.require(stage, call, violations, marked);
         }
         let findings = self.explain(stage, call, violations, marked);
@@ -220,9 +226,6 @@ impl<'a> Subject<'a> {
     }
 
     fn explain(&self, stage: Stage, call: &'static str, violations: Vec<Violation>, marked: &[&Value]) -> Diagnostics {
-        if violations.is_empty() {
-            return Diagnostics::new();
-        }
         let secret = Marks::SENSITIVE | Marks::EPHEMERAL;
         let sensitive: Vec<Path> = marked.iter().flat_map(|value| value.marked_paths(secret)).collect();
         let (address, provider, block) = (self.address, &*self.connection.address, &self.schema.block);
@@ -269,11 +272,15 @@ impl<'a> Subject<'a> {
 
     /// `value` with the sensitive marks of `like`, and those of the schema.
     fn marked_like(&self, value: &Value, like: &Value) -> Value {
+        if !like.deep_marks().is_sensitive() {
+            return self.schema.block.mark_sensitive(value);
+        }
         self.schema.block.mark_sensitive(&value.marked_at(&like.marked_paths(Marks::SENSITIVE), Marks::SENSITIVE))
     }
 }
 
 /// Whether two unmarked values are known to be equal.
 fn same(left: &Value, right: &Value) -> bool {
-    (left.is_wholly_known() && left == right) || left.equals(right).as_bool() == Some(true)
+    // Only what is wholly known is certainly equal to anything.
+    left.is_wholly_known() && right.is_wholly_known() && (left == right || left.equals(right).as_bool() == Some(true))
 }

@@ -136,8 +136,8 @@ impl Subject<'_> {
             walk.with_scope(&self.site, |scope| Ok((trigger.instance(scope)?, trigger.attribute(scope)?))).await?;
         let address = AbsInstance { module: self.address.module.clone(), ..named };
         let is_whole = address.key == Key::None && path.is_empty();
-        let draft = walk.draft.borrow();
-        let found = draft.changes.range((address.clone(), None)..).map(|(_, change)| change).next();
+        let draft = &mut *walk.draft.borrow_mut();
+        let found = draft.changes.at_or_after(&address);
         let is_it = |change: &&Change| match is_whole {
             true => change.address.containing() == address.containing(),
             false => change.address == address && change.deposed.is_none(),
@@ -229,7 +229,7 @@ impl Subject<'_> {
                 instances.updated |= change.action == Action::Update || change.action.is_replace();
             }
         }
-        draft.changes.insert((change.address.clone(), change.deposed.clone()), change);
+        draft.changes.add(change);
         true
     }
 

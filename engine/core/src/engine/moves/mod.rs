@@ -118,7 +118,8 @@ impl Moves {
         if !is_free {
             return self.blocked.push((from, to));
         }
-        state.instances.remove(&from).map(|instance| state.instances.insert(to.clone(), instance));
+        let instances = std::sync::Arc::make_mut(&mut state.instances);
+        instances.remove(&from).map(|instance| instances.insert(to.clone(), instance));
         let origin = self.previous.remove(&from).unwrap_or(from);
         self.previous.insert(to, origin);
     }

@@ -55,7 +55,7 @@ impl Run<'_> {
         let Draft {
             changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
         } = draft;
-        let changes: Vec<_> = changes.into_values().collect();
+        let changes = changes.into_sorted();
         let refreshing = options.mode == PlanMode::RefreshOnly;
         let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, stored, &state);
         if is_unchanged {

@@ -36,11 +36,13 @@ struct Builder<'a> {
     tasks: Tasks,
     /// By node: the task that is done when the node and all of its instances are.
     done: Vec<TaskId>,
-    /// The tasks of the instances with one key, in all instances of their module.
+    /// By node: whether some reference names one of its instances.
+    is_keyed: Vec<bool>,
+    /// Of those nodes, the tasks of the instances with one key, in all instances of their module.
     keyed: HashMap<(NodeId, &'a Key), Vec<TaskId>>,
     /// By resource node: the tasks of its actions.
     triggered: HashMap<NodeId, Vec<TaskId>>,
-    sides: Sides,
+    sides: Sides<'a>,
     deposed_keys: HashMap<usize, Text>,
 }
 
@@ -51,11 +53,15 @@ impl Tasks {
             Kind::Check(..) => !planned.destroying,
             _ => true,
         };
-        let nodes = graph.nodes.iter().enumerate();
+        let mut is_keyed = vec![false; graph.nodes.len()];
+        for edge in graph.nodes.iter().flat_map(|node| &node.edges) {
+            is_keyed[edge.to] |= edge.key.is_some();
+        }
         let mut builder = Builder {
+            is_keyed,
             graph,
             planned,
-            tasks: Tasks::new(nodes.map(|(id, node)| if wanted(&node.kind) { Task::Node(id) } else { Task::Join })),
+            tasks: Tasks::unordered(graph, wanted),
             done: (0..graph.nodes.len()).collect(),
             keyed: HashMap::new(),
             triggered: HashMap::new(),
@@ -113,11 +119,14 @@ impl<'a> Builder<'a> {
             };
             if makes {
                 let task = self.tasks.add(Task::Make(at));
-                let mut endpoint = Endpoint::stored(task, address, state).of_provider(&change.provider);
+                let stored = state.object(address, None);
+                let mut endpoint = Endpoint::new(task, address, stored).of_provider(&change.provider);
                 if let Some((node, _)) = declared {
                     self.join_instance(task, node);
-                    self.keyed.entry((node, &address.key)).or_default().push(task);
-                    if state.object(address, None).is_none() {
+                    if self.is_keyed[node] {
+                        self.keyed.entry((node, &address.key)).or_default().push(task);
+                    }
+                    if stored.is_none() {
                         endpoint.dependencies = Dependencies::of(&self.graph.apply_dependencies, node as u32);
                     }
                 }
@@ -129,11 +138,12 @@ impl<'a> Builder<'a> {
                 if *action == Action::CreateThenDelete {
                     deposed = Some(self.deposed_keys.entry(at).insert_entry(unused_key(state, change)).get().clone());
                 }
-                let stored_flag = state.object(address, None).is_some_and(|object| object.create_before_destroy);
+                let stored = state.object(address, None);
+                let stored_flag = stored.is_some_and(|object| object.create_before_destroy);
                 let comes_last = *action != Action::Forget && (deposed.is_some() || stored_flag);
                 let task = self.tasks.add(Task::Remove(at, deposed));
                 self.tasks.wait_for_provider(self.graph, task, address, &change.provider, &mut implied)?;
-                let endpoint = Endpoint::stored(task, address, state).of_provider(&change.provider);
+                let endpoint = Endpoint::new(task, address, stored).of_provider(&change.provider);
                 self.sides.removals.push(Endpoint { comes_last, ..endpoint });
             }
         }
@@ -182,7 +192,7 @@ impl<'a> Builder<'a> {
         }
         let mut removals: HashMap<NodeId, Vec<TaskId>> = HashMap::new();
         for removal in &self.sides.removals {
-            if let Some((node, _)) = self.graph.block_of(&removal.address).filter(|(_, it)| !it.triggers.is_empty()) {
+            if let Some((node, _)) = self.graph.block_of(removal.address).filter(|(_, it)| !it.triggers.is_empty()) {
                 removals.entry(node).or_default().push(removal.task);
             }
         }
@@ -213,7 +223,7 @@ impl<'a> Builder<'a> {
 
     /// A check block's data source is read after every change to a managed resource.
     fn hold_back_checks(&mut self) {
-        let is_nested = |it: &&Endpoint| self.graph.block_of(&it.address).is_some_and(|(_, it)| it.check.is_some());
+        let is_nested = |it: &&Endpoint| self.graph.block_of(it.address).is_some_and(|(_, it)| it.check.is_some());
         let reads = self.sides.creations.iter().filter(|it| it.address.resource.mode == Mode::Data).filter(is_nested);
         let reads: Vec<TaskId> = reads.map(|read| read.task).collect();
         if reads.is_empty() {

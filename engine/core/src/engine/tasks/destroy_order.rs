@@ -10,29 +10,29 @@ use petgraph::Direction;
 use planproof_model::address::{AbsInstance, ConfigResource, ModuleInstance, ModulePath, ProviderConfig};
 
 use super::{Task, TaskId, Tasks};
-use crate::state::{Dependencies, DependencyGraph, State};
+use crate::state::{Dependencies, DependencyGraph, Object};
 
 /// The creating or the deleting half of a change.
-pub(super) struct Endpoint {
+pub(super) struct Endpoint<'a> {
     pub task: TaskId,
-    pub address: AbsInstance,
+    pub address: &'a AbsInstance,
     pub dependencies: Dependencies,
-    pub provider: Option<Arc<ProviderConfig>>,
+    pub provider: Option<&'a Arc<ProviderConfig>>,
     /// A deletion under `create_before_destroy`.
     pub comes_last: bool,
     /// A creating half that only checks conditions.
     pub is_idle: bool,
 }
 
-impl Endpoint {
+impl<'a> Endpoint<'a> {
     /// A deposed object goes by the dependencies of the current one.
-    pub fn stored(task: TaskId, address: &AbsInstance, state: &State) -> Self {
-        let dependencies = state.object(address, None).map(|object| object.dependencies.clone()).unwrap_or_default();
-        Self { task, address: address.clone(), dependencies, provider: None, comes_last: false, is_idle: false }
+    pub fn new(task: TaskId, address: &'a AbsInstance, current: Option<&Arc<Object>>) -> Self {
+        let dependencies = current.map(|object| object.dependencies.clone()).unwrap_or_default();
+        Self { task, address, dependencies, provider: None, comes_last: false, is_idle: false }
     }
 
-    pub fn of_provider(self, provider: &Arc<ProviderConfig>) -> Self {
-        Self { provider: Some(provider.clone()), ..self }
+    pub fn of_provider(self, provider: &'a Arc<ProviderConfig>) -> Self {
+        Self { provider: Some(provider), ..self }
     }
 
     /// Dependencies name blocks, but do not cross between instances of one module.
@@ -42,35 +42,38 @@ impl Endpoint {
 }
 
 #[derive(Default)]
-pub(super) struct Sides {
-    pub creations: Vec<Endpoint>,
-    pub removals: Vec<Endpoint>,
+pub(super) struct Sides<'a> {
+    pub creations: Vec<Endpoint<'a>>,
+    pub removals: Vec<Endpoint<'a>>,
 }
 
 /// One kind of edge between objects and those that they depend on.
 struct Rule<'a> {
-    dependents: Vec<&'a Endpoint>,
-    dependencies: Vec<&'a Endpoint>,
+    dependents: Vec<&'a Endpoint<'a>>,
+    dependencies: Vec<&'a Endpoint<'a>>,
     dependents_first: bool,
     /// Terraform drops such an edge if it joins two providers and closes a cycle.
     is_optional: bool,
 }
 
-impl Sides {
+impl Sides<'_> {
     /// The two halves at each address, the later one first.
     fn replacements(&self) -> Vec<(TaskId, TaskId)> {
         if self.removals.is_empty() {
             return Vec::new();
         }
-        let creations: HashMap<_, _> = self.creations.iter().map(|it| (&it.address, it.task)).collect();
+        let creations: HashMap<_, _> = self.creations.iter().map(|it| (it.address, it.task)).collect();
         let halves = |removal: &Endpoint| {
-            let creation = *creations.get(&removal.address)?;
+            let creation = *creations.get(removal.address)?;
             Some(if removal.comes_last { (removal.task, creation) } else { (creation, removal.task) })
         };
         self.removals.iter().filter_map(halves).collect()
     }
 
     fn rules(&self) -> Vec<Rule<'_>> {
+        if self.removals.is_empty() {
+            return Vec::new();
+        }
         let changes = || self.creations.iter().filter(|creation| !creation.is_idle).collect::<Vec<_>>();
         let removals = |last: bool| self.removals.iter().filter(|it| it.comes_last == last).collect::<Vec<_>>();
         let all = || self.removals.iter().collect::<Vec<_>>();
@@ -161,9 +164,13 @@ struct Joins<'a> {
 impl<'a> Joins<'a> {
     fn new(tasks: &'a mut Tasks, rule: &'a Rule<'a>) -> Self {
         let mut members: HashMap<_, HashMap<_, Vec<_>>> = HashMap::new();
-        for member in &rule.dependencies {
-            let in_block = members.entry(member.address.config()).or_default();
-            in_block.entry(&member.address.module).or_default().push(member.task);
+        let is_alike = |a: &&Endpoint, b: &&Endpoint| {
+            a.address.resource == b.address.resource && a.address.module == b.address.module
+        };
+        for instances in rule.dependencies.chunk_by(is_alike) {
+            let address = instances[0].address;
+            let in_block = members.entry(address.config()).or_default();
+            in_block.entry(&address.module).or_default().extend(instances.iter().map(|it| it.task));
         }
         Self { tasks, rule, members, groups: HashMap::new(), mirrors: HashMap::new() }
     }
@@ -178,7 +185,7 @@ impl<'a> Joins<'a> {
         for dependent in &self.rule.dependents {
             let module = &dependent.address.module;
             let origin = Some(module).filter(|it| !it.is_empty() && instances[&it.path()].1);
-            for (graph, node) in &dependent.dependencies.origins {
+            for (graph, node) in dependent.dependencies.origins() {
                 if !graph.edges[*node as usize].is_empty() {
                     let mirror = self.mirror(graph, *node, origin);
                     self.connect(dependent.task, mirror);

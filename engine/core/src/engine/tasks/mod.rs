@@ -53,10 +53,12 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
-    fn new(nodes: impl Iterator<Item = Task>) -> Self {
-        let mut tasks = Self { graph: DiGraph::new(), live: Vec::new() };
-        for task in nodes {
-            tasks.add(task);
+    /// A task for each node, and no edges yet. One that is not wanted does nothing.
+    fn unordered(graph: &Graph, wanted: impl Fn(&Kind) -> bool) -> Self {
+        let room = graph.nodes.len() + 4;
+        let mut tasks = Self { graph: DiGraph::with_capacity(room, room), live: Vec::with_capacity(room) };
+        for (id, node) in graph.nodes.iter().enumerate() {
+            tasks.add(if wanted(&node.kind) { Task::Node(id) } else { Task::Join });
         }
         tasks
     }
@@ -130,7 +132,10 @@ impl Tasks {
 
     /// The groups of live tasks that wait for each other.
     fn cycles(&self) -> Vec<Vec<TaskId>> {
-        if petgraph::algo::toposort(&self.graph, None).is_ok() {
+        // Edges that all lead to earlier tasks, or all to later ones, close no cycle.
+        let mut edges = self.graph.raw_edges().iter().map(|edge| edge.source().cmp(&edge.target()));
+        let is_one_way = edges.next().is_none_or(|first| edges.all(|way| way == first));
+        if is_one_way || petgraph::algo::toposort(&self.graph, None).is_ok() {
             return Vec::new();
         }
         let groups = petgraph::algo::kosaraju_scc(&self.graph).into_iter();

@@ -116,7 +116,10 @@ impl Tasks {
         let retiring = tasks.add_stored(graph, state, true)?;
         if !targets.is_empty() {
             let endpoint = |&task: &TaskId| match tasks.get(task) {
-                Task::Retire(stored) => Some(Endpoint::stored(task, &stored.address, state)),
+                Task::Retire(stored) => {
+                    let (address, instance) = state.instances.get_key_value(&stored.address)?;
+                    Some(Endpoint::new(task, address, instance.current.as_ref()))
+                }
                 _ => None,
             };
             let sides = Sides { removals: retiring.iter().filter_map(endpoint).collect(), ..Sides::default() };
@@ -130,8 +133,7 @@ impl Tasks {
     /// A task for each node. One that is not wanted does nothing and waits for nothing.
     pub(super) fn of_nodes(graph: &Graph, wanted: impl Fn(&Kind) -> bool) -> Self {
         let nodes = || graph.nodes.iter().enumerate();
-        let mut tasks =
-            Self::new(nodes().map(|(id, node)| if wanted(&node.kind) { Task::Node(id) } else { Task::Join }));
+        let mut tasks = Self::unordered(graph, &wanted);
         for (id, node) in nodes().filter(|(_, node)| wanted(&node.kind)) {
             node.edges.iter().for_each(|edge| tasks.wait(id, edge.to));
         }
@@ -141,7 +143,7 @@ impl Tasks {
     /// Adds a task for each deposed object, and for each current one that has no block or for `all`.
     fn add_stored(&mut self, graph: &Graph, state: &State, all: bool) -> Result<Vec<TaskId>, Diagnostic> {
         let (mut added, mut implied) = (Vec::new(), BTreeMap::new());
-        for (address, instance) in &state.instances {
+        for (address, instance) in state.instances.iter() {
             let block = graph.block_of(address).map(|(_, block)| block);
             let current = instance.current.as_ref().filter(|_| all || block.is_none()).map(|_| None);
             for deposed in current.into_iter().chain(instance.deposed.keys().cloned().map(Some)) {

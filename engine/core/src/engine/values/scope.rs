@@ -69,7 +69,7 @@ impl Evaluation<'_> {
     fn variable(&self, node: Option<&NodeId>) -> Value {
         match node.map(|node| &self.store.graph.nodes[*node].kind) {
             Some(Kind::Variable(input)) if self.store.phase == Phase::Validate => {
-                input.variable.unknown().marked(input.marks())
+                input.variable.unknown().marked(input.variable.marks())
             }
             _ => self.named(node),
         }
@@ -131,14 +131,7 @@ impl Scope for Evaluation<'_> {
     }
 
     fn provider_function(&self, provider: &str, name: &str) -> Result<Arc<Function>, Diagnostic> {
-        let source = self.source(provider).ok_or_else(|| {
-            let detail = format!(
-                "There is no function named \"provider::{provider}::{name}\". Ensure that provider name {provider:?} is \
-                 declared in this module's required_providers block, and that this provider offers a function named \
-                 {name:?}."
-            );
-            Diagnostic::error("Unknown provider function", detail)
-        })?;
+        let source = self.source(provider).ok_or_else(|| planproof_lang::unknown_provider(provider, name))?;
         self.store.functions.borrow().signature(source, provider, name, &mut self.needs.borrow_mut())
     }
 

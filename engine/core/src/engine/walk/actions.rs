@@ -80,7 +80,13 @@ impl Walk<'_> {
         let block = &owner.lifecycle.action_triggers[trigger.block_index];
         let named = &block.actions[trigger.action_index];
         let resource = self.store.address(site.frame, owner).instance(key);
-        let planned = self.draft.borrow().changes.get(&(resource.clone(), None)).map(|change| change.action);
+        let planned = {
+            let changes = &mut self.draft.borrow_mut().changes;
+            changes
+                .at_or_after(&resource)
+                .filter(|it| it.address == resource && it.deposed.is_none())
+                .map(|it| it.action)
+        };
         let deferred = || {
             let draft = self.draft.borrow();
             draft.deferred.iter().find(|it| it.change.address == resource).map(|it| it.change.action)

@@ -17,7 +17,7 @@ use crate::plan::{Action, Reason};
 impl Walk<'_> {
     pub(super) fn index_stored_instances(&self) {
         let stored = &mut self.draft.borrow_mut().stored;
-        for (address, instance) in &self.store.state.lock().instances {
+        for (address, instance) in self.store.state.lock().instances.iter() {
             if let Some((node, _)) = self.graph.block_of(address).filter(|_| instance.current.is_some()) {
                 stored.entry(node).or_default().push(address.clone());
             }

@@ -2,6 +2,7 @@
 
 mod actions;
 mod blocks;
+mod changes;
 mod conditions;
 mod ephemeral;
 mod expansion;
@@ -12,12 +13,13 @@ mod validation;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
+use std::pin::pin;
 
 pub(super) use conditions::Rule;
 pub(super) use expansion::typed;
 use futures_util::future;
 use planproof_lang::{Expr, Scope, evaluate};
-use planproof_model::address::{AbsInstance, ModuleInstance};
+use planproof_model::address::{AbsInstance, Mode, ModuleInstance};
 use planproof_model::provider::{ClientCapabilities, Deferred};
 use planproof_model::{Diagnostic, Diagnostics, Severity, Text, Value};
 
@@ -65,7 +67,7 @@ pub(super) struct Brief<'a> {
 /// A plan in the making.
 #[derive(Default)]
 pub(super) struct Draft {
-    pub changes: BTreeMap<(AbsInstance, Option<Text>), Change>,
+    pub changes: changes::Changes,
     pub drift: Vec<Change>,
     pub outputs: BTreeMap<Text, OutputChange>,
     pub deferred: Vec<DeferredChange>,
@@ -119,8 +121,15 @@ impl<'a> Walk<'a> {
             Phase::Apply => self.index_anticipated(),
             _ => {}
         }
-        let work = self.tasks.run(self.engine.seed, self.engine.parallelism, |task, part| self.perform(task, part));
-        future::select(std::pin::pin!(self.keep_leases_alive()), std::pin::pin!(work)).await;
+        {
+            let work =
+                pin!(self.tasks.run(self.engine.seed, self.engine.parallelism, |task, part| self.perform(task, part)));
+            if self.graph.blocks().any(|(_, block)| block.mode() == Mode::Ephemeral) {
+                future::select(Box::pin(self.keep_leases_alive()), work).await;
+            } else {
+                work.await;
+            }
+        }
         if self.engine.close_after_failure {
             Box::pin(self.close_all()).await;
         }
@@ -154,7 +163,7 @@ impl<'a> Walk<'a> {
         if matches!(node.kind, Kind::Provider(_)) && !self.tasks.is_needed(self.graph, id) {
             return Ok(Vec::new());
         }
-        let is_sound = self.say(node.problems.clone());
+        let is_sound = if node.problems.is_empty() { Ok(()) } else { self.say(node.problems.clone()) };
         if let (Kind::Block(block), Phase::Validate) = (&node.kind, self.phase()) {
             return Box::pin(self.validate_block(id, block, is_sound)).await.map(|()| Vec::new());
         }

@@ -2,11 +2,11 @@
 
 use planproof_lang::config::{Call, Local, Output};
 use planproof_model::address::Key;
-use planproof_model::{Diagnostic, Text, Value};
+use planproof_model::{Diagnostic, Marks, Text, Value};
 
 use super::expansion::any_instance;
 use super::{Rule, Walk};
-use crate::engine::graph::{self, Input, ModuleId, NodeId, ROOT};
+use crate::engine::graph::{Input, ModuleId, NodeId, ROOT};
 use crate::engine::tasks::Outcome;
 use crate::engine::values::{Expansion, FrameId, Phase, ROOT_FRAME, Site};
 use crate::plan::{Action, OutputChange};
@@ -17,7 +17,8 @@ impl Walk<'_> {
         let mut outcome = Ok(());
         for frame in self.store.frames(node) {
             let value = self.variable_value(frame, input).await;
-            outcome = outcome.and(value.map(|value| self.store.set_named(frame, node, value.marked(input.marks()))));
+            outcome =
+                outcome.and(value.map(|value| self.store.set_named(frame, node, value.marked(input.variable.marks()))));
         }
         outcome
     }
@@ -39,7 +40,10 @@ impl Walk<'_> {
         }
         let value = self.take(variable.prepare(given).map_err(|mut errors| {
             // The argument's text may be the secret itself.
-            errors.iter_mut().filter(|_| input.marks().is_empty()).for_each(|error| error.span = Some(span.clone()));
+            errors
+                .iter_mut()
+                .filter(|_| input.variable.marks().is_empty())
+                .for_each(|error| error.span = Some(span.clone()));
             errors
         }))?;
         if !variable.ephemeral && value.deep_marks().is_ephemeral() {
@@ -100,7 +104,7 @@ impl Walk<'_> {
                 if module == ROOT && !output.ephemeral && self.phase() != Phase::Validate {
                     self.record_output(node, name, output, &value);
                 }
-                self.store.set_output(frame, node, value.marked(graph::marks(output.sensitive, output.ephemeral)));
+                self.store.set_output(frame, node, value.marked(Marks::of(output.sensitive, output.ephemeral)));
             }));
         }
         outcome

@@ -105,8 +105,7 @@ impl Guard {
 
 fn attribute_to_provider(diagnostic: &mut Diagnostic) {
     if diagnostic.origin == Origin::Engine {
-        let died = diagnostic.summary == "Plugin did not respond";
-        diagnostic.origin = if died { Origin::Crash } else { Origin::Provider };
+        diagnostic.origin = Origin::Provider;
     }
 }
 

@@ -31,7 +31,8 @@ struct Running {
     ticket: u64,
     name: &'static str,
     subject: Text,
-    since: Instant,
+    /// When the patrol first saw it, which spares a quick call from reading the clock.
+    since: Option<Instant>,
     /// None while the call is being polled.
     waker: Option<Waker>,
     overdue: Option<(Instant, Duration)>,
@@ -102,23 +103,18 @@ impl Monitor {
         }
         calls.begun += 1;
         let ticket = calls.begun;
-        calls.running.push(Running {
-            ticket,
-            name,
-            subject: subject.clone(),
-            since: Instant::now(),
-            waker: None,
-            overdue: None,
-        });
+        calls.running.push(Running { ticket, name, subject: subject.clone(), since: None, waker: None, overdue: None });
         Ok(Ticket(self, ticket))
     }
 
     /// Tells overdue calls to give up. Fails if the thread is blocked, so that they cannot.
     pub fn patrol(&self, limit: Duration) -> Result<(), Diagnostic> {
         let (mut calls, now) = (lock(&self.0), Instant::now());
-        for call in calls.running.iter_mut().filter(|call| call.overdue.is_none() && now - call.since >= limit) {
-            call.overdue = Some((now, limit));
-            call.waker.iter().for_each(Waker::wake_by_ref);
+        for call in calls.running.iter_mut().filter(|call| call.overdue.is_none()) {
+            if now - *call.since.get_or_insert(now) >= limit {
+                call.overdue = Some((now, limit));
+                call.waker.iter().for_each(Waker::wake_by_ref);
+            }
         }
         let Some(deaf) = calls.running.iter().find(|call| call.overdue.is_some_and(|(told, _)| now - told >= GRACE))
         else {

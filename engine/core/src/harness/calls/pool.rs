@@ -91,6 +91,10 @@ impl ProviderPool for Pool {
     fn get(&self, config: &ProviderConfig) -> Option<Arc<dyn Provider>> {
         Some(self.guard(config)?)
     }
+
+    fn names(&self) -> Vec<Text> {
+        self.factories.keys().cloned().collect()
+    }
 }
 
 struct Builtin(Arc<dyn Fn() -> u64 + Send + Sync>);

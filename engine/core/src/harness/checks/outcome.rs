@@ -1,14 +1,25 @@
 //! Checks on the state that a step left, on its actions, and on what a query found.
 
 use planproof_model::Value;
+use planproof_model::address::{AbsInstance, Key};
 use planproof_model::provider::ListResult;
 
 use super::values::compare;
 use super::{Match, Mismatch, checks, listed, require};
 use crate::Outcome;
-use crate::locator::Locator;
+use crate::locator::{Holder, Locator};
 
 impl Outcome {
+    /// Where the step met a provider that the type could belong to, it must have the type: a misspelt one is always absent.
+    fn require_type(&self, address: &AbsInstance) -> Result<(), Mismatch> {
+        let (mode, wanted) = (address.resource.mode, &address.resource.type_name);
+        let types = || self.trace().schemas().flat_map(|schemas| schemas.of(mode).names());
+        let is_misspelt = types().any(|name| name.split('_').next() == wanted.split('_').next())
+            && !types().any(|name| name == wanted);
+        let hint = || planproof_lang::suggest::did_you_mean(wanted, types().map(|name| name.as_str()));
+        require(!is_misspelt, || format!("no provider has the type {wanted}.{}", hint()))
+    }
+
     /// The results of one `list` block, each as an object. The block must exist, or a misspelt name would pass as empty.
     fn results_of(&self, list: &str) -> Result<Vec<Value>, Mismatch> {
         let blocks = self.0.program.iter().flat_map(|program| program.config.root.resources.keys());
@@ -39,9 +50,14 @@ impl Outcome {
             self.find(path).map(drop)
         }
 
-        /// The state lacks this instance or output.
+        /// The state lacks this instance or output. An address without a key stands for all of its instances.
         fn expect_absent / try_expect_absent(&self, path: &str) {
-            Locator::parse(path).map_err(Mismatch)?;
+            if let Locator { holder: Holder::Instance(address), path: inside } = Locator::parse(path).map_err(Mismatch)? {
+                self.require_type(&address)?;
+                let (resource, is_whole) = (address.containing(), address.key == Key::None && inside.is_empty());
+                let found = self.state().instances_of(&resource).map(|(found, _)| found).find(|_| is_whole);
+                found.map_or(Ok(()), |found| Err(Mismatch(format!("expected no {path}, but the state has {found}"))))?;
+            }
             require(self.get(path).is_none(), || format!("expected no {path}, but the state has it"))
         }
 

@@ -14,7 +14,17 @@ fn find(
     let locator = Locator::parse(path).map_err(Mismatch)?;
     let whole =
         held_by(&locator.holder).ok_or_else(|| Mismatch(format!("there is no {path}; there is: {}", others())))?;
-    locator.select(&whole).ok_or_else(|| Mismatch(format!("there is no {path} in {whole}")))
+    locator.select(&whole).ok_or_else(|| {
+        let names = whole
+            .entries()
+            .filter(|_| whole.marks().is_empty())
+            .unwrap_or_default()
+            .iter()
+            .map(|(name, _)| name.as_str());
+        let first = locator.path.first().and_then(|step| step.name()).filter(|name| whole.get(name).is_none());
+        let hint = first.map(|name| planproof_lang::suggest::did_you_mean(name, names)).unwrap_or_default();
+        Mismatch(format!("there is no {path} in {whole}.{hint}"))
+    })
 }
 
 /// What is expected of a secret gives the secret away, so it is hidden too.
@@ -76,11 +86,12 @@ macro_rules! value_checks {
                     compare(path, &self.find(path)?, self.find(other)?)
                 }
 
-                /// This text is in no planned or stored value: for write-only and ephemeral values.
+                /// This text is in no planned or stored value, nor in private state: for write-only and ephemeral values.
                 fn expect_not_stored / try_expect_not_stored(&self, text: &str) {
                     let stored = self.stored_json().map_err(|why| Mismatch(why.to_string()))?;
                     let quoted = serde_json::Value::from(text).to_string();
-                    require(!stored.contains(&quoted[1..quoted.len() - 1]), || "a value that must not be stored is".into())
+                    let is_private = self.private_data().any(|bytes| String::from_utf8_lossy(bytes).contains(text));
+                    require(!is_private && !stored.contains(&quoted[1..quoted.len() - 1]), || "a value that must not be stored is".into())
                 }
             }
         }
@@ -92,10 +103,19 @@ impl Plan {
     fn stored_json(&self) -> Result<String, Diagnostic> {
         self.to_json()
     }
+
+    /// No JSON shows it as text.
+    fn private_data(&self) -> impl Iterator<Item = &[u8]> {
+        self.changes().iter().map(|change| &change.private[..])
+    }
 }
 
 impl Outcome {
     fn stored_json(&self) -> Result<String, Diagnostic> {
         Ok(self.state().to_json()? + &self.plan().map(|plan| plan.stored_json()).transpose()?.unwrap_or_default())
+    }
+
+    fn private_data(&self) -> impl Iterator<Item = &[u8]> {
+        self.state().instances.values().flat_map(|instance| instance.objects()).map(|(_, object)| &object.private[..])
     }
 }

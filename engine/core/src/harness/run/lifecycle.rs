@@ -160,7 +160,14 @@ impl Run {
             (true, true) => {
                 self.fail(Diagnostic::error("The plan after apply is empty", "The step expects it not to be."))
             }
-            (false, false) => self.fail(pending_changes(&plan, applied, "The plan after apply is not empty")),
+            (false, false) => {
+                let mut errors = pending_changes(&plan, applied, "The plan after apply is not empty");
+                if self.settings.policy.fresh_providers && plan.drift.iter().any(|it| it.action == Action::Delete) {
+                    let help = "each phase has a new provider, so make an in-memory API outside the factory";
+                    errors.iter_mut().take(1).for_each(|error| error.help.push(help.into()));
+                }
+                self.fail(errors)
+            }
             _ => Ok(()),
         }
     }

@@ -1,11 +1,9 @@
 //! From a step to a configuration that the engine can run, parsing no text twice.
 
-use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use planproof_lang::config::{self, Inputs, LoadOptions};
-use planproof_lang::files::{Disk, Files, Kind, Memory};
+use planproof_lang::files::{Disk, Files, Memory, Overlay};
 use planproof_model::Marks;
 
 use super::{Run, Stopped};
@@ -62,7 +60,12 @@ impl Run {
             self.settings.variables.iter().filter(|(name, _)| program.config.root.variables.contains_key(*name));
         let shared: Vec<_> = shared.map(|(name, value)| Input::Value(name.clone(), value.clone())).collect();
         let inputs = if shared.is_empty() { inputs } else { self::inputs(shared.iter().chain(&step.inputs)) };
-        let variables = program.config.root_values(&inputs, &mut self.record.diagnostics);
+        let mut variables = program.config.root_values(&inputs, &mut self.record.diagnostics);
+        for error in variables.as_mut().err().into_iter().flat_map(|errors| errors.iter_mut()) {
+            if error.summary == "No value for required variable" {
+                error.help.push("give it with `Step::var`".into());
+            }
+        }
         let options = PlanOptions { variables: self.accept(variables)?, ..step.options.clone() };
         self.note_secret_variables(&program, &options);
 
@@ -106,47 +109,7 @@ fn files(step: &Step) -> Arc<dyn Files> {
     let added = step.files.iter().map(|(path, text)| (path, text.as_bytes())).collect::<Memory>();
     match &step.base {
         Base::Folder(folder) if step.files.is_empty() => Arc::new(Disk::new(folder)),
-        Base::Folder(folder) => Arc::new(Overlay { disk: Disk::new(folder), added }),
+        Base::Folder(folder) => Arc::new(Overlay::new(Disk::new(folder), added)),
         _ => Arc::new(added),
-    }
-}
-
-/// A folder on disk with some files added in memory.
-struct Overlay {
-    disk: Disk,
-    added: Memory,
-}
-
-impl Overlay {
-    /// The path among the added files, if they have something there.
-    fn added(&self, path: &Path) -> Option<PathBuf> {
-        let relative = self.absolute(path).strip_prefix(self.root()).ok()?.to_owned();
-        self.added.kind(&relative).and(Some(relative))
-    }
-}
-
-impl Files for Overlay {
-    fn root(&self) -> &Path {
-        self.disk.root()
-    }
-
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.added(path).map_or_else(|| self.disk.read(path), |path| self.added.read(&path))
-    }
-
-    fn list(&self, path: &Path) -> io::Result<Vec<String>> {
-        let Some(added) = self.added(path) else { return self.disk.list(path) };
-        let mut names = self.added.list(&added)?;
-        // The root itself must exist, but a folder below it may be all in memory.
-        if added.as_os_str().is_empty() || self.disk.kind(path).is_some() {
-            names.extend(self.disk.list(path)?);
-        }
-        names.sort();
-        names.dedup();
-        Ok(names)
-    }
-
-    fn kind(&self, path: &Path) -> Option<Kind> {
-        self.added(path).map_or_else(|| self.disk.kind(path), |path| self.added.kind(&path))
     }
 }
