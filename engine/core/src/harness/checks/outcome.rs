@@ -55,7 +55,7 @@ impl Outcome {
             if let Locator { holder: Holder::Instance(address), path: inside } = Locator::parse(path).map_err(Mismatch)? {
                 self.require_type(&address)?;
                 let (resource, is_whole) = (address.containing(), address.key == Key::None && inside.is_empty());
-                let found = self.state().instances_of(&resource).map(|(found, _)| found).find(|_| is_whole);
+                let found = self.state().instances_of(&resource).map(|(found, _)| found).find(|found| is_whole && found.key != Key::None);
                 found.map_or(Ok(()), |found| Err(Mismatch(format!("expected no {path}, but the state has {found}"))))?;
             }
             require(self.get(path).is_none(), || format!("expected no {path}, but the state has it"))
