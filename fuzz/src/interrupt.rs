@@ -28,12 +28,14 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 pub struct Interrupts(());
 
 impl Interrupts {
+    /// Starts to catch SIGINT and SIGTERM.
     pub fn catch() -> Self {
         SIGNALS.runs.fetch_add(1, SeqCst);
         SIGNALS.are_fatal.store(SIGNALS.received.load(SeqCst), SeqCst);
         Self(())
     }
 
+    /// Whether one has come.
     pub fn received(&self) -> bool {
         SIGNALS.received.load(SeqCst)
     }

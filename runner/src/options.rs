@@ -9,8 +9,9 @@ use planproof_plugin::Plugin;
 
 #[derive(clap::Args, Clone)]
 pub struct Shared {
-    /// Use this executable for a provider, by its name or source address; may be repeated
-    #[arg(long = "provider", value_name = "NAME=BINARY", value_parser = assignment)]
+    /// Use this executable for a provider, by its name or source address, which can be left out for
+    /// terraform-provider-NAME; may be repeated
+    #[arg(long = "provider", value_name = "NAME=BINARY", value_parser = provider)]
     pub providers: Vec<(String, String)>,
     /// Set a root variable; may be repeated
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
@@ -43,6 +44,15 @@ impl Shared {
     pub fn renderer(&self, stream: &impl IsTerminal) -> Renderer {
         if self.no_color { Renderer::plain() } else { Renderer::for_stream(stream) }
     }
+}
+
+fn provider(text: &str) -> Result<(String, String), &'static str> {
+    let by_file_name = |problem| {
+        let versioned = Path::new(text).file_name().and_then(|name| name.to_str()?.strip_prefix("terraform-provider-"));
+        let name = versioned.and_then(|rest| rest.split('_').next()).ok_or(problem)?;
+        Ok::<_, &str>((name.to_owned(), text.to_owned()))
+    };
+    assignment(text).or_else(by_file_name)
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -23,7 +23,6 @@ pub(super) fn remembering(factory: Arc<dyn ProviderFactory>) -> Arc<dyn Provider
 
 #[derive(PartialEq)]
 enum Question {
-    ValidateProvider(Value),
     Validate(Text, Value),
     Upgrade(Text, u64, String),
 }
@@ -52,10 +51,6 @@ impl Memo {
         }
         answer
     }
-
-    async fn recall_verdict(&self, question: Question, ask: impl Future<Output = Diagnostics>) -> Diagnostics {
-        self.recall(question, async { ValueResponse::default().diagnostics(ask.await) }).await.diagnostics
-    }
 }
 
 macro_rules! implement_passing_on {
@@ -70,16 +65,13 @@ macro_rules! implement_passing_on {
                 self.inner.configure(request).await
             }
 
-            async fn validate_provider(&self, config: Value) -> Diagnostics {
-                self.recall_verdict(Question::ValidateProvider(config.clone()), self.inner.validate_provider(config)).await
-            }
-
             async fn validate(&self, request: ValidateRequest) -> Diagnostics {
                 if request.mode != Mode::Managed {
                     return self.inner.validate(request).await;
                 }
                 let question = Question::Validate(request.type_name.clone(), request.config.clone());
-                self.recall_verdict(question, self.inner.validate(request)).await
+                let ask = async { ValueResponse::default().diagnostics(self.inner.validate(request).await) };
+                self.recall(question, ask).await.diagnostics
             }
 
             async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
@@ -99,6 +91,7 @@ macro_rules! implement_passing_on {
 
 implement_passing_on! {
     schema() -> Result<Arc<ProviderSchema>, Diagnostics>;
+    validate_provider(config: Value) -> Diagnostics;
     upgrade_identity(request: UpgradeRequest) -> ValueResponse;
     move_state(request: MoveRequest) -> ReadResponse;
     read(request: ReadRequest) -> ReadResponse;
@@ -136,9 +129,9 @@ mod tests {
             Ok(Arc::default())
         }
 
-        async fn validate_provider(&self, config: Value) -> Diagnostics {
+        async fn validate(&self, request: ValidateRequest) -> Diagnostics {
             self.0.fetch_add(1, Relaxed);
-            (config == false.into()).then(|| Diagnostic::error("Refused", "")).into_iter().collect()
+            (request.config == false.into()).then(|| Diagnostic::error("Refused", "")).into_iter().collect()
         }
     }
 
@@ -149,7 +142,8 @@ mod tests {
         let provider = remembering(Arc::new(move || Counting(counted.clone()))).create();
         for (config, count) in [(true, 1), (true, 1), (false, 2), (false, 3), (true, 3)] {
             let mut context = std::task::Context::from_waker(std::task::Waker::noop());
-            let verdict = provider.validate_provider(config.into()).as_mut().poll(&mut context);
+            let request = ValidateRequest::default().mode(Mode::Managed).config(config);
+            let verdict = provider.validate(request).as_mut().poll(&mut context);
             assert_eq!((verdict.map(|it| it.has_errors()), asked.load(Relaxed)), ((!config).into(), count));
         }
     }

@@ -111,7 +111,7 @@ impl Session {
     pub fn schema(&mut self, release: Release) -> Result<Arc<ProviderSchema>, Error> {
         let factory = self.drivers[release as usize].factory.clone();
         let schema = Harness::new().like_terraform().provider("fuzzed", factory).try_schema("fuzzed");
-        schema.map_err(|failure| Error::new(format!("the provider gave no schema\n{failure}")))
+        schema.map_err(|failure| Error::new(failure.to_string().trim_start_matches("error: ")))
     }
 
     pub fn set_timeout(&mut self, limit: Duration) {

@@ -7,8 +7,8 @@ use super::{Action, Coverage, Finding, Report, Severity};
 /// The most leftovers that are listed one by one.
 const MOST_LEFTOVERS: usize = 20;
 
-impl Display for Finding {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+impl Finding {
+    fn write_history(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", headline(self))?;
         let mut shown = "";
         for (at, step) in self.steps.iter().enumerate() {
@@ -24,6 +24,13 @@ impl Display for Finding {
                 shown = &step.hcl;
             }
         }
+        Ok(())
+    }
+}
+
+impl Display for Finding {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        self.write_history(out)?;
         write!(out, "\n{}", indented(&self.explanation, 2))?;
         match &self.folder {
             Some(folder) => writeln!(out, "  Seed {}. Written out in {}", self.seed, folder.display()),
@@ -41,10 +48,11 @@ impl Display for Coverage {
         let Self { resource, applied, refused, .. } = self;
         writeln!(
             out,
-            "{resource}: {}, {share}% accepted; {applied} configurations applied, {refused} refused",
+            "{resource}: {}, {share}% accepted in the end; {applied} configurations applied, and {refused} refused on the way",
             count(self.cases, "case")
         )?;
-        let operations: Vec<String> = self.not_exercised.iter().map(Action::to_string).collect();
+        let operations: Vec<String> =
+            self.not_exercised.iter().map(|&it| format!("{it}{}", likely_reason(it))).collect();
         let lists = [
             ("never set", &self.never_set),
             ("never changed", &self.never_changed),
@@ -62,9 +70,9 @@ impl Display for Coverage {
 impl Display for Report {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         self.findings.iter().try_for_each(|finding| writeln!(out, "{finding}"))?;
-        self.warnings.iter().try_for_each(|warning| writeln!(out, "{}", headline(warning)))?;
+        self.warnings.iter().try_for_each(|warning| warning.write_history(out).and_then(|()| writeln!(out)))?;
         self.known.iter().try_for_each(|known| writeln!(out, "known {}", headline(known)))?;
-        if !self.warnings.is_empty() || !self.known.is_empty() {
+        if !self.known.is_empty() {
             writeln!(out)?;
         }
         self.resources.iter().try_for_each(|resource| resource.fmt(out))?;
@@ -91,6 +99,15 @@ impl Report {
             _ = writeln!(text, "  and {} more, which the JSON report lists", self.leftovers.len() - MOST_LEFTOVERS);
         }
         printable(&text)
+    }
+}
+
+fn likely_reason(unexercised: Action) -> &'static str {
+    match unexercised {
+        Action::Import => " (no id was accepted: see import_id)",
+        Action::Drift => " (no change in place was read back)",
+        Action::Vanish => " (it seems to live only in the state)",
+        _ => "",
     }
 }
 

@@ -43,6 +43,12 @@ impl Hooks {
         self
     }
 
+    /// An [`inventory`](Self::inventory) of ids alone, which is enough to show leaks.
+    #[must_use]
+    pub fn ids<Ids: IntoIterator<Item = String>>(self, list: impl Fn() -> Ids + Send + Sync + 'static) -> Self {
+        self.inventory(move || list().into_iter().map(|id| (id, serde_json::Value::Null)))
+    }
+
     /// Makes the nth request from now fail without effect, counting from 1. `None` calls it off.
     #[must_use]
     pub fn fail_request(mut self, arm: impl Fn(Option<usize>) + Send + Sync + 'static) -> Self {

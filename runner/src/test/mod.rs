@@ -6,7 +6,7 @@ mod watch;
 
 use std::io::stdout;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -81,6 +81,24 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 }
 
 impl Arguments {
+    /// Names the likeliest slips, which would otherwise show only in their consequences.
+    fn check_paths(&self) -> Result<(), Diagnostics> {
+        if self.dir.is_file() {
+            let error = Diagnostic::error("Not a folder", format!("{} is a file.", self.dir.display()));
+            return Err(error.with_help("give the root module's folder, and choose a test file with --filter").into());
+        }
+        let missing = self.shared.providers.iter().filter(|(_, binary)| !Path::new(binary).exists());
+        let errors: Diagnostics = missing
+            .map(|(name, binary)| {
+                Diagnostic::error(
+                    "Missing provider binary",
+                    format!("There is no {binary}, which was given for {name}."),
+                )
+            })
+            .collect();
+        if errors.has_errors() { Err(errors) } else { Ok(()) }
+    }
+
     fn to_suite(&self) -> Suite {
         let mut suite = Suite::in_folder(&self.dir).test_folder(&self.test_directory).vars_from_environment();
         suite = self.skip_import.iter().fold(suite, Suite::skip_import);
@@ -118,7 +136,7 @@ impl Arguments {
         let show = |progress: Progress<'_>| {
             print(&if self.json { json::progress(progress) } else { progress.render(&renderer) })
         };
-        match suite.run_with(show).and_then(|report| self.conclude(&report)) {
+        match self.check_paths().and_then(|()| suite.run_with(show)).and_then(|report| self.conclude(&report)) {
             Ok(Status::Pass) => ExitCode::SUCCESS,
             Ok(_) => ExitCode::from(FOUND),
             Err(errors) => {

@@ -80,6 +80,9 @@ fn what_cannot_run_exits_with_two() {
             .contains("Did you mean \"one.tftest.hcl\"?")
     );
     assert!(expect_exit(&mut project.command("test nowhere"), 2).contains("nowhere"));
+    assert!(expect_exit(&mut project.command("test one.tftest.hcl"), 2).contains("--filter"));
+    let unnamed = "test --provider ./terraform-provider-cloud_v1.0.0";
+    assert!(expect_exit(&mut project.command(unnamed), 2).contains("which was given for cloud."));
     project.write("more.tf", "resource \"cloud_queue\" \"q\" {}");
     assert!(expect_exit(&mut project.command("test"), 2).contains("--provider cloud=BINARY"));
     assert!(expect_exit(&mut project.command("test --provider cloud=main.tf"), 2).contains("main.tf"));
