@@ -5,7 +5,7 @@ use std::time::Duration;
 use planproof_model::schema::Constraint;
 use planproof_model::{Type, Value, duration_nanoseconds};
 
-use crate::{Error, Field, Meaning, Model, Result, Semantic, Shape};
+use crate::{Attr, Error, Field, Meaning, Model, Result, Semantic, Shape};
 
 /// How long each operation may take, as the user configured it. The resource applies the limit itself.
 ///
@@ -27,13 +27,13 @@ pub struct Timeouts(Option<Limits>);
 #[derive(Clone, Debug, PartialEq, Model)]
 struct Limits {
     /// How long creating may take, such as "30s" or "2h45m".
-    create: Option<Semantic<Limit>>,
+    create: Attr<Semantic<Limit>>,
     /// How long reading may take.
-    read: Option<Semantic<Limit>>,
+    read: Attr<Semantic<Limit>>,
     /// How long updating may take.
-    update: Option<Semantic<Limit>>,
+    update: Attr<Semantic<Limit>>,
     /// How long deleting may take.
-    delete: Option<Semantic<Limit>>,
+    delete: Attr<Semantic<Limit>>,
 }
 
 /// A negative limit has run out already, and so is zero.
@@ -60,9 +60,9 @@ impl Meaning for Limit {
 
 macro_rules! limits {
     ($($operation:ident),*) => {$(
-        #[doc = concat!("The limit for `", stringify!($operation), "`, if one is configured.")]
+        #[doc = concat!("The limit for `", stringify!($operation), "`, if one is configured and known.")]
         pub fn $operation(&self) -> Option<Duration> {
-            limit(self.0.as_ref()?.$operation.as_ref()?)
+            limit(self.0.as_ref()?.$operation.known()?)
         }
     )*};
 }

@@ -1,7 +1,9 @@
 //! Checks a configuration against a schema's validators.
 
+mod misfit;
 mod rule;
 
+use misfit::Misfits;
 use planproof_model::{Diagnostic, Kind, Path, Step, Text, Type, Value};
 
 use crate::schema::{Inside, Slot};
@@ -9,10 +11,12 @@ use crate::{Attribute, Context, Error, Object, Result, Schema, Shape};
 
 /// Adds everything that is wrong with `config`, and its deprecation warnings, to the context.
 pub(crate) fn validate(schema: &Schema, config: &Value, write_only_allowed: bool, cx: &mut Context) {
-    Validation { write_only_allowed, is_block: true, ..Validation::new(cx) }.object(schema, config);
+    let mut validation = Validation { write_only_allowed, is_block: true, ..Validation::new(cx) };
+    validation.object(schema, config);
     if let Some(message) = &schema.deprecated {
-        cx.warn("Deprecated", message.as_str());
+        validation.cx.warn("Deprecated", message.as_str());
     }
+    validation.blame_sets();
 }
 
 /// Adds everything that is wrong with a function's arguments to the context.
@@ -32,13 +36,19 @@ struct Validation<'a> {
     is_block: bool,
     /// Whether the value at `path` must stay out of messages.
     is_secret: bool,
-    /// What is wrong with a number in a block that its field cannot hold.
-    misfit: Option<String>,
+    misfits: Misfits,
 }
 
 impl<'a> Validation<'a> {
     fn new(cx: &'a mut Context) -> Self {
-        Self { cx, path: Path::root(), write_only_allowed: false, is_block: false, is_secret: false, misfit: None }
+        Self {
+            cx,
+            path: Path::root(),
+            write_only_allowed: false,
+            is_block: false,
+            is_secret: false,
+            misfits: Misfits::default(),
+        }
     }
 
     fn object(&mut self, schema: &Schema, object: &Value) {
@@ -57,23 +67,15 @@ impl<'a> Validation<'a> {
             self.path.push(Step::Attr(name.clone()));
             let earlier = self.cx.diagnostics.len();
             let is_readable = self.attribute(attribute, value);
-            if !is_readable || self.misfit.is_some() {
+            if !is_readable || self.misfits.pending.is_some() {
                 unreadable.push(name);
-                self.report_misfit(earlier);
+                self.blame_attribute(earlier);
             }
             self.path.pop();
         }
         self.is_secret = was_secret;
         if has_rules {
             self.combinations(schema, object, &unreadable);
-        }
-    }
-
-    /// The Framework reads each of a block's own attributes whole, and says no more about one that it cannot.
-    fn report_misfit(&mut self, earlier_diagnostics: usize) {
-        if let Some(detail) = self.misfit.take_if(|_| self.path.len() == 1) {
-            self.cx.diagnostics.truncate(earlier_diagnostics);
-            self.refuse("Configuration Read Error", detail);
         }
     }
 
@@ -149,8 +151,8 @@ impl<'a> Validation<'a> {
 
     fn unreadable(&mut self, error: Error, ty: &Type) {
         let error = if self.is_secret { error.with_detail("The sensitive value is not shown.") } else { error };
-        if self.is_block && *ty == Type::Number && self.misfit.is_none() {
-            self.misfit = Some(format!("{}: {error}", self.name()));
+        if self.is_block && *ty == Type::Number && self.misfits.pending.is_none() {
+            self.misfits.pending = Some(format!("{}: {error}", self.name()));
         }
         self.report(Err(error));
     }
@@ -158,11 +160,17 @@ impl<'a> Validation<'a> {
     /// Visits the parts of a collection, each at its own path. A set's primitives have only the set's.
     fn each(&mut self, value: &Value, mut visit: impl FnMut(&mut Self, &Value)) {
         for (step, part) in value.children() {
-            if matches!(value.kind(), Kind::Set(_)) && part.ty().is_primitive() {
-                visit(self, part);
-            } else {
+            let is_in_set = matches!(value.kind(), Kind::Set(_));
+            let has_path = !(is_in_set && part.ty().is_primitive());
+            if has_path {
                 self.path.push(step);
-                visit(self, part);
+            }
+            if is_in_set {
+                self.in_set_element(|this| visit(this, part))
+            } else {
+                visit(self, part)
+            }
+            if has_path {
                 self.path.pop();
             }
         }

@@ -170,3 +170,10 @@ fn an_object_is_read_around_its_unknowns() {
     let outcome = harness::<Tagged>().validate(crate::echo::with_later("a", "tags = [later]"));
     outcome.expect_warning("Unknown").expect_warning("decodes: false, misspelt: false");
 }
+
+#[test]
+fn a_known_timeout_can_be_read_beside_an_unknown_one() {
+    let planned = Value::object([("create", "90s".into()), ("delete", Value::unknown(Type::String))]);
+    let timeouts = Timeouts::from_value(&planned).expect("it can be read");
+    assert_eq!((timeouts.create().map(|limit| limit.as_secs()), timeouts.delete()), (Some(90), None));
+}

@@ -67,6 +67,7 @@ fn a_number_that_does_not_fit_is_all_that_is_said_of_its_top_level_attribute() {
         #[attr(also_requires = ["name"])]
         size: Option<i64>,
         members: Option<Vec<Member>>,
+        spares: Option<Set<Member>>,
     }
     #[derive(Model)]
     struct Member {
@@ -86,6 +87,10 @@ fn a_number_that_does_not_fit_is_all_that_is_said_of_its_top_level_attribute() {
     assert_eq!(found, [".members Configuration Read Error"]);
     failure.expect_error("members[1].weight").expect_error("Value 0.5 is not an integer");
     assert_eq!(errors("size = 0.5").0, [".name Invalid Attribute Combination", ".size Configuration Read Error"]);
+    let (found, failure) =
+        errors("size = 0.5\nspares = [for weight in [0.5, 1, 1.5] : { name = \"\", weight = weight }]");
+    assert_eq!(found, [" Unable to Convert Attribute Path"; 2], "one in a set is all that is said of the block");
+    failure.expect_error("spares[...].weight");
 }
 
 #[test]
