@@ -22,6 +22,7 @@ impl Resource for Disk {
             ("note", Field::string().optional().diff_suppress(|_, old, new, _| old.trim() == new.trim())),
             ("size", Field::int().optional().validate(Constraint::Range(Some(0.into()), None))),
             ("mount", Field::list(mount).optional()),
+            ("grant", Field::set(Field::object([("scopes", Field::set(Field::string()).optional())])).optional()),
             ("quotas", Field::map(Field::int()).optional()),
             ("keys", Field::list(Field::string().validate(Constraint::Length(None, Some(3)))).optional().sensitive()),
             ("seen", Field::string().computed()),
@@ -132,6 +133,13 @@ fn an_element_is_blamed_at_its_position_and_a_secret_one_is_not_shown() {
     assert_eq!(failure.diagnostics()[0].path, Some(planproof_sdk::Path::from("keys").index(1)));
     let failure = harness().expect_error(disk(r#"keys = [format("hun%s", "ter2")]"#), "expected length of keys.0");
     assert!(!format!("{:?}", failure.diagnostics()).contains("hunter2"));
+}
+
+#[test]
+fn a_block_with_an_unknown_deep_inside_is_not_taken_for_its_neighbour() {
+    let later = "resource \"terraform_data\" \"later\" { input = \"a\" }\n".to_owned();
+    let config = later + &disk("grant { scopes = [] }\ngrant { scopes = [terraform_data.later.output] }");
+    harness().plan(config).expect_value("old_disk.a.grant", Match::size(2));
 }
 
 #[test]

@@ -89,8 +89,7 @@ fn member_code(element: &Field, item: &Value, index: &str) -> String {
     let mut alone = Config::default();
     alone.add("item.0", element, item);
     let code = alone.element("item", "0", element).code(element);
-    let has_unknown = item.entries().unwrap_or_default().iter().any(|(_, attribute)| attribute.is_unknown());
-    if has_unknown { format!("~{code}{index}") } else { code }
+    if element.is_object() && !item.is_wholly_known() { format!("~{code}{index}") } else { code }
 }
 
 impl Layer for Config {
