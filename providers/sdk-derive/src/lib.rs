@@ -1,4 +1,15 @@
 //! The derive macro of `planproof-sdk`, which re-exports and documents it.
+//!
+//! ```
+//! use planproof_sdk::{Attr, Model};
+//!
+//! #[derive(Model)]
+//! struct Queue {
+//!     #[attr(computed, use_state_for_unknown)]
+//!     id: Attr<String>,
+//!     name: String,
+//! }
+//! ```
 
 mod expand;
 mod misuse;
