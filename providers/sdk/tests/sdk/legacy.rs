@@ -18,11 +18,13 @@ impl Resource for Disk {
             ("mode", Field::string().optional().default("rw")),
             ("order", Field::int().optional()),
         ]);
+        let grant =
+            Field::object([("name", Field::string().required()), ("scopes", Field::set(Field::string()).optional())]);
         vec![
             ("note", Field::string().optional().diff_suppress(|_, old, new, _| old.trim() == new.trim())),
             ("size", Field::int().optional().validate(Constraint::Range(Some(0.into()), None))),
             ("mount", Field::list(mount).optional()),
-            ("grant", Field::set(Field::object([("scopes", Field::set(Field::string()).optional())])).optional()),
+            ("grant", Field::set(grant).optional()),
             ("quotas", Field::map(Field::int()).optional()),
             ("keys", Field::list(Field::string().validate(Constraint::Length(None, Some(3)))).optional().sensitive()),
             ("seen", Field::string().computed()),
@@ -138,7 +140,8 @@ fn an_element_is_blamed_at_its_position_and_a_secret_one_is_not_shown() {
 #[test]
 fn a_block_with_an_unknown_deep_inside_is_not_taken_for_its_neighbour() {
     let later = "resource \"terraform_data\" \"later\" { input = \"a\" }\n".to_owned();
-    let config = later + &disk("grant { scopes = [] }\ngrant { scopes = [terraform_data.later.output] }");
+    let config =
+        later + &disk("grant { name = \"a\" }\ngrant {\nname = \"a\"\nscopes = [terraform_data.later.output]\n}");
     harness().plan(config).expect_value("old_disk.a.grant", Match::size(2));
 }
 
