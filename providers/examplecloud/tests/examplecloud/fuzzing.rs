@@ -6,8 +6,7 @@ fn fuzz(provider: fn(Cloud) -> Framework) -> Fuzz {
     Fuzz::with_api(move || {
         let cloud = Cloud::default();
         let factory = cloud.factory(provider);
-        let ids = move || cloud.ids().expect("it is in memory").into_iter().map(|id| (id, serde_json::Value::Null));
-        (factory, Hooks::new().inventory(ids))
+        (factory, Hooks::new().ids(move || cloud.ids().expect("it is in memory")))
     })
     .hcl_for("examplecloud_label", r#"resource "examplecloud_thing" "parent" {}"#)
     .expression("examplecloud_label.thing_id", "examplecloud_thing.parent.id")

@@ -1,6 +1,6 @@
 //! The organisation's queues.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hyper::StatusCode;
 
@@ -10,6 +10,8 @@ use crate::wire::{Queue, QueueFields, QueueState};
 #[derive(Default)]
 pub struct Queues {
     by_id: BTreeMap<String, Entry>,
+    /// The ids of those that are not archived.
+    live: BTreeSet<String>,
     /// The queue that has, or reserves, each name.
     names: HashMap<String, String>,
     skill_ids: HashMap<String, String>,
@@ -36,8 +38,7 @@ impl Entry {
 
 impl Queues {
     pub fn live(&self) -> Vec<Queue> {
-        let queues = self.names.values().map(|id| &self.by_id[id].queue);
-        queues.filter(|queue| queue.state != QueueState::Archived).cloned().collect()
+        self.live.iter().map(|id| self.by_id[id].queue.clone()).collect()
     }
 
     pub fn create(&mut self, fields: QueueFields, quirks: Quirks) -> Result<Queue, Refusal> {
@@ -46,6 +47,7 @@ impl Queues {
         let Quirks { stale_reads, provisioning_reads, .. } = quirks;
         let outcome = if quirks.provisioning_fails { QueueState::Failed } else { QueueState::Active };
         let queue = Queue { id: id.clone(), version: 1, state: QueueState::Provisioning, fields };
+        self.live.insert(id.clone());
         self.by_id.insert(id, Entry { queue: queue.clone(), stale: None, stale_reads, provisioning_reads, outcome });
         Ok(queue)
     }
@@ -78,6 +80,7 @@ impl Queues {
     }
 
     pub fn archive(&mut self, id: &str, quirks: Quirks) -> Result<Queue, Refusal> {
+        self.live.remove(id);
         Ok(self.entry(id)?.change(quirks, |queue| queue.state = QueueState::Archived))
     }
 
