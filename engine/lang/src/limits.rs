@@ -19,8 +19,14 @@ pub const MAX_STRING_BYTES: usize = 32 << 20;
 /// The number of elements in one collection that a function builds.
 pub const MAX_ELEMENTS: usize = 1_000_000;
 
-/// The size of one value that an expression builds, as [`Value::weight`](planproof_model::Value::weight) counts it.
+/// The size of one value that an expression builds, at 32 bytes a part plus its text.
 pub const MAX_VALUE_BYTES: u64 = 256 << 20;
+
+/// The same for a value that nests this deeply. The JSON of plans and states is read once for each level, so from the
+/// ninth on, each halves the limit, down to 4 MiB.
+pub fn max_value_bytes(depth: usize) -> u64 {
+    MAX_VALUE_BYTES >> depth.saturating_sub(8).min(6)
+}
 
 /// The work that one expression may take. A step is about what it takes to evaluate one reference or operator.
 pub const MAX_STEPS: u64 = 5_000_000;

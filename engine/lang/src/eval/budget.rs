@@ -3,7 +3,8 @@
 use planproof_model::{Diagnostic, Kind, Span, Value};
 
 use super::{ANYTHING, Evaluator};
-use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
+use crate::functions::Function;
+use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_DEPTH, max_value_bytes};
 
 /// Work is counted in bytes of text made.
 const STEP: u64 = 64;
@@ -64,10 +65,29 @@ impl Evaluator<'_> {
         self.spend(work, span);
     }
 
+    /// Pays for a function's going through its arguments, but not through what their elements hold.
+    pub(super) fn spend_on_reading(&mut self, function: &Function, arguments: &[Value], span: &Span) {
+        let work = |argument: &Value| match argument.kind() {
+            Kind::String(text) => text.len() / 8,
+            _ if function.skips_elements() => 0,
+            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.len(),
+            Kind::Map(entries) | Kind::Object(entries) => entries.len(),
+            _ => 0,
+        };
+        self.spend(arguments.iter().map(work).sum::<usize>() as u64, span);
+    }
+
     /// Whether a value of this weight may be built, or added to.
     pub(super) fn allows_weight(&mut self, weight: u64, span: &Span) -> bool {
-        if weight > MAX_VALUE_BYTES {
-            let detail = format!("An expression may build a value of at most {} MiB.", MAX_VALUE_BYTES >> 20);
+        self.allows_weight_at(1, weight, span)
+    }
+
+    fn allows_weight_at(&mut self, depth: usize, weight: u64, span: &Span) -> bool {
+        let limit = max_value_bytes(depth);
+        if weight > limit {
+            let nested =
+                if limit < max_value_bytes(1) { format!(" if it nests {depth} levels deep") } else { String::new() };
+            let detail = format!("An expression may build a value of at most {} MiB{nested}.", limit >> 20);
             self.refuse(span, "Value too large", detail);
         }
         !self.budget.exhausted
@@ -91,7 +111,7 @@ impl Evaluator<'_> {
         }
         let allowed = match value.as_str() {
             Some(text) => self.allows_length(text.len(), span),
-            None => self.allows_weight(value.weight(), span),
+            None => self.allows_weight_at(value.depth(), value.weight(), span),
         };
         if allowed { value } else { ANYTHING }
     }

@@ -48,6 +48,7 @@ impl Evaluator<'_> {
             Callee::Unknown => return self.unknown_function(call),
             Callee::Builtin(function) => self.eager_call(site, *function, |evaluator, arguments| {
                 evaluator.check_file_access(&call.name, function.reads_files())?;
+                evaluator.spend_on_reading(function, &arguments, span);
                 function.call(arguments, scope.host())
             }),
             Callee::Provider { provider, function } => self.provider_call(site, provider, function),

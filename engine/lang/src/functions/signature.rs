@@ -15,6 +15,7 @@ pub struct Function {
     is_variadic: bool,
     result_type: fn(&[Value]) -> Result<Type, FunctionError>,
     may_give_null: bool,
+    skips_elements: bool,
     source: Source,
     body: fn(&Call) -> Outcome,
 }
@@ -94,7 +95,16 @@ impl Function {
     /// A function that gives a string, unless [`gives`](Self::gives) says otherwise.
     pub(super) const fn new(name: &'static str, parameters: &'static [Parameter], body: fn(&Call) -> Outcome) -> Self {
         let result_type = |_: &[Value]| Ok(Type::String);
-        Self { name, parameters, is_variadic: false, result_type, may_give_null: false, source: Source::Nothing, body }
+        Self {
+            name,
+            parameters,
+            is_variadic: false,
+            result_type,
+            may_give_null: false,
+            skips_elements: false,
+            source: Source::Nothing,
+            body,
+        }
     }
 
     /// Sets how the result's type follows from the arguments, any of which may be unknown.
@@ -132,6 +142,11 @@ impl Function {
         Self { may_give_null: true, ..self }
     }
 
+    /// Says that it does not go through the collections that it is given, or only to copy them to its result.
+    pub(super) const fn picks(self) -> Self {
+        Self { skips_elements: true, ..self }
+    }
+
     pub(super) const fn depends_on(self, source: Source) -> Self {
         Self { source, ..self }
     }
@@ -159,6 +174,10 @@ impl Function {
     /// Whether it looks at files.
     pub fn reads_files(&self) -> bool {
         self.source == Source::Files
+    }
+
+    pub(crate) fn skips_elements(&self) -> bool {
+        self.skips_elements
     }
 
     /// Converts the arguments to the parameters' types and calls the function.

@@ -3,7 +3,7 @@
 use planproof_lang::files::Memory;
 use planproof_lang::limits::{MAX_FILE_BYTES, MAX_NESTING, MAX_TOKENS, MAX_VALUE_DEPTH};
 use planproof_lang::syntax::{parse_body, read_source};
-use planproof_model::{SourceFile, Value};
+use planproof_model::{SourceFile, Type, Value};
 
 use crate::support::{World, value};
 
@@ -71,8 +71,9 @@ fn grow(start: Value, text: &str) -> (usize, String) {
 #[test]
 fn values_that_keep_growing_are_stopped() {
     for (start, text, message) in [
-        ("1", "[var.a, var.a]", "a value of at most 256 MiB"),
-        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 256 MiB"),
+        ("1", "[var.a, var.a]", "a value of at most 4 MiB if it nests 17 levels deep"),
+        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 4 MiB"),
+        ("1", "[for n in range(100) : var.a]", "a value of at most 256 MiB."),
         ("\"x\"", "\"${var.a}${var.a}${var.a}${var.a}\"", "a string of at most 32 MiB"),
         ("2", "var.a * var.a", "exponent is past the limit"),
     ] {
@@ -95,6 +96,19 @@ fn loops_that_would_run_too_long_are_stopped() {
     let loops = nest(("[for a in var.l : ", "]"), "a", 11);
     let error = world.error(&format!("can({loops})"));
     assert_eq!(error.summary, "Expression too costly");
+}
+
+#[test]
+fn reading_a_large_argument_is_work_but_picking_from_it_is_not() {
+    let list = Value::list(Type::Number, (0..500_000).map(Value::from));
+    let world = World::with([("var.l", list), ("var.s", "x".repeat(4 << 20).into())]);
+    let looped = |call| format!("[for n in range(1000) : {call}]");
+    for call in ["contains(var.l, 0)", "strcontains(var.s, \"\")"] {
+        assert_eq!(world.error(&looped(call)).summary, "Expression too costly", "{call}");
+    }
+    for call in ["length(var.l)", "element(var.l, n)", "slice(var.l, 0, 1)"] {
+        assert!(world.evaluate(&looped(call)).is_ok(), "{call}");
+    }
 }
 
 #[test]

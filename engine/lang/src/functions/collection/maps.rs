@@ -9,7 +9,7 @@ use crate::functions::call::{Call, Outcome, elements, failure, invalid, marks_of
 use crate::functions::signature::{Function, any, parameter, string, strings};
 
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
-    Function::new("keys", &[any("inputMap").unknown().marked()], keys).gives(keys_type),
+    Function::new("keys", &[any("inputMap").unknown().marked()], keys).gives(keys_type).picks(),
     Function::new(
         "lookup",
         &[any("inputMap").unknown().marked(), string("key").unknown().marked(), any("default").lenient().marked()],
@@ -17,11 +17,12 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     )
     .variadic()
     .gives(lookup_type)
+    .picks()
     .nullable(),
     Function::new("merge", &[any("maps").null().untyped().marked()], merge).variadic().gives(merge_type),
     Function::new("transpose", &[parameter("values", || Type::map(Type::list(Type::String)))], transpose)
         .gives_first_type(),
-    Function::new("values", &[any("mapping").marked()], values).gives(values_type),
+    Function::new("values", &[any("mapping").marked()], values).gives(values_type).picks(),
     Function::new("zipmap", &[strings("keys").marked(), any("values").marked()], zipmap).gives(zipmap_type),
 ];
 

@@ -17,12 +17,12 @@ const NOT_ONE: &str = "must be a list, set, or tuple value with either zero or o
 pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function::new("alltrue", BOOLS, alltrue).gives_bool(),
     Function::new("anytrue", BOOLS, |call| Ok(any_of(call.elements(0).iter().cloned()))).gives_bool(),
-    Function::new("coalesce", &[any("vals").lenient()], coalesce).variadic().gives(coalesce_type),
-    Function::new("coalescelist", &[any("vals").lenient()], coalescelist).variadic().gives(coalescelist_type),
+    Function::new("coalesce", &[any("vals").lenient()], coalesce).variadic().gives(coalesce_type).picks(),
+    Function::new("coalescelist", &[any("vals").lenient()], coalescelist).variadic().gives(coalescelist_type).picks(),
     Function::new("contains", &[any("list"), any("value")], contains).gives_bool(),
-    Function::new("element", &[any("list").marked(), number("index")], element).gives(element_type).nullable(),
+    Function::new("element", &[any("list").marked(), number("index")], element).gives(element_type).picks().nullable(),
     Function::new("index", &[any("list"), any("value")], index).gives_number(),
-    Function::new("length", &[any("value").unknown().untyped().marked()], length).gives_number(),
+    Function::new("length", &[any("value").unknown().untyped().marked()], length).gives_number().picks(),
     Function::new("matchkeys", &[list("values"), list("keys"), list("searchset")], matchkeys)
         .gives(|arguments| key_list_type(arguments).map(|_| arguments[0].ty().clone())),
     Function::new("one", &[any("list")], one).gives(one_type).nullable(),

@@ -24,7 +24,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function::new("range", &[number("params")], range).variadic().gives(|_| Ok(Type::list(Type::Number))),
     Function::new("reverse", &[any("list").marked()], reverse).gives(reverse_type),
     Function::new("slice", &[any("list").marked(), number("start_index"), number("end_index")], slice)
-        .gives(slice_type),
+        .gives(slice_type)
+        .picks(),
     Function::new("sort", &[strings("list").unknown()], sort).gives_strings(),
 ];
 
