@@ -7,6 +7,7 @@
 //! let queue = Value::object([("name", Value::from("sales")), ("id", Value::unknown(Type::String))]);
 //! assert_eq!(queue.get("name").and_then(Value::as_str), Some("sales"));
 //! assert!(!queue.is_wholly_known());
+//! assert_eq!(Value::from(["a", "b"]), Value::tuple(["a".into(), "b".into()]));
 //! ```
 
 pub mod address;
@@ -26,10 +27,12 @@ mod types;
 mod value;
 
 pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Severity};
+#[doc(hidden)]
 pub use duration::duration_nanoseconds;
 pub use json::{JsonError, TypedJson};
 pub use number::{Number, NumberError};
 pub use path::{Path, Step};
+#[doc(hidden)]
 pub use quote::{GoQuoted, HclQuoted};
 pub use source::{SourceFile, Span};
 pub use types::{ObjectType, Type};

@@ -27,7 +27,9 @@ mod violation;
 mod wording;
 
 pub use compatible::{check_compatible, check_value_compatible};
+#[doc(hidden)]
 pub use legacy::normalize_legacy;
+#[doc(hidden)]
 pub use nearest::nearest;
 pub use plan::check_plan;
 pub use propose::{propose, propose_read};

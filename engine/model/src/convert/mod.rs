@@ -53,6 +53,7 @@ pub fn convert(value: &Value, wanted: &Type) -> Result<Value, ConvertError> {
 
 /// Like [`convert`], but with a slip of Terraform's that expressions can show: a set of unknown length becomes an
 /// unknown list of the set's element type, whichever was wanted.
+#[doc(hidden)]
 pub fn convert_loosely(value: &Value, wanted: &Type) -> Result<Value, ConvertError> {
     if matches!(wanted, Type::Dynamic) || value.ty() == wanted {
         return Ok(value.clone());

@@ -83,6 +83,7 @@ impl Number {
     }
 
     /// Exactly `value`, with a double's precision, or `None` for NaN.
+    #[doc(hidden)]
     pub fn from_binary_f64(value: f64) -> Option<Self> {
         if value == 0.0 {
             return Some(Self::zero(value.is_sign_negative(), f64::MANTISSA_DIGITS));
@@ -91,6 +92,7 @@ impl Number {
     }
 
     /// Exactly `integer`.
+    #[doc(hidden)]
     pub fn from_integer(integer: IBig) -> Result<Self, NumberError> {
         let bits = u32::try_from((&integer).unsigned_abs().bit_len()).map_err(|_| NumberError::OutOfRange)?;
         Self::rounded(integer, 0, bits.max(INTEGER_PRECISION))
@@ -110,6 +112,7 @@ impl Number {
     }
 
     /// The value with its fraction cut off, unless it is infinite.
+    #[doc(hidden)]
     pub fn to_integer(&self) -> Option<IBig> {
         let (significand, exponent) = self.binary_parts()?;
         let shift = exponent.unsigned_abs();
@@ -117,6 +120,7 @@ impl Number {
     }
 
     /// The value as a significand times two to an exponent, unless it is infinite.
+    #[doc(hidden)]
     pub fn binary_parts(&self) -> Option<(IBig, isize)> {
         match &self.0 {
             Repr::Small { value, .. } => Some(((*value).into(), 0)),

@@ -152,6 +152,20 @@ impl From<&Value> for Value {
     }
 }
 
+/// A tuple, as `[a, b]` is in a configuration.
+impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
+    fn from(items: [T; N]) -> Self {
+        Self::tuple(items.map(Into::into))
+    }
+}
+
+/// A tuple, as `[a, b]` is in a configuration.
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        Self::tuple(items.into_iter().map(Into::into))
+    }
+}
+
 macro_rules! from {
     ($make:expr; $($source:ty),*) => {$(
         impl From<$source> for Value {

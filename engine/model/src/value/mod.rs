@@ -161,6 +161,7 @@ impl Value {
     }
 
     /// Whether any number in the value is infinite, which no state file can hold.
+    #[doc(hidden)]
     pub fn has_infinity(&self) -> bool {
         self.summary().infinite
     }
@@ -224,11 +225,13 @@ impl Value {
     }
 
     /// How many collections deep the value goes.
+    #[doc(hidden)]
     pub fn depth(&self) -> usize {
         self.summary().depth as usize
     }
 
     /// Roughly the bytes that the value would take if none of it were shared.
+    #[doc(hidden)]
     pub fn weight(&self) -> u64 {
         self.summary().weight
     }

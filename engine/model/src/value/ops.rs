@@ -42,6 +42,7 @@ impl Value {
     }
 
     /// A bool, or an unknown one that is not null.
+    #[doc(hidden)]
     pub fn maybe(answer: Option<bool>) -> Self {
         answer.map_or_else(|| Self::unknown(Type::Bool).not_null(), Self::from)
     }
