@@ -6,6 +6,14 @@
 //!   run, and `Server` serves one from inside a test.
 //!
 //! Both are on by default, and both need a Unix-like system.
+//!
+//! ```no_run
+//! use planproof::Harness;
+//! use planproof_plugin::Plugin;
+//!
+//! let mut tf = Harness::new().provider("random", Plugin::at("./terraform-provider-random"));
+//! tf.apply(r#"resource "random_pet" "a" {}"#);
+//! ```
 
 #![cfg(any(feature = "client", feature = "server"))]
 #![warn(missing_docs)]

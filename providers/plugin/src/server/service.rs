@@ -114,8 +114,8 @@ impl Service {
         }
     }
 
-    async fn schema(&self) -> Result<&ProviderSchema, Diagnostics> {
-        Ok(self.schema.get_or_try_init(|| self.provider.schema()).await?)
+    async fn schema(&self) -> Result<&Arc<ProviderSchema>, Diagnostics> {
+        self.schema.get_or_try_init(|| self.provider.schema()).await
     }
 
     pub(super) async fn types(&self, subject: Subject<'_>) -> Result<Types, Diagnostics> {

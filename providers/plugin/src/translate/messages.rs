@@ -180,12 +180,6 @@ pairs! {
         deferred = deferred,
         diagnostics = diagnostics,
     }
-    ImportedObject = ImportedResource {
-        type_name = type_name,
-        state = state,
-        identity = identity,
-        private = private,
-    }
     ConfigRequest = GenerateConfigRequest {
         type_name = type_name,
         config = state,
@@ -253,5 +247,26 @@ pairs! {
         display_name = display_name,
         identity = identity,
         resource = resource_object,
+    }
+}
+
+impl Translate<proto::ImportedResource> for ImportedObject {
+    fn into_wire(self, context: Context<'_>) -> proto::ImportedResource {
+        context.of_resource(&self.type_name.clone(), |context| proto::ImportedResource {
+            type_name: self.type_name.into_wire(context),
+            state: self.state.into_wire(context),
+            identity: self.identity.into_wire(context),
+            private: self.private.into_wire(context),
+        })
+    }
+
+    fn from_wire(wire: proto::ImportedResource, context: Context<'_>) -> Self {
+        context.of_resource(&wire.type_name.clone(), |context| {
+            let mut object = Self::default().type_name(wire.type_name);
+            object.state = Translate::from_wire(wire.state, context);
+            object.identity = Translate::from_wire(wire.identity, context);
+            object.private = Translate::from_wire(wire.private, context);
+            object
+        })
     }
 }

@@ -10,6 +10,7 @@ pub(crate) mod read_schema;
 pub(crate) mod write_schema;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use planproof_model::address::Mode;
@@ -57,10 +58,12 @@ pub(crate) struct Types {
     object: Option<Type>,
     identity: Option<Type>,
     provider_meta: Option<Type>,
+    /// For an import, which may also give objects of other types.
+    provider: Option<Arc<ProviderSchema>>,
 }
 
 impl Types {
-    pub(crate) fn of(provider: &ProviderSchema, subject: Subject<'_>) -> Result<Self, Diagnostics> {
+    pub(crate) fn of(provider: &Arc<ProviderSchema>, subject: Subject<'_>) -> Result<Self, Diagnostics> {
         let unknown = |kind: &str, name: &str| {
             Diagnostic::error(format!("Unknown {kind}"), format!("This provider has no {kind} named {name:?}."))
         };
@@ -73,6 +76,7 @@ impl Types {
             object: Some(schema.block.ty().clone()),
             identity: schema.identity.as_ref().map(|identity| identity.block.ty().clone()),
             provider_meta: provider.provider_meta.as_ref().map(|meta| meta.block.ty().clone()),
+            provider: Some(provider.clone()),
         })
     }
 
@@ -134,6 +138,14 @@ impl Context<'_> {
 
     fn provider_meta(self) -> Self {
         Self { ty: self.types.provider_meta.as_ref(), ..self }
+    }
+
+    /// Translates with the types of the named resource type, where the provider has one.
+    fn of_resource<T>(self, name: &str, translate: impl FnOnce(Context<'_>) -> T) -> T {
+        match self.types.provider.as_ref().and_then(|it| Types::of(it, Subject::Block(Mode::Managed, name)).ok()) {
+            Some(types) => translate(Context { ty: types.object.as_ref(), types: &types, errors: self.errors }),
+            None => translate(self),
+        }
     }
 
     fn bool(self) -> Self {

@@ -17,6 +17,7 @@ trials![
     schemas_cross,
     a_change_crosses,
     each_kind_of_block_is_validated_as_itself,
+    an_import_gives_objects_of_other_types,
     a_lease_crosses,
     a_function_gets_variadic_arguments_and_blames_one,
     an_action_reports_progress_in_order,
@@ -100,6 +101,11 @@ impl Provider for Recorder {
     async fn plan(&self, request: PlanRequest) -> PlanResponse {
         self.note(&request);
         planned()
+    }
+
+    async fn import(&self, _: ImportRequest) -> ImportResponse {
+        let object = ImportedObject::default().type_name("thing").state(thing("state")).identity(thing("identity"));
+        ImportResponse::default().objects([object])
     }
 
     async fn open_ephemeral(&self, _: ConfigRequest) -> EphemeralResponse {
@@ -195,6 +201,12 @@ fn each_kind_of_block_is_validated_as_itself() {
         assert_eq!(block_on(link.client.validate(request.clone())), warning());
         link.saw(&request);
     }
+}
+
+fn an_import_gives_objects_of_other_types() {
+    let response = block_on(Link::new().client.import(ImportRequest::default().type_name("rich")));
+    assert!(response.diagnostics.is_empty(), "{}", response.diagnostics);
+    assert_eq!((&response.objects[0].state, &response.objects[0].identity), (&thing("state"), &thing("identity")));
 }
 
 fn a_lease_crosses() {
