@@ -187,11 +187,9 @@ impl Explorer {
         let limit = campaign.settings.call_timeout();
         session.set_timeout(patience.map_or(limit, |patience| patience.min(limit)));
 
-        // Nobody can afford to wait for a case that spends minutes asleep.
-        let is_brisk = self.usual_time.is_none_or(|usual| usual < SLOW);
-        let _turn = is_brisk.then(|| {
-            campaign.take_turn(session.is_binary && matches!(purpose, Purpose::Record(goal) if !goal.is_warning))
-        });
+        // Nobody can afford to wait for a case that spends minutes asleep, as a resource's first may.
+        let is_alone = session.is_binary && matches!(purpose, Purpose::Record(goal) if !goal.is_warning);
+        let _turn = self.usual_time.map_or(is_alone, |usual| usual < SLOW).then(|| campaign.take_turn(is_alone));
         let started = Instant::now();
         let Self { subject, knowledge, habits, dice, .. } = self;
         let must_stop = || campaign.is_interrupted() || campaign.is_out_of_time();
@@ -201,7 +199,8 @@ impl Explorer {
         self.last_time = took;
         session.set_timeout(limit);
 
-        if patience.is_some_and(|patience| is_outsized && took > patience) && trial.observations.is_empty() {
+        let was_slow = patience.is_some_and(|patience| took / history.len().div_ceil(2).max(1) as u32 > patience);
+        if is_outsized && was_slow && trial.observations.is_empty() {
             trial.exhausting.extend(configs(history).flat_map(|config| self.knowledge.restrain(config)));
         } else if !trial.applied.is_empty() {
             self.usual_time = Some(self.usual_time.map_or(took, |usual| usual.min(took)));

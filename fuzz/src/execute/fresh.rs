@@ -20,6 +20,9 @@ struct Snapshot {
 
 impl Run<'_> {
     pub(super) fn compare_last_with_fresh(&mut self) -> Flow {
+        if self.objects.iter().any(|object| object.config.is_some() && !object.is_settled) {
+            return Ok(());
+        }
         self.current = self.objects.iter().position(|object| object.is_settled).unwrap_or(0);
         self.compare_with_fresh()
     }

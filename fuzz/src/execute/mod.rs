@@ -188,6 +188,12 @@ impl Run<'_> {
             return Err(Stop::Done);
         }
         self.current = step.object.min(OBJECTS.len() - 1);
+        // Every plan and apply would meet another object's unfinished change too.
+        let is_unfinished =
+            |(at, object): (usize, &Object)| at != self.current && object.config.is_some() && !object.is_settled;
+        if self.objects.iter().enumerate().any(is_unfinished) {
+            return Err(Stop::Done);
+        }
         self.trial.history.push(step.clone());
         let is_on = |property| !self.case.subject.is_exempt(property, None);
         match &step.operation {

@@ -8,10 +8,13 @@ use super::Knowledge;
 use super::domain::{LARGEST_EXACT, is_outsized};
 use crate::history::{Fault, History, Operation, Step};
 use crate::input::Input;
-use crate::outline::{FieldId, ROOT};
+use crate::outline::{FieldId, ROOT, Shape};
 
 /// How many rounds of edge values are tried on all attributes at once, before any attribute is tried alone.
 const PACKED_RANKS: usize = 9;
+
+/// How many flags one case turns off in turn.
+const MOST_FLAGS: usize = 8;
 
 /// No field has more edge values than this.
 const RANKS: usize = 56;
@@ -27,6 +30,8 @@ enum Recipe {
     /// Everything that can be changed in place, changed and drifting together.
     InPlace,
     EverythingUnknown,
+    /// Each flag off by itself, and imported.
+    Flags,
     TwoObjects,
     Example(usize),
     Packed(usize),
@@ -66,7 +71,7 @@ impl Sweep {
         let edges =
             |ranks: std::ops::Range<usize>| ranks.flat_map(|rank| slots.iter().map(move |&id| Recipe::Edge(id, rank)));
 
-        let mut recipes = vec![Recipe::EverythingUnknown, Recipe::InPlace];
+        let mut recipes = vec![Recipe::EverythingUnknown, Recipe::InPlace, Recipe::Flags];
         recipes.extend((0..knowledge.examples.len()).map(Recipe::Example));
         recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
         let (computed, plain): (Vec<FieldId>, Vec<FieldId>) =
@@ -75,7 +80,10 @@ impl Sweep {
         for number in [i64::MAX, i64::MIN] {
             recipes.extend(slots.iter().map(|&id| Recipe::Extreme(id, number)));
         }
-        recipes.extend(each(Recipe::Reorder));
+        // An unknown collection is so easily taken for an empty one that it comes early.
+        let (single, several): (Vec<FieldId>, Vec<FieldId>) =
+            slots.iter().partition(|&&id| knowledge.outline[id].is_primitive());
+        recipes.extend(several.into_iter().flat_map(|id| [Recipe::BecomesUnknown(id), Recipe::Reorder(id)]));
         // Values and transitions take turns, so that a wide schema starves neither.
         let transitions: Vec<Recipe> = each(Recipe::Change).chain(each(Recipe::Unset)).collect();
         for at in 0..transitions.len().max(RANKS) {
@@ -84,7 +92,7 @@ impl Sweep {
             if at == transitions.len().saturating_sub(1) {
                 recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
                 recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
-                recipes.extend(each(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)));
+                recipes.extend(single.iter().copied().map(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)));
                 recipes.extend(each(Recipe::CreateFirst).chain(each(|id| Recipe::Extreme(id, LARGEST_EXACT))));
             }
         }
@@ -167,6 +175,13 @@ impl Knowledge {
                 [self.all_unknown(0), self.changed_in_place(Input::later), self.all_unknown(2)]
                     .map(Step::apply)
                     .to_vec()
+            }
+            Recipe::Flags => {
+                let flags = self
+                    .slots()
+                    .into_iter()
+                    .filter(|&id| self.outline[id].shape == Shape::Bool && !self.is_supplied(id));
+                flags.take(MOST_FLAGS).flat_map(|id| [set(id, Input::Bool(false)), Import.into()]).collect()
             }
             Recipe::TwoObjects => {
                 let other = Step::apply(self.full(ROOT, 0)).on(1);

@@ -105,6 +105,34 @@ fn a_change_that_goes_one_way_and_a_number_that_a_double_rounds_are_warnings() {
 }
 
 #[derive(Model)]
+struct Range {
+    least: i64,
+    most: i64,
+}
+
+impl Behaviour for Range {
+    fn write(self, _: Option<Self>) -> Result<Self> {
+        if self.least > self.most { Err(Error::message("that will not do")) } else { Ok(self) }
+    }
+}
+
+#[test]
+fn one_object_is_not_blamed_for_what_is_refused_of_another() {
+    let apply = |object, least| {
+        let config = serde_json::json!({ "least": { "number": least }, "most": { "number": "5" } });
+        serde_json::json!({ "object": object, "operation": { "apply": { "map": config } } })
+    };
+    let saved = serde_json::json!({ "version": 1, "findings": [{
+        "resource": "spy_thing", "property": "destroyable", "attribute": null, "kind": "", "summary": "", "remote": false,
+        "history": [apply(0, "1"), apply(1, "9"), { "operation": "destroy" }],
+    }] });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, saved.to_string()).unwrap();
+    let report = Spy::default().fuzz::<Range>().regressions(&file).cases(1).run();
+    assert_eq!((report.resources[0].applied, report.resources[0].refused), (1, 1));
+}
+
+#[derive(Model)]
 struct Flaky {
     note: Option<String>,
 }
