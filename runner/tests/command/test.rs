@@ -77,7 +77,7 @@ fn what_cannot_run_exits_with_two() {
     let project = one_passing_and_one_failing();
     assert!(
         expect_exit(&mut project.command("test --filter on.tftest.hcl"), 2)
-            .contains("Did you mean \"one.tftest.hcl\"?")
+            .contains("The test files are [\"one.tftest.hcl\"")
     );
     assert!(expect_exit(&mut project.command("test nowhere"), 2).contains("nowhere"));
     assert!(expect_exit(&mut project.command("test one.tftest.hcl"), 2).contains("--filter"));
