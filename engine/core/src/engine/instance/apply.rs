@@ -1,9 +1,10 @@
 //! Carries out one planned change. Whatever the provider says exists is stored, also when it fails.
 
-use planproof_model::address::{AbsInstance, Mode};
+use planproof_lang::Target;
+use planproof_model::address::{AbsInstance, Key, Mode};
 use planproof_model::contract::{check_compatible, check_known};
 use planproof_model::provider::ApplyRequest;
-use planproof_model::{Text, Value};
+use planproof_model::{Diagnostic, Text, Value};
 
 use super::diff::{Replacing, same_marks};
 use super::{PROVIDER_BUG, Remote, Subject, same};
@@ -65,10 +66,38 @@ impl Subject<'_> {
                 self.store(None, current.as_ref());
                 walk.store.forget_whole(self.site.frame, node);
                 deposed.filter(|_| current.is_none()).into_iter().for_each(|key| self.shift(Some(key), None));
+                if outcome.is_err() {
+                    self.echo_failure(planned.action, walk.creates_before_destroying(task), current.is_none());
+                }
             }
         }
         self.site.own = current.map(|current| current.value);
         outcome.and(self.judge(Rule::Postcondition).await)
+    }
+
+    /// The errors that Terraform adds of its own to a provider's, by tripping over what the failure left.
+    fn echo_failure(&self, planned: Action, creates_first: bool, is_absent: bool) {
+        if planned == Action::DeleteThenCreate && creates_first {
+            let detail = format!("{} was deleted first, so there is no object to restore.", self.address);
+            self.fail("Attempt to restore non-existent deposed object", detail);
+        }
+        let conditions = self.block.into_iter().flat_map(|block| &block.lifecycle.postconditions);
+        let references = conditions.flat_map(|it| [&it.condition, &it.error_message]).flat_map(|it| it.references());
+        let own = references.flatten().find(|reference| matches!(reference.target, Target::SelfObject));
+        // `self` is looked up in the resource's value, where only a later index keeps a place for it.
+        let has_place = || match self.address.key {
+            Key::None => true,
+            Key::Name(_) => false,
+            Key::Index(_) => {
+                let state = self.walk.store.state.lock();
+                let next = state.instances.range(self.address..).next();
+                next.is_some_and(|(next, _)| next.containing() == self.address.containing())
+            }
+        };
+        if let Some(own) = own.filter(|_| is_absent && !has_place()) {
+            let detail = format!("{} was not created, so `self` has no value.", self.address);
+            self.walk.fail(Diagnostic::error("Invalid index", detail).at(&own.span).with_address(self.address));
+        }
     }
 
     /// Moves an object between the current place and a deposed key.
@@ -100,7 +129,7 @@ impl Subject<'_> {
                  changed the planned action from {:?} to {:?}.\n\n{PROVIDER_BUG}",
                 self.address, self.connection.address.source, planned.action, change.action
             );
-            let mut error = planproof_model::Diagnostic::error("Provider produced inconsistent final plan", detail);
+            let mut error = Diagnostic::error("Provider produced inconsistent final plan", detail);
             if let Some(path) = change.replace_paths.first() {
                 error = error
                     .with_path(path.clone())

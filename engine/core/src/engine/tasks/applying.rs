@@ -229,7 +229,7 @@ impl<'a> Builder<'a> {
         if reads.is_empty() {
             return;
         }
-        let start = self.tasks.add(Task::Join);
+        let start = self.tasks.add(Task::Barrier);
         reads.into_iter().for_each(|read| self.tasks.wait(read, start));
         for change in self.sides.creations.iter().filter(|it| it.address.resource.mode == Mode::Managed) {
             self.tasks.wait(start, change.task);

@@ -27,6 +27,8 @@ pub(super) type TaskId = usize;
 pub(super) enum Task {
     /// Only holds others in order.
     Join,
+    /// As a join, where what comes after sees no value of what comes before.
+    Barrier,
     /// Evaluates a node for every instance of its module.
     Node(NodeId),
     /// Configures a provider that has no block, for objects that have none either.
@@ -119,11 +121,13 @@ impl Tasks {
     fn close_ephemerals(&mut self, graph: &Graph) {
         let ephemeral = graph.blocks().filter(|(_, block)| block.mode() == planproof_model::address::Mode::Ephemeral);
         for (node, _) in ephemeral.filter(|(node, _)| self.live[*node]).collect::<Vec<_>>() {
-            let users = self.reach([node], Direction::Incoming);
+            let is_barrier = |task| matches!(self.get(task), Task::Barrier);
+            let mut users: Vec<bool> = (0..self.len()).map(is_barrier).collect();
+            self.extend_reach(&mut users, [node], Direction::Incoming);
             let close = self.add(Task::Close(node));
             for user in (0..close).filter(|&task| users[task]) {
                 let is_module = matches!(graph.nodes.get(user).map(|node| &node.kind), Some(Kind::CallDone(_)));
-                if self.live[user] && !is_module && !matches!(self.get(user), Task::Close(_)) {
+                if self.live[user] && !is_module && !matches!(self.get(user), Task::Close(_) | Task::Barrier) {
                     self.wait(close, user);
                 }
             }

@@ -145,7 +145,7 @@ impl<'a> Walk<'a> {
         }
         self.inherit_deferral(task);
         match self.tasks.get(task) {
-            Task::Join => {}
+            Task::Join | Task::Barrier => {}
             Task::Node(node) => return self.node(*node).await,
             Task::Provider(address) => Box::pin(self.provider(task, address, None)).await?,
             Task::Retire(stored) => Box::pin(self.retire(task, stored)).await?,
