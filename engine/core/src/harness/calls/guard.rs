@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
+use futures_util::FutureExt;
 use planproof_model::address::Mode;
 use planproof_model::provider::*;
 use planproof_model::schema::ProviderSchema;
@@ -34,13 +35,13 @@ pub(super) struct Slot {
 type Subject = Option<(Mode, Text)>;
 
 impl Guard {
-    /// Made on first use and inside a call, so that a factory that panics is reported like one.
-    fn instance(&self) -> Arc<dyn Provider> {
-        let kept = lock(&self.slot).instance.clone();
-        kept.unwrap_or_else(|| {
-            let made = self.factory.create();
-            lock(&self.slot).instance.insert(made).clone()
-        })
+    /// Made for the first call, and watched like one, since a factory can panic or hang too.
+    async fn instance(&self, call: &'static str) -> Result<Arc<dyn Provider>, Diagnostic> {
+        if let Some(kept) = &lock(&self.slot).instance {
+            return Ok(kept.clone());
+        }
+        let made = Box::pin(self.monitor.watch(call, &self.name, async { self.factory.create() })).await?;
+        Ok(lock(&self.slot).instance.insert(made).clone())
     }
 
     /// Ends the instance. The next call makes another.
@@ -65,23 +66,26 @@ impl Guard {
         }
     }
 
-    async fn call<A: Answer, F: Future<Output = A>>(
+    async fn call<A: Answer>(
         &self,
         name: &'static str,
         subject: Subject,
         mut values: Labelled,
-        call: impl FnOnce(Arc<dyn Provider>) -> F,
+        call: Result<impl Future<Output = A>, &Diagnostic>,
     ) -> A {
         let (mode, type_name) = subject.map_or((None, self.name.clone()), |(mode, type_name)| (Some(mode), type_name));
-        let mut answer = A::default();
-        match self.monitor.watch(name, &type_name, async { call(self.instance()).await }).await {
-            Ok(given) => {
-                answer = given;
+        let watched = match call {
+            Ok(call) => self.monitor.watch(name, &type_name, call).await,
+            Err(fault) => Err(fault.clone()),
+        };
+        let mut answer = match watched {
+            Ok(mut answer) => {
                 answer.diagnostics_mut().iter_mut().for_each(attribute_to_provider);
                 values.extend(answer.shown().map(|shown| ("answer", shown)));
+                answer
             }
-            Err(fault) => answer.diagnostics_mut().push(fault),
-        }
+            Err(fault) => A::failed(fault),
+        };
         let (diagnostics, schema) = (answer.diagnostics_mut().clone(), lock(&self.slot).schema.clone());
         self.monitor.record(Call { name, type_name, diagnostics, values, mode, schema });
         answer
@@ -110,72 +114,82 @@ fn attribute_to_provider(diagnostic: &mut Diagnostic) {
 }
 
 fn managed(type_name: &Text) -> Subject {
-    Some((Mode::Managed, type_name.clone()))
+    of(Mode::Managed, type_name)
 }
 
-fn configured(mode: Mode, request: &ConfigRequest) -> (Subject, Labelled) {
-    (Some((mode, request.type_name.clone())), vec![("config", request.config.clone())])
+fn of(mode: Mode, type_name: &Text) -> Subject {
+    Some((mode, type_name.clone()))
+}
+
+/// Passes a call on to the instance. The request goes straight into the instance's own future, and so is not copied
+/// from layer to layer.
+macro_rules! forward {
+    ($guard:ident.$method:ident($($argument:expr),*), $name:expr, $subject:expr, $sent:expr) => {{
+        let (subject, sent) = ($subject, $sent);
+        let instance = $guard.instance($name).await;
+        $guard.call($name, subject, sent, instance.as_ref().map(|it| it.$method($($argument),*))).await
+    }};
+}
+
+fn config(config: &Value) -> Labelled {
+    labelled([("config", config)])
+}
+
+/// With room for the answer.
+fn labelled<const N: usize>(sent: [(&'static str, &Value); N]) -> Labelled {
+    let mut values = Vec::with_capacity(N + 1);
+    values.extend(sent.map(|(label, value)| (label, value.clone())));
+    values
 }
 
 #[async_trait]
 impl Provider for Guard {
     async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
-        let mut found = None;
+        let (instance, mut found) = (self.instance("schema").await, None);
         let slot = &mut found;
-        let ask = async |it: Arc<dyn Provider>| match it.schema().await {
-            Ok(schema) => {
-                lock(&self.slot).schema = Some(slot.insert(schema).clone());
-                Diagnostics::new()
+        let ask = instance.as_ref().map(|it| async move {
+            match it.schema().await {
+                Ok(schema) => {
+                    lock(&self.slot).schema = Some(slot.insert(schema).clone());
+                    Diagnostics::new()
+                }
+                Err(errors) => errors,
             }
-            Err(errors) => errors,
-        };
+        });
         let errors = self.call("schema", None, Vec::new(), ask).await;
         found.ok_or(errors)
     }
 
     async fn validate_provider(&self, config: Value) -> Diagnostics {
-        let sent = vec![("config", config.clone())];
-        self.call("validate", None, sent, |it| async move { it.validate_provider(config).await }).await
+        forward!(self.validate_provider(config), "validate", None, labelled([("config", &config)]))
     }
 
     async fn validate(&self, request: ValidateRequest) -> Diagnostics {
-        let (subject, sent) =
-            (Some((request.mode, request.type_name.clone())), vec![("config", request.config.clone())]);
-        self.call("validate", subject, sent, |it| async move { it.validate(request).await }).await
+        forward!(self.validate(request), "validate", of(request.mode, &request.type_name), config(&request.config))
     }
 
     async fn configure(&self, request: ConfigureRequest) -> Diagnostics {
-        let (sent, kept) = (vec![("config", request.config.clone())], request.clone());
-        let diagnostics = self.call("configure", None, sent, |it| async move { it.configure(request).await }).await;
+        let diagnostics = forward!(self.configure(request.clone()), "configure", None, config(&request.config));
         let mut slot = lock(&self.slot);
-        (slot.configuration, slot.is_configured) = (Some(kept), !diagnostics.has_errors());
+        (slot.configuration, slot.is_configured) = (Some(request), !diagnostics.has_errors());
         diagnostics
     }
 
     async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
-        self.call(
-            "upgrade",
-            managed(&request.type_name),
-            Vec::new(),
-            |it| async move { it.upgrade_state(request).await },
-        )
-        .await
+        forward!(self.upgrade_state(request), "upgrade", managed(&request.type_name), Vec::new())
     }
 
     async fn upgrade_identity(&self, request: UpgradeRequest) -> ValueResponse {
-        let subject = managed(&request.type_name);
-        self.call("upgrade_identity", subject, Vec::new(), |it| async move { it.upgrade_identity(request).await }).await
+        forward!(self.upgrade_identity(request), "upgrade_identity", managed(&request.type_name), Vec::new())
     }
 
     async fn move_state(&self, request: MoveRequest) -> ReadResponse {
-        self.call("move", managed(&request.type_name), Vec::new(), |it| async move { it.move_state(request).await })
-            .await
+        forward!(self.move_state(request), "move", managed(&request.type_name), Vec::new())
     }
 
     async fn read(&self, request: ReadRequest) -> ReadResponse {
-        let (sent, identity) = (vec![("prior", request.state.clone())], request.identity.clone());
-        let mut answer =
-            self.call("read", managed(&request.type_name), sent, |it| async move { it.read(request).await }).await;
+        let (identity, subject) = (request.identity.clone(), managed(&request.type_name));
+        let mut answer = forward!(self.read(request), "read", subject, labelled([("prior", &request.state)]));
         if !answer.state.is_null() {
             self.check_identity("read", &identity, &answer.identity, &mut answer.diagnostics);
         }
@@ -183,11 +197,13 @@ impl Provider for Guard {
     }
 
     async fn plan(&self, request: PlanRequest) -> PlanResponse {
-        let sent = [("prior", &request.prior), ("config", &request.config), ("proposed", &request.proposed)];
-        let sent = sent.into_iter().map(|(label, value)| (label, value.clone())).collect();
         let (identity, is_update) = (request.identity.clone(), !request.prior.is_null() && !request.config.is_null());
-        let mut answer =
-            self.call("plan", managed(&request.type_name), sent, |it| async move { it.plan(request).await }).await;
+        let mut answer = forward!(
+            self.plan(request),
+            "plan",
+            managed(&request.type_name),
+            labelled([("prior", &request.prior), ("config", &request.config), ("proposed", &request.proposed)])
+        );
         if is_update && answer.requires_replace.is_empty() {
             self.check_identity("plan", &identity, &answer.identity, &mut answer.diagnostics);
         }
@@ -196,15 +212,14 @@ impl Provider for Guard {
 
     async fn apply(&self, request: ApplyRequest) -> ApplyResponse {
         let (prior, identity) = (request.prior.clone(), request.identity.clone());
-        let (before, after) = (("prior", prior.clone()), ("planned", request.planned.clone()));
+        let (before, after) = (("prior", &prior), ("planned", &request.planned));
         let (name, sent) = match (prior.is_null(), request.planned.is_null()) {
-            (true, _) => ("create", vec![after]),
-            (_, true) => ("delete", vec![before]),
-            _ => ("update", vec![before, after]),
+            (true, _) => ("create", labelled([after])),
+            (_, true) => ("delete", labelled([before])),
+            _ => ("update", labelled([before, after])),
         };
         let private = request.private.clone();
-        let mut answer =
-            self.call(name, managed(&request.type_name), sent, |it| async move { it.apply(request).await }).await;
+        let mut answer = forward!(self.apply(request), name, managed(&request.type_name), sent);
         if answer.diagnostics.errors().any(|error| error.origin != Origin::Provider) && answer.state.is_null() {
             // With no answer, the object must be taken to be as it was.
             if !prior.is_null() {
@@ -218,44 +233,46 @@ impl Provider for Guard {
 
     async fn import(&self, request: ImportRequest) -> ImportResponse {
         let by = if request.identity.is_null() {
-            ("id", request.id.clone().into())
+            ("id", Value::from(request.id.clone()))
         } else {
             ("identity", request.identity.clone())
         };
-        self.call("import", managed(&request.type_name), vec![by], |it| async move { it.import(request).await }).await
+        forward!(self.import(request), "import", managed(&request.type_name), vec![by])
     }
 
     async fn generate_config(&self, request: ConfigRequest) -> ValueResponse {
-        let (subject, sent) = configured(Mode::Managed, &request);
-        self.call("generate_config", subject, sent, |it| async move { it.generate_config(request).await }).await
+        forward!(
+            self.generate_config(request),
+            "generate_config",
+            of(Mode::Managed, &request.type_name),
+            config(&request.config)
+        )
     }
 
     async fn read_data(&self, request: ConfigRequest) -> ValueResponse {
-        let (subject, sent) = configured(Mode::Data, &request);
-        self.call("read_data", subject, sent, |it| async move { it.read_data(request).await }).await
+        forward!(self.read_data(request), "read_data", of(Mode::Data, &request.type_name), config(&request.config))
     }
 
     async fn open_ephemeral(&self, request: ConfigRequest) -> EphemeralResponse {
-        let (subject, sent) = configured(Mode::Ephemeral, &request);
-        self.call("open", subject, sent, |it| async move { it.open_ephemeral(request).await }).await
+        forward!(self.open_ephemeral(request), "open", of(Mode::Ephemeral, &request.type_name), config(&request.config))
     }
 
     async fn renew_ephemeral(&self, request: EphemeralRequest) -> EphemeralResponse {
-        let subject = Some((Mode::Ephemeral, request.type_name.clone()));
-        self.call("renew", subject, Vec::new(), |it| async move { it.renew_ephemeral(request).await }).await
+        forward!(self.renew_ephemeral(request), "renew", of(Mode::Ephemeral, &request.type_name), Vec::new())
     }
 
     async fn close_ephemeral(&self, request: EphemeralRequest) -> Diagnostics {
-        let subject = Some((Mode::Ephemeral, request.type_name.clone()));
-        self.call("close", subject, Vec::new(), |it| async move { it.close_ephemeral(request).await }).await
+        forward!(self.close_ephemeral(request), "close", of(Mode::Ephemeral, &request.type_name), Vec::new())
     }
 
     async fn call_function(&self, request: FunctionRequest) -> Result<Value, FunctionError> {
         let ask = async || {
-            let answer = self
-                .monitor
-                .watch("function", &request.name, async { self.instance().call_function(request.clone()).await });
-            answer.await.unwrap_or_else(|fault| Err(FunctionError::new(fault.detail.clone())))
+            let refuse = |fault: Diagnostic| FunctionError::new(fault.detail.clone());
+            let instance = self.instance("function").await.map_err(refuse)?;
+            self.monitor
+                .watch("function", &request.name, instance.call_function(request.clone()))
+                .await
+                .map_err(refuse)?
         };
         let result = ask().await;
         // The arguments have lost their marks, and no schema says which are secret.
@@ -277,13 +294,21 @@ impl Provider for Guard {
     }
 
     async fn plan_action(&self, request: ConfigRequest) -> ValueResponse {
-        let (subject, sent) = configured(Mode::Action, &request);
-        self.call("plan_action", subject, sent, |it| async move { it.plan_action(request).await }).await
+        forward!(
+            self.plan_action(request),
+            "plan_action",
+            of(Mode::Action, &request.type_name),
+            config(&request.config)
+        )
     }
 
     async fn invoke_action(&self, request: ConfigRequest, progress: &mut (dyn FnMut(String) + Send)) -> Diagnostics {
-        let (subject, sent) = configured(Mode::Action, &request);
-        self.call("invoke", subject, sent, |it| async move { it.invoke_action(request, progress).await }).await
+        forward!(
+            self.invoke_action(request, progress),
+            "invoke",
+            of(Mode::Action, &request.type_name),
+            config(&request.config)
+        )
     }
 
     async fn list(
@@ -291,20 +316,16 @@ impl Provider for Guard {
         request: ListRequest,
         found: &mut (dyn FnMut(ListResult) -> ControlFlow<()> + Send),
     ) -> Diagnostics {
-        let (subject, sent) = (Some((Mode::List, request.type_name.clone())), vec![("config", request.config.clone())]);
-        self.call("list", subject, sent, |it| async move { it.list(request, found).await }).await
+        forward!(self.list(request, found), "list", of(Mode::List, &request.type_name), config(&request.config))
     }
 
     async fn state_store(&self, request: StoreRequest) -> StoreResponse {
-        self.call("state_store", None, Vec::new(), |it| async move { it.state_store(request).await }).await
+        forward!(self.state_store(request), "state_store", None, Vec::new())
     }
 
     async fn stop(&self) {
-        self.call("stop", None, Vec::new(), |it| async move {
-            it.stop().await;
-            Diagnostics::new()
-        })
-        .await;
+        let instance = self.instance("stop").await;
+        self.call("stop", None, Vec::new(), instance.as_ref().map(|it| it.stop().map(|()| Diagnostics::new()))).await;
     }
 
     async fn end_phase(&self) {
