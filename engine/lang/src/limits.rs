@@ -23,9 +23,9 @@ pub const MAX_ELEMENTS: usize = 1_000_000;
 pub const MAX_VALUE_BYTES: u64 = 256 << 20;
 
 /// The same for a value that nests this deeply. The JSON of plans and states is read once for each level, so from the
-/// ninth on, each halves the limit, down to 4 MiB.
+/// ninth on, each halves the limit, down to 16 MiB.
 pub fn max_value_bytes(depth: usize) -> u64 {
-    MAX_VALUE_BYTES >> depth.saturating_sub(8).min(6)
+    MAX_VALUE_BYTES >> depth.saturating_sub(8).min(4)
 }
 
 /// The work that one expression may take. A step is about what it takes to evaluate one reference or operator.

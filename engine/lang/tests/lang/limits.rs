@@ -71,8 +71,8 @@ fn grow(start: Value, text: &str) -> (usize, String) {
 #[test]
 fn values_that_keep_growing_are_stopped() {
     for (start, text, message) in [
-        ("1", "[var.a, var.a]", "a value of at most 4 MiB if it nests 17 levels deep"),
-        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 4 MiB"),
+        ("1", "[var.a, var.a]", "a value of at most 16 MiB if it nests 19 levels deep"),
+        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 16 MiB"),
         ("1", "[for n in range(100) : var.a]", "a value of at most 256 MiB."),
         ("\"x\"", "\"${var.a}${var.a}${var.a}${var.a}\"", "a string of at most 32 MiB"),
         ("2", "var.a * var.a", "exponent is past the limit"),
