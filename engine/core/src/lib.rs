@@ -22,6 +22,8 @@ mod harness;
 mod locator;
 mod migration;
 mod plan;
+#[doc(hidden)] // for the fuzzer
+pub mod private_file;
 mod render;
 mod state;
 pub mod suite;

@@ -93,3 +93,41 @@ fn a_dynamic_attribute_reads_the_same_from_a_file() {
     let input = State::from_json(&text).unwrap().get("terraform_data.a.input").unwrap();
     assert_eq!(input.to_string(), "{ open = [1], secret = (sensitive value) }");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_state_is_saved_privately_and_touches_nothing_else() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (state, folder) = (State::from_json(&file().to_string()).unwrap(), tempfile::tempdir().unwrap());
+    let [path, neighbour, link] = ["a.tfstate", "a.tfstate.new", "link"].map(|name| folder.path().join(name));
+    let mode = || fs::metadata(&path).unwrap().permissions().mode() & 0o777;
+    fs::write(&neighbour, "somebody's").unwrap();
+    symlink("a.tfstate", &link).unwrap();
+    state.save(&link).unwrap();
+    assert!(link.is_symlink() && mode() == 0o600);
+    for (before, after) in [(0o600, 0o600), (0o640, 0o640), (0o644, 0o600)] {
+        fs::set_permissions(&path, Permissions::from_mode(before)).unwrap();
+        state.save(&path).unwrap();
+        assert_eq!(mode(), after, "{before:o}");
+    }
+    assert_eq!(rewritten(&fs::read_to_string(&path).unwrap()), file());
+    assert_eq!(fs::read_to_string(&neighbour).unwrap(), "somebody's");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_state_of_the_first_release_opens_whole() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/stored/0.1.0/terraform.tfstate");
+    let (text, state) = (std::fs::read_to_string(path).unwrap(), State::load(path).unwrap());
+    assert_eq!(rewritten(&text), serde_json::from_str::<Json>(&text).unwrap());
+    assert!(text.contains("\"deposed\"") && state.is_tainted("toy_thing.counted[1]"));
+    assert_eq!(state.addresses().count(), 6);
+    let keyed = r#"module.m["ü"].toy_thing.keyed["k"]"#;
+    assert_eq!(state.identity(keyed).unwrap().get("id"), state.get(r#"output.ids["ü"]"#).as_ref());
+    assert!(!state.private(keyed).unwrap().is_empty());
+    assert_eq!(state.get("toy_thing.counted[0].labels").unwrap().to_string(), r#"["open", (sensitive value)]"#);
+    assert_eq!(state.get("output.pin").unwrap().to_string(), "(sensitive value)");
+    assert_eq!(state.get("terraform_data.any.input.big").unwrap().to_string(), "9007199254740993");
+}

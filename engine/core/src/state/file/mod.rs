@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -68,11 +68,9 @@ impl State {
         write::state(self).map_err(|why| Diagnostic::error("Failed to serialize state", format!("{why}.")))
     }
 
-    /// Writes a state file. An interrupted write leaves the old one whole.
+    /// Writes a state file that others cannot read. An interrupted write leaves the old one whole.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        let draft = path.as_ref().with_added_extension("new");
-        fs::write(&draft, self.to_json().map_err(io::Error::other)?)?;
-        fs::rename(draft, path)
+        crate::private_file::write(path.as_ref(), self.to_json().map_err(io::Error::other)?.as_bytes())
     }
 
     /// Makes this the next snapshot of its lineage.
