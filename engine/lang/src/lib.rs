@@ -16,7 +16,9 @@ pub mod decode;
 mod eval;
 pub mod files;
 pub mod functions;
+mod ledger;
 pub mod limits;
+mod memo;
 pub mod print;
 mod reference;
 mod scope;
@@ -26,6 +28,8 @@ pub mod syntax;
 mod type_constraint;
 
 pub use eval::{evaluate, evaluate_constant, evaluate_with, traverse};
+pub use ledger::Ledger;
+pub use memo::Memo;
 pub use reference::{Reference, Target};
 pub use scope::{Host, Scope, unknown_provider};
 pub use syntax::{Expr, Traversal};

@@ -6,6 +6,12 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// The names, literals, brackets and operators in one file.
 pub const MAX_TOKENS: usize = 2_000_000;
 
+/// The size of all the files of a configuration and the modules that it calls.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+/// The blocks, labels, arguments and expressions in all of those files.
+pub const MAX_SOURCE_PARTS: usize = 3_000_000;
+
 /// How deeply blocks, brackets, conditionals and templates may nest in source text.
 pub const MAX_NESTING: usize = 64;
 
@@ -27,6 +33,10 @@ pub const MAX_VALUE_BYTES: u64 = 256 << 20;
 pub fn max_value_bytes(depth: usize) -> u64 {
     MAX_VALUE_BYTES >> depth.saturating_sub(8).min(4)
 }
+
+/// The size of all the values that the expressions of one plan or apply give, with a shared part counted once; and
+/// the size of the arguments of all its resource instances.
+pub const MAX_TOTAL_BYTES: u64 = 512 << 20;
 
 /// The work that one expression may take. A step is about what it takes to evaluate one reference or operator.
 pub const MAX_STEPS: u64 = 5_000_000;

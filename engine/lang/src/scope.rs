@@ -7,8 +7,8 @@ use planproof_model::provider::FunctionError;
 use planproof_model::schema::Function;
 use planproof_model::{Diagnostic, Value};
 
-use crate::Reference;
 use crate::files::Files;
+use crate::{Ledger, Memo, Reference};
 
 /// Gives references their values, and reaches providers' functions.
 pub trait Scope {
@@ -20,6 +20,16 @@ pub trait Scope {
     /// The value of `target[key]`, for a scope that can give it without making the whole target. The key is known and
     /// has no marks. After `None`, [`resolve`](Self::resolve) is asked.
     fn resolve_instance(&self, _reference: &Reference, _key: &Value) -> Option<Value> {
+        None
+    }
+
+    /// Where costly results are kept for the next instance, and a number for the module instance that this is.
+    fn memo(&self) -> Option<(&Memo, usize)> {
+        None
+    }
+
+    /// What all the expressions of this plan or apply have built, for a scope that limits that.
+    fn ledger(&self) -> Option<&Ledger> {
         None
     }
 
@@ -58,6 +68,11 @@ pub trait Host {
 
     /// Fills `bytes` at random.
     fn fill_random(&self, bytes: &mut [u8]);
+
+    /// Is told each result that came from files, and may refuse it: see [`ResultHashes`](crate::functions::ResultHashes).
+    fn check_result(&self, _function: &str, _arguments: &[Value], _result: &Value) -> Result<(), FunctionError> {
+        Ok(())
+    }
 }
 
 /// The error for a call to a function of a provider that the module does not require.

@@ -1,12 +1,14 @@
 //! Finds and parses the files of one folder.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use planproof_model::{Diagnostic, Diagnostics};
+use planproof_model::{Diagnostic, Diagnostics, SourceFile};
 
 use super::overrides;
 use super::read::{Declared, read_module};
 use crate::files::{Files, Kind, clean};
+use crate::limits::{MAX_SOURCE_BYTES, MAX_SOURCE_PARTS};
 use crate::structure::{Fields, Report, parse_json};
 use crate::syntax::{Block, Body, parse_body, read_source};
 
@@ -34,12 +36,48 @@ const MODULE_FILE: &Layout = &[
 const QUERY_FILE: &Layout =
     &[("list", &["type", "name"]), ("provider", &["name"]), ("variable", &["name"]), ("locals", &[])];
 
+/// How much has been read for one configuration.
+#[derive(Default)]
+pub(super) struct Total {
+    bytes: usize,
+    parts: usize,
+}
+
+impl Total {
+    pub fn is_past_limit(&self) -> bool {
+        self.bytes > MAX_SOURCE_BYTES || self.parts > MAX_SOURCE_PARTS
+    }
+
+    /// As [`parse_file`], while all that has been read is within the limits. Only the first file past them has an error.
+    pub fn parse_file(&mut self, files: &dyn Files, path: &Path) -> Result<Body, Diagnostics> {
+        if self.is_past_limit() {
+            return Err(Diagnostics::new());
+        }
+        let source = read_source(files, &clean(path))?;
+        // An error keeps its file's text too.
+        self.bytes += source.text().len();
+        let body = parse(&source);
+        self.parts += body.as_ref().map_or(0, Body::parts);
+        if self.is_past_limit() {
+            let detail = format!(
+                "The files of a configuration may hold at most {} MiB, and {MAX_SOURCE_PARTS} blocks, arguments and \
+                 expressions. With {} they hold more.",
+                MAX_SOURCE_BYTES >> 20,
+                source.name()
+            );
+            return Err(Diagnostic::error("Configuration too large", detail).into());
+        }
+        body
+    }
+}
+
 /// Reads what the named files of a folder declare.
 pub(super) fn read_folder(
     files: &dyn Files,
     folder: &Path,
     names: &[String],
     query: bool,
+    total: &mut Total,
     diagnostics: &mut Diagnostics,
 ) -> Declared {
     let (mut primary, mut overriding, mut all_parsed) = (Vec::new(), Vec::new(), true);
@@ -50,7 +88,7 @@ pub(super) fn read_folder(
             None if query && has_extension(name, ".tfquery") => (QUERY_FILE, &mut primary),
             None => continue,
         };
-        let Some(body) = diagnostics.keep(parse_file(files, &folder.join(name))) else {
+        let Some(body) = diagnostics.keep(total.parse_file(files, &folder.join(name))) else {
             all_parsed = false;
             continue;
         };
@@ -93,6 +131,9 @@ fn module_stem(name: &str) -> Option<&str> {
 
 /// Parses a file in the syntax that its name implies.
 pub(super) fn parse_file(files: &dyn Files, path: &Path) -> Result<Body, Diagnostics> {
-    let source = read_source(files, &clean(path))?;
-    if source.name().ends_with(".json") { parse_json(&source) } else { parse_body(&source) }
+    parse(&read_source(files, &clean(path))?)
+}
+
+fn parse(source: &Arc<SourceFile>) -> Result<Body, Diagnostics> {
+    if source.name().ends_with(".json") { parse_json(source) } else { parse_body(source) }
 }

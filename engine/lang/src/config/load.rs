@@ -9,7 +9,7 @@ use planproof_model::address::ModulePath;
 use planproof_model::{Diagnostic, Diagnostics, Span, Text};
 
 use super::constants::Constants;
-use super::folder::{file_names, is_configuration, read_folder};
+use super::folder::{Total, file_names, is_configuration, read_folder};
 use super::read::Declared;
 use super::source::Sources;
 use super::{Call, Config, Inputs, Module, TERRAFORM_VERSION, links, passing, wiring};
@@ -87,17 +87,26 @@ pub(super) struct Loader<'a> {
     /// The folders of the modules that lead to the one being loaded.
     callers: Vec<PathBuf>,
     declarations: usize,
+    pub total: Total,
     pub diagnostics: Diagnostics,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files) -> Self {
         let (sources, diagnostics) = (Sources::new(files), Diagnostics::new());
-        Self { files, sources, folders: HashMap::new(), callers: Vec::new(), declarations: 0, diagnostics }
+        Self {
+            files,
+            sources,
+            folders: HashMap::new(),
+            callers: Vec::new(),
+            declarations: 0,
+            total: Total::default(),
+            diagnostics,
+        }
     }
 
     pub fn root(&mut self, folder: &Path, names: &[String], options: &LoadOptions) -> Module {
-        let declared = read_folder(self.files, folder, names, options.query, &mut self.diagnostics);
+        let declared = read_folder(self.files, folder, names, options.query, &mut self.total, &mut self.diagnostics);
         self.check_version(&declared, &ModulePath::ROOT);
         let mut root = Module { folder: folder.to_owned(), ..declared.module };
         if !root.calls.is_empty()
@@ -118,7 +127,7 @@ impl<'a> Loader<'a> {
     }
 
     fn child(&mut self, parent: &Module, outer: &Constants<'_>, name: &Text, call: &Call) -> Option<Module> {
-        if self.declarations > MAX_DECLARATIONS || self.diagnostics.is_full() {
+        if self.declarations > MAX_DECLARATIONS || self.total.is_past_limit() || self.diagnostics.is_full() {
             return None;
         }
         let path = parent.path.child(name.clone());
@@ -139,7 +148,7 @@ impl<'a> Loader<'a> {
         let names = file_names(self.files, folder, is_configuration).map_err(|error| error.at(call.source.span()));
         let names = self.diagnostics.keep(names)?;
         let before = self.diagnostics.len();
-        let mut declared = read_folder(self.files, folder, &names, false, &mut self.diagnostics);
+        let mut declared = read_folder(self.files, folder, &names, false, &mut self.total, &mut self.diagnostics);
         self.check_version(&declared, path);
         for import in declared.module.imports.drain(..) {
             let detail = format!("Only the root module's import blocks take effect, and this one is in {path}.");

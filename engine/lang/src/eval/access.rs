@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    fn bound_value(&self, variable: &Variable) -> Option<&Value> {
+    pub(super) fn bound_value(&self, variable: &Variable) -> Option<&Value> {
         let name = &variable.traversal.root;
         let bound = self.bound.iter().rev().find(|(bound, _)| bound == name).map(|(_, value)| value);
         bound.or_else(|| self.rendering.as_ref()?.variables.get(name))
@@ -135,6 +135,7 @@ impl<'a> Evaluator<'a> {
     fn splat_elements(&mut self, source: &Type, items: &[Value], each: &[Access], span: &Span) -> Value {
         let errors = self.errors.len();
         let mut results = Vec::with_capacity(items.len());
+        self.spend_on_elements(items.len() * each.len(), span);
         for item in items {
             if self.budget.is_exhausted() {
                 return ANYTHING;

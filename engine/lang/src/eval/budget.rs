@@ -24,6 +24,15 @@ impl Budget {
     pub fn is_exhausted(&self) -> bool {
         self.exhausted
     }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Whether enough has been spent since then for the result to be worth keeping.
+    pub fn is_costly_since(&self, spent: u64) -> bool {
+        self.spent - spent > 24 * STEP
+    }
 }
 
 impl Evaluator<'_> {
@@ -43,6 +52,19 @@ impl Evaluator<'_> {
 
     pub(super) fn spend_steps(&mut self, steps: usize, span: &Span) {
         self.spend(steps as u64 * STEP, span);
+    }
+
+    /// Pays for stepping into this many elements.
+    pub(super) fn spend_on_elements(&mut self, count: usize, span: &Span) {
+        self.spend(count as u64 * STEP / 4, span);
+    }
+
+    /// Adds a result to the scope's total, and tells whether that is still within its limit.
+    pub(super) fn admit(&mut self, value: &Value, span: &Span) -> bool {
+        if let Some(Err(error)) = self.scope.and_then(|scope| scope.ledger()).map(|ledger| ledger.admit(value)) {
+            self.refuse(span, &error.summary, error.detail.clone());
+        }
+        !self.budget.exhausted
     }
 
     pub(super) fn keep_error(&mut self, error: Diagnostic, span: &Span) {
@@ -65,16 +87,16 @@ impl Evaluator<'_> {
         self.spend(work, span);
     }
 
-    /// Pays for a function's going through its arguments, but not through what their elements hold.
-    pub(super) fn spend_on_reading(&mut self, function: &Function, arguments: &[Value], span: &Span) {
-        let work = |argument: &Value| match argument.kind() {
-            Kind::String(text) => text.len() / 8,
-            _ if function.skips_elements() => 0,
-            Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => items.len(),
-            Kind::Map(entries) | Kind::Object(entries) => entries.len(),
-            _ => 0,
-        };
-        self.spend(arguments.iter().map(work).sum::<usize>() as u64, span);
+    /// Pays for a function's going through its arguments.
+    pub(super) fn spend_on_arguments(&mut self, function: &Function, arguments: &[Value], span: &Span) {
+        for argument in arguments.iter().filter(|it| it.as_str().is_some() || !function.skips_elements()) {
+            self.spend_on_reading(argument, span);
+        }
+    }
+
+    /// Pays for going through all of a value, as a comparison or a conversion does.
+    pub(super) fn spend_on_reading(&mut self, value: &Value, span: &Span) {
+        self.spend(value.weight() / if value.as_str().is_some() { 8 } else { 32 }, span);
     }
 
     /// Whether a value of this weight may be built, or added to.

@@ -48,7 +48,7 @@ impl Evaluator<'_> {
             Callee::Unknown => return self.unknown_function(call),
             Callee::Builtin(function) => self.eager_call(site, *function, |evaluator, arguments| {
                 evaluator.check_file_access(&call.name, function.reads_files())?;
-                evaluator.spend_on_reading(function, &arguments, span);
+                evaluator.spend_on_arguments(function, &arguments, span);
                 function.call(arguments, scope.host())
             }),
             Callee::Provider { provider, function } => self.provider_call(site, provider, function),
@@ -64,7 +64,8 @@ impl Evaluator<'_> {
     fn provider_call(&mut self, site: Site<'_>, provider: &str, name: &str) -> Option<Value> {
         let function = site.scope.provider_function(provider, name);
         let function = function.map_err(|error| self.errors.push(error.at(&site.call.name_span))).ok()?;
-        self.eager_call(site, &*function, |_, arguments| {
+        self.eager_call(site, &*function, |evaluator, arguments| {
+            arguments.iter().for_each(|argument| evaluator.spend_on_reading(argument, site.span));
             call_by_signature(&function, &arguments, |suited| site.scope.call_provider_function(provider, name, suited))
         })
     }

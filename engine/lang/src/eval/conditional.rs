@@ -14,6 +14,9 @@ impl Evaluator<'_> {
     /// Both results are evaluated, because the type and the marks come from both.
     pub(super) fn conditional(&mut self, condition: &Expr, yes: &Expr, no: &Expr) -> Value {
         let outcomes = [self.attempt(yes), self.attempt(no)];
+        if outcomes[0].0.ty() != outcomes[1].0.ty() && outcomes.iter().all(|(value, _)| *value.ty() != Type::Dynamic) {
+            outcomes.iter().for_each(|(value, _)| self.spend_on_reading(value, condition.span()));
+        }
         let Some(ty) = result_type(&outcomes[0].0, &outcomes[1].0) else {
             let span = Span::new(yes.span().file(), yes.span().range().start..no.span().range().end);
             let reason = mismatch(outcomes[0].0.ty(), outcomes[1].0.ty());

@@ -11,6 +11,7 @@ mod constructors;
 mod for_loop;
 mod index;
 mod operators;
+mod reuse;
 mod signature;
 mod special_forms;
 mod template;
@@ -74,11 +75,15 @@ struct Evaluator<'a> {
     /// Errors that nothing drops: bad references, and limits.
     fatal: Vec<Diagnostic>,
     budget: budget::Budget,
+    is_in_constant: bool,
 }
 
 impl Evaluator<'_> {
     fn run(mut self, expr: &Expr) -> Result<Value, Diagnostics> {
+        // Once the total is past its limit, nothing more is built.
+        self.admit(&Value::default(), expr.span());
         let value = self.value(expr);
+        self.admit(&value, expr.span());
         let mut errors = if self.fatal.is_empty() { self.errors } else { self.fatal };
         errors.dedup();
         if errors.is_empty() { Ok(value) } else { Err(errors.into()) }
@@ -88,21 +93,8 @@ impl Evaluator<'_> {
         if let Form::Literal(value) = expr.form() {
             return value.clone();
         }
-        // Without a scope a call is an error, though it may have had a value before.
-        let constant = expr.constant().filter(|_| self.scope.is_some());
-        if let Some(value) = constant.and_then(|kept| kept.get()) {
-            return value.clone();
-        }
         self.spend_steps(1, expr.span());
-        if self.budget.is_exhausted() {
-            return ANYTHING;
-        }
-        let errors = self.errors.len();
-        let value = self.compute(expr);
-        match constant {
-            Some(kept) if self.errors.len() == errors && self.fatal.is_empty() => kept.get_or_init(|| value).clone(),
-            _ => value,
-        }
+        if self.budget.is_exhausted() { ANYTHING } else { self.reused_or_computed(expr) }
     }
 
     fn compute(&mut self, expr: &Expr) -> Value {

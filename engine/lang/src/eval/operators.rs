@@ -72,6 +72,7 @@ impl Evaluator<'_> {
             self.errors.extend(left_errors.into_iter().chain(right_errors));
             return Value::unknown(result_type).marked(marks);
         }
+        self.spend_on_reading(if left.weight() < right.weight() { &left } else { &right }, span);
         match apply(&left, operator, &right) {
             Ok(result) => result.marked(left.deep_marks() | right.deep_marks()),
             Err(reason) => self.failed(&reason, result_type, span),

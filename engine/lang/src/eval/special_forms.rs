@@ -53,6 +53,7 @@ impl Evaluator<'_> {
         let constraint = type_constraint(arguments.written.get(1).unwrap_or(&not_a_type));
         let constraint = constraint.map_err(|errors| self.errors.extend(errors)).ok()?;
         let value = value?;
+        self.spend_on_reading(&value, site.span);
         let outcome = converted(&value.unmarked_deep(), &constraint).map(|result| result.marked(value.deep_marks()));
         self.report(site, Some(&signature), outcome)
     }

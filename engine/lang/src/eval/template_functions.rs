@@ -36,10 +36,13 @@ impl Evaluator<'_> {
             let Some(name) = path.as_str().filter(|_| !variables.is_unknown()) else {
                 return Ok(ANYTHING.marked(marks));
             };
-            let text = functions::call("file", vec![path.clone()], site.scope.host())?;
+            let text = functions::read_text(name, path.marks(), site.scope.host())?;
             let name = if path.marks().is_empty() { name } else { "(sensitive value)" };
             let template = parsed(name, &text, last).map_err(|errors| FunctionError::new(errors.to_string()))?;
-            Ok(evaluator.render(&template, variables, true)?.marked(marks))
+            evaluator.spend_on_reading(variables, site.span);
+            let result = evaluator.render(&template, variables, true)?;
+            site.scope.host().check_result("templatefile", &[path.clone(), variables.clone()], &result)?;
+            Ok(result.marked(marks))
         })
     }
 
@@ -69,10 +72,8 @@ impl Evaluator<'_> {
         if text.is_unknown() {
             return Ok(Value::unknown(Type::String));
         }
-        if text.as_str().is_none() {
-            return Err(invalid("template value", "a string is required"));
-        }
-        let template = parsed("<templatestring argument>", &text, last);
+        let source = text.as_str().ok_or_else(|| invalid("template value", "a string is required"))?;
+        let template = parsed("<templatestring argument>", source, last);
         let template = template.map_err(|errors| hidden_if_marked(invalid("template", &errors.to_string()), &text))?;
         let result = self.render(&template, variables, false).map_err(|error| hidden_if_marked(error, &text))?;
         let result = convert(&result, &Type::String);
@@ -125,8 +126,7 @@ fn hidden_if_marked(mut error: FunctionError, template: &Value) -> FunctionError
     error
 }
 
-fn parsed(name: &str, text: &Value, last: &LastTemplate) -> Result<Expr, Diagnostics> {
-    let text = text.as_str().unwrap_or_default();
+fn parsed(name: &str, text: &str, last: &LastTemplate) -> Result<Expr, Diagnostics> {
     let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
     let is_same = |template: &&Expr| template.span().file().name() == name && template.span().file().text() == text;
     match last.as_ref().filter(is_same) {

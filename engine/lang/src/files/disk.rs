@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::{Files, Kind, check_size, clean};
+use super::{Files, Kind, clean};
 
 /// The real file system, seen from one folder.
 #[derive(Clone, Debug)]
@@ -24,15 +24,14 @@ impl Files for Disk {
         &self.root
     }
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::BufRead + '_>> {
         let path = self.absolute(path);
         let metadata = fs::metadata(&path)?;
         if !metadata.is_file() && !metadata.is_dir() {
             // A pipe or a device may never end.
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
         }
-        check_size(metadata.len())?;
-        fs::read(path)
+        Ok(Box::new(io::BufReader::new(fs::File::open(path)?)))
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {

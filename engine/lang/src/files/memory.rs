@@ -4,7 +4,7 @@ use std::ops::Bound;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use super::{Files, Kind, check_size};
+use super::{Files, Kind};
 
 const ROOT: &str = "/memory/root";
 
@@ -78,9 +78,9 @@ impl Files for Memory {
         Path::new(ROOT)
     }
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::BufRead + '_>> {
         match self.by_key.get(&key(path)) {
-            Some(content) => check_size(content.len() as u64).map(|()| content.to_vec()),
+            Some(content) => Ok(Box::new(&content[..])),
             None if self.kind(path).is_some() => Err(io::ErrorKind::IsADirectory.into()),
             None => Err(io::ErrorKind::NotFound.into()),
         }

@@ -4,20 +4,33 @@ mod disk;
 mod memory;
 mod overlay;
 
-use std::io;
+use std::io::{self, BufRead, Read};
 use std::path::{Component, Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::Memory;
 pub use overlay::Overlay;
 
+use crate::limits::MAX_FILE_BYTES;
+
 /// A read-only file system with a working folder.
 pub trait Files: Send + Sync {
     /// The absolute folder that relative paths start from.
     fn root(&self) -> &Path;
 
-    /// The content of a file.
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    /// A file of any size, to read in pieces.
+    fn open(&self, path: &Path) -> io::Result<Box<dyn BufRead + '_>>;
+
+    /// The content of a file that is within the limit.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut content = Vec::new();
+        self.open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut content)?;
+        if content.len() > MAX_FILE_BYTES {
+            let message = format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        Ok(content)
+    }
 
     /// The names of the entries in a folder, sorted.
     fn list(&self, path: &Path) -> io::Result<Vec<String>>;
@@ -62,13 +75,4 @@ pub fn clean(path: &Path) -> PathBuf {
         }
     }
     if cleaned.as_os_str().is_empty() { PathBuf::from(".") } else { cleaned }
-}
-
-fn check_size(bytes: u64) -> io::Result<()> {
-    const LIMIT: usize = crate::limits::MAX_FILE_BYTES;
-    if bytes > LIMIT as u64 {
-        let message = format!("the file is larger than the limit of {} MiB", LIMIT >> 20);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
-    }
-    Ok(())
 }

@@ -28,8 +28,8 @@ impl Files for Overlay {
         self.disk.root()
     }
 
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.added(path).map_or_else(|| self.disk.read(path), |path| self.added.read(&path))
+    fn open(&self, path: &Path) -> io::Result<Box<dyn io::BufRead + '_>> {
+        self.added(path).map_or_else(|| self.disk.open(path), |path| self.added.open(&path))
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {

@@ -6,6 +6,7 @@
 
 mod call;
 mod collection;
+mod consistency;
 mod conversion;
 mod crypto;
 mod encoding;
@@ -22,6 +23,8 @@ use planproof_model::Value;
 use planproof_model::provider::FunctionError;
 
 use crate::Host;
+pub use consistency::ResultHashes;
+pub(crate) use filesystem::read_text;
 pub use signature::Function;
 
 const GROUPS: &[&[Function]] = &[

@@ -217,6 +217,10 @@ impl Function {
             true => Ok(Value::unknown(result_type)),
             false => (self.body)(&Call { arguments: &arguments, result_type, host }),
         });
+        let result = result.and_then(|result| match self.source {
+            Source::Files => host.check_result(self.name, &arguments, &result).map(|()| result),
+            _ => Ok(result),
+        });
         let result = result.map_err(|error| if all_marks.is_empty() { error } else { conceal(error) })?;
         Ok(if self.may_give_null { result } else { result.not_null() }.marked(lifted))
     }

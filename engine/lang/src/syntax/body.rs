@@ -30,6 +30,12 @@ impl Body {
             && self.blocks.iter().all(|block| block.body.is_constant())
     }
 
+    /// How many blocks, labels, arguments and expressions it holds.
+    pub(crate) fn parts(&self) -> usize {
+        let attributes = self.attributes.iter().map(|attribute| 1 + attribute.expr.parts());
+        attributes.chain(self.blocks.iter().map(|block| 1 + block.labels.len() + block.body.parts())).sum()
+    }
+
     pub(crate) fn is_set_by_override_alone(&self, name: &str) -> bool {
         self.before_override.as_ref().is_some_and(|names| names.iter().all(|other| other != name))
     }

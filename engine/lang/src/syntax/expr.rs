@@ -1,6 +1,7 @@
 //! An expression, and the ways to read one without evaluating it.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use planproof_model::{Kind, Span, Step, Text, Value};
@@ -17,6 +18,12 @@ struct Node {
     /// Whether every evaluation gives the same value, which is then kept.
     is_constant: bool,
     value: OnceLock<Value>,
+    /// Whether the value depends on nothing but the names that it uses.
+    is_pure: bool,
+    /// Whether an evaluation has taken long enough for its result to be kept.
+    was_costly: AtomicBool,
+    /// How many expressions it consists of, itself included.
+    parts: u32,
 }
 
 /// A name followed by attributes and literal indexes: `module.net.subnets["a"]`. It displays as it is written.
@@ -32,14 +39,24 @@ pub struct Traversal {
 
 impl Expr {
     pub(super) fn new(form: Form, span: Span) -> Self {
-        let mut is_constant = match &form {
-            Form::Variable(_) => false,
+        let mut is_pure = match &form {
             Form::Call(call) => call.callee.is_pure(),
             Form::JsonString(string) => !string.has_sequences(),
             _ => true,
         };
-        form.each_child(&mut |child| is_constant &= child.0.is_constant);
-        Self(Arc::new(Node { form, span, is_constant, value: OnceLock::new() }))
+        let mut is_constant = is_pure && !matches!(form, Form::Variable(_));
+        let mut parts = match &form {
+            Form::Variable(variable) => 1 + variable.step_spans.len() as u32,
+            Form::Access(_, steps) => 1 + steps.len() as u32,
+            _ => 1,
+        };
+        form.each_child(&mut |Self(child)| {
+            is_constant &= child.is_constant;
+            is_pure &= child.is_pure;
+            parts += child.parts;
+        });
+        let (value, was_costly) = Default::default();
+        Self(Arc::new(Node { form, span, is_constant, value, is_pure, was_costly, parts }))
     }
 
     /// An expression that gives `value`.
@@ -77,6 +94,27 @@ impl Expr {
     /// The place for the value of an expression that always gives the same one.
     pub(crate) fn constant(&self) -> Option<&OnceLock<Value>> {
         self.0.is_constant.then_some(&self.0.value)
+    }
+
+    pub(crate) fn is_pure(&self) -> bool {
+        self.0.is_pure
+    }
+
+    pub(crate) fn was_costly(&self) -> bool {
+        self.0.was_costly.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn note_costly(&self) {
+        self.0.was_costly.store(true, Ordering::Relaxed);
+    }
+
+    /// The same for all clones of one expression.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn parts(&self) -> usize {
+        self.0.parts as usize
     }
 
     /// The expression that a JSON string spells, if it spells one. Any other expression is itself.

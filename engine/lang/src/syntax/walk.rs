@@ -30,7 +30,7 @@ impl Expr {
         traversals
     }
 
-    fn each_free_variable<'a>(&'a self, also_bound: &[&str], mut visit: impl FnMut(&'a Variable)) {
+    pub(crate) fn each_free_variable<'a>(&'a self, also_bound: &[&str], mut visit: impl FnMut(&'a Variable)) {
         self.walk(&mut Vec::new(), &mut |form, bound| {
             if let Form::Variable(variable) = form
                 && !bound.iter().chain(also_bound).any(|name| *name == variable.traversal.root)

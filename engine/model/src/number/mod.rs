@@ -178,6 +178,14 @@ impl Number {
         }
     }
 
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.precision() == other.precision()
+            && match (&self.0, &other.0) {
+                (Repr::Big(left), Repr::Big(right)) => Arc::ptr_eq(left, right),
+                _ => self.as_i64() == other.as_i64() && self.is_sign_negative() == other.is_sign_negative(),
+            }
+    }
+
     fn precision(&self) -> u32 {
         match &self.0 {
             Repr::Small { precision, .. } => *precision,

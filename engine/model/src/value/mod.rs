@@ -236,6 +236,28 @@ impl Value {
         self.summary().weight
     }
 
+    /// Where the content of a collection or a long string is, which its clones share.
+    #[doc(hidden)]
+    pub fn address(&self) -> Option<usize> {
+        match &self.repr {
+            Repr::List(all) | Repr::Set(all) | Repr::Tuple(all) => Some(Arc::as_ptr(all).addr()),
+            Repr::Map(all) | Repr::Object(all) => Some(Arc::as_ptr(all).addr()),
+            Repr::String(text) if text.is_heap_allocated() => Some(text.as_ptr().addr()),
+            _ => None,
+        }
+    }
+
+    /// Whether nothing could tell the two apart, as far as that can be seen without going through them.
+    #[doc(hidden)]
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        match (&self.repr, &other.repr) {
+            _ if self.marks != other.marks => false,
+            (Repr::Number(left), Repr::Number(right)) => left.is_copy_of(right),
+            _ if self.address().is_some() => self.address() == other.address(),
+            _ => self == other,
+        }
+    }
+
     /// The type, where it is at hand without being derived from the parts.
     pub(crate) fn given_type(&self) -> Option<&Type> {
         match &self.repr {

@@ -88,6 +88,7 @@ impl<'a> Subject<'a> {
             Some(kept) => kept.clone(),
             None => self.walk.with_scope(&self.site, |scope| decode(body, schema, scope)).await?,
         };
+        self.walk.take(self.walk.store.ledger.admit_object(&config).map_err(|error| error.at(&body.span)))?;
         constant.map(|kept| kept.get_or_init(|| config.clone()));
         if config.deep_marks().is_ephemeral() && !matches!(self.address.resource.mode, Mode::Ephemeral | Mode::List) {
             let is_write_only = |path: &Path| {

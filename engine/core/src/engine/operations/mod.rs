@@ -158,7 +158,7 @@ impl Run<'_> {
         let phase = if plan.options.mode == PlanMode::Destroy { Phase::Destroy } else { Phase::Apply };
         let connections = self.connections.clone();
         let store = Store::new(self.program, &handover.graph, phase, state.clone(), connections, plan.timestamp);
-        store.functions.borrow_mut().planned = handover.functions.clone();
+        store.functions.borrow_mut().results = handover.functions.clone();
         for (name, _) in plan.outputs.iter().filter(|(_, change)| change.action == Action::Delete) {
             state.lock().outputs.remove(name);
         }

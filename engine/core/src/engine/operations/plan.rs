@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use planproof_lang::config::parse_instance;
+use planproof_lang::functions::ResultHashes;
 use planproof_model::address::{AbsInstance, AbsResource, Mode};
 use planproof_model::provider::Deferred;
 use planproof_model::{Diagnostic, Value};
@@ -13,7 +14,7 @@ use super::{Run, Stop};
 use crate::engine::graph::{Graph, ROOT};
 use crate::engine::moves::Moves;
 use crate::engine::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
-use crate::engine::values::{FunctionResults, Phase};
+use crate::engine::values::Phase;
 use crate::engine::walk::{Brief, Draft};
 use crate::engine::{PlanMode, PlanOptions};
 use crate::plan::{Action, OutputChange, Plan};
@@ -23,7 +24,7 @@ use crate::state::{LiveState, State};
 pub(crate) struct Handover {
     pub(super) graph: Arc<Graph>,
     pub(in crate::engine) applying: Applying,
-    pub(super) functions: FunctionResults,
+    pub(super) functions: ResultHashes,
     pub(super) deferring: HashSet<TaskId>,
     /// Resources whose instances the plan could not tell, and the apply must not either.
     pub(in crate::engine) unexpanded: BTreeSet<AbsResource>,
@@ -163,7 +164,7 @@ struct Drafted {
     draft: Draft,
     /// The state after moves, upgrades and refresh.
     state: State,
-    functions: FunctionResults,
+    functions: ResultHashes,
     timestamp: std::time::SystemTime,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use planproof_lang::functions::ResultHashes;
 use planproof_lang::suggest::did_you_mean;
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::provider::{FunctionError, FunctionRequest};
@@ -15,7 +16,27 @@ use crate::engine::connections::Connection;
 
 type Call = (ProviderSource, Text, Vec<Value>);
 
-pub(in crate::engine) type FunctionResults = HashMap<Call, Result<Value, FunctionError>>;
+/// What providers have answered to one evaluation. Each call is made anew, so that one whose result varies is caught.
+#[derive(Default)]
+pub(super) struct Answers(HashMap<Call, Repeats>);
+
+#[derive(Default)]
+struct Repeats {
+    results: Vec<Result<Value, FunctionError>>,
+    /// How often the current attempt has made the call.
+    made: usize,
+}
+
+impl Answers {
+    pub fn next(&mut self, call: Call, needs: &mut Vec<Need>) -> Result<Value, FunctionError> {
+        let repeats = self.0.entry(call.clone()).or_default();
+        repeats.made += 1;
+        repeats.results.get(repeats.made - 1).cloned().unwrap_or_else(|| {
+            needs.push(Need::Result(call));
+            Ok(ANYTHING)
+        })
+    }
+}
 
 /// What an evaluation cannot finish without.
 pub(super) enum Need {
@@ -26,9 +47,8 @@ pub(super) enum Need {
 #[derive(Default)]
 pub(in crate::engine) struct Functions {
     providers: HashMap<ProviderSource, Result<Arc<Connection>, Diagnostics>>,
-    pub results: FunctionResults,
-    /// The results while planning, which an apply must get again.
-    pub planned: FunctionResults,
+    /// Of providers' functions and those that read files. An apply starts with those of its plan.
+    pub results: ResultHashes,
 }
 
 impl Functions {
@@ -53,17 +73,11 @@ impl Functions {
             unknown(format!("The function {name:?} is not available from the provider {local_name:?}.{suggestion}"))
         })
     }
-
-    pub(super) fn result(&self, call: Call, needs: &mut Vec<Need>) -> Result<Value, FunctionError> {
-        self.results.get(&call).cloned().unwrap_or_else(|| {
-            needs.push(Need::Result(call));
-            Ok(ANYTHING)
-        })
-    }
 }
 
 impl Store {
-    pub(super) async fn satisfy(&self, engine: &Engine, needs: Vec<Need>) {
+    pub(super) async fn satisfy(&self, engine: &Engine, needs: Vec<Need>, mut answers: Answers) -> Answers {
+        answers.0.values_mut().for_each(|repeats| repeats.made = 0);
         for need in needs {
             match need {
                 Need::Provider(source) => {
@@ -71,13 +85,13 @@ impl Store {
                     let connection = self.connections.open(engine, &address).await;
                     self.functions.borrow_mut().providers.insert(source, connection);
                 }
-                Need::Result(call) if self.functions.borrow().results.contains_key(&call) => {}
                 Need::Result(call) => {
                     let result = self.call(&call).await;
-                    self.functions.borrow_mut().results.insert(call, result);
+                    answers.0.entry(call).or_default().results.push(result);
                 }
             }
         }
+        answers
     }
 
     async fn call(&self, call: &Call) -> Result<Value, FunctionError> {
@@ -86,11 +100,7 @@ impl Store {
         let connection = connection.ok_or_else(|| FunctionError::new("failed to launch provider plugin"))?;
         let request = FunctionRequest::default().name(name.clone()).arguments(arguments.clone());
         let result = connection.provider.call_function(request).await?;
-        match self.functions.borrow().planned.get(call) {
-            Some(Ok(planned)) if !planned.is_unknown() && !result.is_unknown() && *planned != result => {
-                Err(FunctionError::new("function returned an inconsistent result"))
-            }
-            _ => Ok(result),
-        }
+        self.functions.borrow_mut().results.check(&format!("{source}::{name}"), arguments, &result)?;
+        Ok(result)
     }
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-pub(super) use functions::FunctionResults;
+use planproof_lang::{Ledger, Memo};
 use planproof_model::address::{Key, ModuleInstance};
 use planproof_model::{Type, Value};
 
@@ -47,6 +47,8 @@ pub(super) struct Store {
     pub connections: Connections,
     pub timestamp: SystemTime,
     pub functions: RefCell<functions::Functions>,
+    pub ledger: Ledger,
+    memo: Memo,
     frames: RefCell<Frames>,
 }
 
@@ -170,7 +172,8 @@ impl Store {
         let root = Frame::new(graph, ROOT, ModuleInstance::ROOT, Site::default(), None);
         let frames = RefCell::new(Frames { all: vec![root], of_module, by_address: HashMap::new() });
         let (program, graph) = (program.clone(), graph.clone());
-        Self { program, graph, phase, state, connections, timestamp, functions: RefCell::default(), frames }
+        let (functions, ledger, memo) = Default::default();
+        Self { program, graph, phase, state, connections, timestamp, functions, ledger, memo, frames }
     }
 
     pub fn frame(&self, frame: FrameId) -> RefMut<'_, Frame> {

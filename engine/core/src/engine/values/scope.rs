@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use planproof_lang::files::Files;
-use planproof_lang::{Host, Reference, Scope, Target};
+use planproof_lang::{Host, Ledger, Memo, Reference, Scope, Target};
 use planproof_model::address::Key;
 use planproof_model::provider::FunctionError;
 use planproof_model::schema::Function;
 use planproof_model::{Diagnostic, Diagnostics, Marks, Value};
 
-use super::functions::Need;
+use super::functions::{Answers, Need};
 use super::{ANYTHING, Phase, Site, Store};
 use crate::engine::Engine;
 use crate::engine::graph::{Kind, NodeId};
@@ -25,6 +25,7 @@ struct Evaluation<'a> {
     site: &'a Site,
     extra: Option<Extra<'a>>,
     needs: RefCell<Vec<Need>>,
+    answers: RefCell<Answers>,
     /// The time and the random seed are drawn once, so that a second attempt sees the same.
     now: Cell<Option<SystemTime>>,
     seed: Cell<Option<u64>>,
@@ -41,8 +42,8 @@ impl Store {
         extra: Option<Extra<'_>>,
         attempt: impl Fn(&dyn Scope) -> Result<T, Diagnostics>,
     ) -> Result<T, Diagnostics> {
-        let (needs, now, seed, random) = Default::default();
-        let evaluation = Evaluation { store: self, engine, site, extra, needs, now, seed, random };
+        let (needs, answers, now, seed, random) = Default::default();
+        let evaluation = Evaluation { store: self, engine, site, extra, needs, answers, now, seed, random };
         loop {
             let result = attempt(&evaluation);
             let needs = evaluation.needs.take();
@@ -50,7 +51,8 @@ impl Store {
                 return result;
             }
             evaluation.random.take();
-            Box::pin(self.satisfy(engine, needs)).await;
+            let answers = Box::pin(self.satisfy(engine, needs, evaluation.answers.take())).await;
+            evaluation.answers.replace(answers);
         }
     }
 }
@@ -126,6 +128,14 @@ impl Scope for Evaluation<'_> {
         self.store.resource_instance(self.site.frame, node, block, &Key::from_value(key)?)
     }
 
+    fn memo(&self) -> Option<(&Memo, usize)> {
+        Some((&self.store.memo, self.site.frame))
+    }
+
+    fn ledger(&self) -> Option<&Ledger> {
+        Some(&self.store.ledger)
+    }
+
     fn host(&self) -> &dyn Host {
         self
     }
@@ -142,7 +152,7 @@ impl Scope for Evaluation<'_> {
         arguments: Vec<Value>,
     ) -> Result<Value, FunctionError> {
         let Some(source) = self.source(provider) else { return Ok(ANYTHING) };
-        self.store.functions.borrow().result((source, name.into(), arguments), &mut self.needs.borrow_mut())
+        self.answers.borrow_mut().next((source, name.into(), arguments), &mut self.needs.borrow_mut())
     }
 }
 
@@ -169,5 +179,13 @@ impl Host for Evaluation<'_> {
         let seed = self.seed.get().unwrap_or_else(&*self.engine.random);
         self.seed.set(Some(seed));
         self.random.borrow_mut().get_or_insert_with(|| fastrand::Rng::with_seed(seed)).fill(bytes);
+    }
+
+    fn check_result(&self, function: &str, arguments: &[Value], result: &Value) -> Result<(), FunctionError> {
+        // An attempt that waits for a provider has unknowns in place of its answers.
+        if !self.needs.borrow().is_empty() {
+            return Ok(());
+        }
+        self.store.functions.borrow_mut().results.check(function, arguments, result)
     }
 }

@@ -46,6 +46,7 @@ impl Walk<'_> {
                 .for_each(|error| error.span = Some(span.clone()));
             errors
         }))?;
+        self.take(self.store.ledger.admit(&value).map_err(|error| error.at(span)))?;
         if !variable.ephemeral && value.deep_marks().is_ephemeral() {
             let detail = "This input variable is not declared as accepting a ephemeral values, so it cannot be set to a \
                           result derived from an ephemeral value.";
@@ -129,6 +130,7 @@ impl Walk<'_> {
                 let detail = format!("The value expression does not match this output value's type constraint: {why}.");
                 Diagnostic::error("Invalid output value", detail).at(output.value.span())
             }))?;
+            self.take(self.store.ledger.admit(&value).map_err(|error| error.at(output.value.span())))?;
         }
         if frame == ROOT_FRAME && !output.sensitive && value.deep_marks().is_sensitive() {
             let detail = "To reduce the risk of accidentally exporting sensitive data that was intended to be only \

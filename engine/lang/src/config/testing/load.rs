@@ -10,7 +10,7 @@ use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 use super::file::read_file;
 use super::run::RunBlock;
 use super::{Subject, TestFile};
-use crate::config::folder::{file_names, has_extension, is_configuration, parse_file};
+use crate::config::folder::{file_names, has_extension, is_configuration};
 use crate::config::inputs::Given;
 use crate::config::load::{Loader, finish};
 use crate::config::variable::parse_value;
@@ -63,7 +63,7 @@ pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, inputs: &Inputs) -
     for depth in 0..=usize::from(has_own_folder) {
         let external = ExternalValues(Arc::new(inputs.gather(&**files, &folders[..=depth])?));
         for name in file_names(&**files, folders[depth], |name| has_extension(name, ".tftest"))? {
-            let parsed = parse_file(&**files, &folders[depth].join(name));
+            let parsed = tests.loader.total.parse_file(&**files, &folders[depth].join(name));
             let Some(body) = tests.loader.diagnostics.keep(parsed) else { continue };
             let (mut file, runs) = read_file(body, &**files, &root, &mut tests.loader.diagnostics);
             file.external = external.clone();

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256, Sha512};
 
 use super::call::{Call, Outcome, failure, invalid};
 use super::encoding::{decode_base64, encode_base64};
-use super::filesystem::{PATH, read};
+use super::filesystem::{PATH, digest};
 use super::signature::{Function, Source, number, string};
 use super::text::STRING;
 
@@ -23,12 +23,12 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("sha1", STRING, |call| Ok(hex(&Sha1::digest(call.text(0))).into())),
     Function::new("sha256", STRING, |call| Ok(hex(&Sha256::digest(call.text(0))).into())),
     Function::new("sha512", STRING, |call| Ok(hex(&Sha512::digest(call.text(0))).into())),
-    of_file("filebase64sha256", |call| Ok(encode_base64(Sha256::digest(read(call)?)))),
-    of_file("filebase64sha512", |call| Ok(encode_base64(Sha512::digest(read(call)?)))),
-    of_file("filemd5", |call| Ok(hex(&Md5::digest(read(call)?)).into())),
-    of_file("filesha1", |call| Ok(hex(&Sha1::digest(read(call)?)).into())),
-    of_file("filesha256", |call| Ok(hex(&Sha256::digest(read(call)?)).into())),
-    of_file("filesha512", |call| Ok(hex(&Sha512::digest(read(call)?)).into())),
+    of_file("filebase64sha256", |call| Ok(encode_base64(digest::<Sha256>(call)?))),
+    of_file("filebase64sha512", |call| Ok(encode_base64(digest::<Sha512>(call)?))),
+    of_file("filemd5", |call| Ok(hex(&digest::<Md5>(call)?).into())),
+    of_file("filesha1", |call| Ok(hex(&digest::<Sha1>(call)?).into())),
+    of_file("filesha256", |call| Ok(hex(&digest::<Sha256>(call)?).into())),
+    of_file("filesha512", |call| Ok(hex(&digest::<Sha512>(call)?).into())),
     Function::new("bcrypt", &[string("str"), number("cost")], bcrypt).variadic().depends_on(Source::Chance),
     Function::new("rsadecrypt", &[string("ciphertext"), string("privatekey")], rsadecrypt),
     Function::new("uuid", &[], |call| Ok(uuid_text(&random_block(call)))).depends_on(Source::Chance),

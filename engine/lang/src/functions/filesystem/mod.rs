@@ -2,14 +2,16 @@
 
 mod glob;
 
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use planproof_model::{GoQuoted, Type, Value};
+use planproof_model::{GoQuoted, Marks, Type, Value};
+use sha2::digest::{Digest, Output};
 
 use super::call::{Call, Outcome, failure, invalid};
 use super::encoding::encode_base64;
 use super::signature::{Function, Parameter, Source, string};
+use crate::Host;
 use crate::files::{Kind, clean};
 
 pub(super) const PATH: &[Parameter] = &[string("path")];
@@ -19,8 +21,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
         .depends_on(Source::Surroundings),
     Function::new("basename", PATH, basename),
     Function::new("dirname", PATH, dirname),
-    Function::new("file", PATH, file).depends_on(Source::Files),
-    Function::new("filebase64", PATH, |call| read(call).map(encode_base64)).depends_on(Source::Files),
+    Function::new("file", PATH, |call| read_text(call.text(0), Marks::NONE, call.host).map(Value::from))
+        .depends_on(Source::Files),
+    Function::new("filebase64", PATH, filebase64).depends_on(Source::Files),
     Function::new("fileexists", PATH, fileexists).gives_bool().depends_on(Source::Files),
     Function::new("fileset", &[string("path"), string("pattern")], fileset)
         .gives(|_| Ok(Type::set(Type::String)))
@@ -54,25 +57,56 @@ fn expand_home(path: &str) -> Outcome<PathBuf> {
     Ok(clean(&home.join(rest.trim_start_matches('/'))))
 }
 
-/// The content of the file that the first argument names.
-pub(super) fn read(call: &Call) -> Outcome<Vec<u8>> {
-    let path = GoQuoted(call.text(0));
-    call.host.files().read(&clean(&expand_home(path.0)?)).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => invalid(
-            0,
-            format_args!(
-                "no file exists at {path}; this function works only with files that are part of the configuration, so take the content of a file that a resource creates from that resource's attributes"
+/// A path as a message may show it.
+fn shown(path: &str, marks: Marks) -> String {
+    if marks.is_empty() { GoQuoted(path).to_string() } else { "(sensitive value)".to_owned() }
+}
+
+/// What `read` makes of the file that the first argument names.
+fn with_file<T>(path: &str, marks: Marks, read: impl FnOnce(&Path) -> io::Result<T>) -> Outcome<T> {
+    read(&clean(&expand_home(path)?)).map_err(|error| {
+        let path = shown(path, marks);
+        match error.kind() {
+            ErrorKind::NotFound => invalid(
+                0,
+                format_args!(
+                    "no file exists at {path}; this function works only with files that are distributed as part of \
+                     the configuration source code, so if this file will be created by a resource in this \
+                     configuration you must instead obtain this result from an attribute of that resource"
+                ),
             ),
-        ),
-        _ => invalid(0, format_args!("failed to read {path}: {error}")),
+            _ => invalid(0, format_args!("failed to read {path}: {error}")),
+        }
     })
 }
 
-fn file(call: &Call) -> Outcome {
-    String::from_utf8(read(call)?).map(Value::from).map_err(|_| {
-        let path = GoQuoted(call.text(0));
+fn filebase64(call: &Call) -> Outcome {
+    with_file(call.text(0), Marks::NONE, |path| call.host.files().read(path)).map(encode_base64)
+}
+
+/// The hash of the file that the first argument names. It is read in pieces, so it may have any size.
+pub(super) fn digest<D: Digest>(call: &Call) -> Outcome<Output<D>> {
+    with_file(call.text(0), Marks::NONE, |path| {
+        let (mut file, mut hash) = (call.host.files().open(path)?, D::new());
+        loop {
+            let piece = file.fill_buf()?;
+            let length = piece.len();
+            if length == 0 {
+                return Ok(hash.finalize());
+            }
+            hash.update(piece);
+            file.consume(length);
+        }
+    })
+}
+
+/// The text of a file. The marks are those of its path.
+pub(crate) fn read_text(path: &str, marks: Marks, host: &dyn Host) -> Outcome<String> {
+    String::from_utf8(with_file(path, marks, |path| host.files().read(path))?).map_err(|_| {
         failure(format_args!(
-            "contents of {path} are not valid UTF-8; use filebase64 to read the file, or filesha256 to hash it"
+            "contents of {} are not valid UTF-8; use the filebase64 function to obtain the Base64 encoded contents or \
+             the other file functions (e.g. filemd5, filesha256) to obtain file hashing results instead",
+            shown(path, marks)
         ))
     })
 }

@@ -17,7 +17,7 @@ impl Lowering<'_> {
     pub(super) fn term(&mut self, base: &Expression, operators: &Operators) -> Result<Lowered> {
         let base_range = range_of(base);
         let mut steps = self.steps(operators)?;
-        let source = match base {
+        let mut source = match base {
             Expression::Variable(name) => {
                 let count = steps.iter().take_while(|step| matches!(step.kind, AccessKind::Static(_))).count();
                 let range = base_range.start..self.end_of(&operators[..count]).unwrap_or(base_range.end);
@@ -30,6 +30,12 @@ impl Lowering<'_> {
             _ => self.expression(base)?,
         };
         let range = source.range.start..self.end_of(operators).unwrap_or(source.range.end);
+        // In `a.*.id[n]` the splat is an expression of its own, so that its result can serve every `n`.
+        if let Some(splat) = steps.iter().position(|step| matches!(step.kind, AccessKind::Splat(_)))
+            && splat + 1 < steps.len()
+        {
+            source = self.make(Form::Access(source.expr, steps.drain(..=splat).collect()), range.clone());
+        }
         let term = if steps.is_empty() { source } else { self.make(Form::Access(source.expr, steps), range) };
         // The parser reads a minus as part of a number, but it applies last.
         if term.range.start > base_range.start {
