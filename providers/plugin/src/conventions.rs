@@ -1,6 +1,6 @@
 //! What a provider's binary and the program that runs it agree on, beside the messages.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The environment variable, and its value, that tell a binary that it was started as a plugin.
 pub(crate) const MAGIC_COOKIE: (&str, &str) =
@@ -20,4 +20,11 @@ pub(crate) const BINARY_PREFIX: &str = "terraform-provider-";
 /// The `NAME` of `terraform-provider-NAME` or `terraform-provider-NAME_v1.2.3`.
 pub(crate) fn provider_name(binary: &Path) -> Option<&str> {
     binary.file_name()?.to_str()?.strip_prefix(BINARY_PREFIX)?.split('_').next()
+}
+
+/// Where to make the folder of a socket: `preferred`, unless the socket's path would then pass the system's limit of
+/// about a hundred bytes.
+pub(crate) fn socket_parent(preferred: PathBuf) -> PathBuf {
+    const LONGEST: usize = 60;
+    std::path::absolute(preferred).ok().filter(|it| it.as_os_str().len() <= LONGEST).unwrap_or_else(|| "/tmp".into())
 }

@@ -1,6 +1,6 @@
 //! What the engine is given, and what it gives back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -10,6 +10,7 @@ use planproof_model::schema::Block;
 use planproof_model::{Diagnostics, Text, Value};
 
 use crate::plan::Action;
+use crate::state::Place;
 
 /// Where providers come from. One configuration must always get the same instance.
 pub(crate) trait ProviderPool: Send + Sync {
@@ -74,6 +75,8 @@ pub(crate) struct PlanOptions {
     pub generate_config: bool,
     /// A test file's run: root outputs may be ephemeral, and a destroy ignores `prevent_destroy`.
     pub testing: bool,
+    /// Objects that a destroy leaves as they are, by their places before any move.
+    pub spared: BTreeSet<Place>,
 }
 
 /// What one validation, plan, apply, import or query had to say.

@@ -1,22 +1,33 @@
-//! Destroying what is left when a harness is dropped.
+//! Destroying what a harness has made when it is dropped.
 
 use planproof_model::Text;
 
-use super::{Failure, Harness, Step, lock};
+use super::{Failure, Harness, Outcome, Step, lock};
+use crate::Renderer;
+use crate::state::Place;
 
 impl Harness {
-    fn destroy_what_is_left(&mut self, workspace: Text) -> Result<(), Failure> {
+    /// The managed objects of the selected workspace that the clean-up is to leave, and those that it is to destroy.
+    fn spared_and_doomed(&self) -> (Vec<Place>, Vec<Place>) {
         let mut session = self.session();
-        session.selected = workspace;
-        if !lock(&session.workspace().history).owns_objects || session.workspace().state.lock().is_empty() {
-            return Ok(());
-        }
+        let all = session.settings.destroy_starting_state;
+        let workspace = session.workspace();
+        let (state, history) = (workspace.state.lock().clone(), lock(&workspace.history));
+        let is_spared = |place: &Place| history.current.is_none() || !all && history.ownership.foreign.contains(place);
+        state.managed().map(|(place, _)| place).partition(is_spared)
+    }
+
+    fn destroy_what_is_left(&mut self, workspace: Text) -> Option<Result<Outcome, Failure>> {
+        self.session().selected = workspace;
+        let (spared, doomed) = self.spared_and_doomed();
+        doomed.first()?;
         let mut step = Step::current().destroy();
-        step.options.testing = true;
-        let mut destroy = |step: Step| session.run(async |run| run.apply(step).await).map(drop);
+        (step.options.testing, step.options.spared) = (true, spared.into_iter().collect());
         // What made the last step fail, such as a broken `read`, may stop the refresh too.
-        destroy(step.clone())
-            .or_else(|failure| if failure.plan().is_none() { destroy(step.skip_refresh()) } else { Err(failure) })
+        Some(self.try_apply(step.clone()).or_else(|failure| match failure.plan() {
+            None => self.try_apply(step.skip_refresh()),
+            Some(_) => Err(failure),
+        }))
     }
 }
 
@@ -27,9 +38,19 @@ impl Drop for Harness {
         }
         let workspaces: Vec<_> = self.session().workspaces.keys().cloned().collect();
         let mut report = String::new();
-        for failure in workspaces.into_iter().filter_map(|name| self.destroy_what_is_left(name).err()) {
-            report += &format!("the destroy at the end of the test failed\n{}\n", failure.for_terminal());
-            failure.state().addresses().for_each(|address| report += &format!("left behind: {address}\n"));
+        for workspace in workspaces {
+            match self.destroy_what_is_left(workspace) {
+                Some(Ok(outcome)) if !outcome.diagnostics().is_empty() => {
+                    let warnings = outcome.render(Renderer::for_stream(&std::io::stderr()), outcome.diagnostics());
+                    eprintln!("the destroy at the end of the test gave warnings\n{warnings}");
+                }
+                Some(Err(failure)) => {
+                    report += &format!("the destroy at the end of the test failed\n{}\n", failure.for_terminal());
+                    let (_, left) = self.spared_and_doomed();
+                    left.iter().for_each(|(address, _)| report += &format!("left behind: {address}\n"));
+                }
+                _ => {}
+            }
         }
         match report.is_empty() {
             true => {}

@@ -33,7 +33,7 @@ use crate::State;
 /// Plans and applies configurations against providers, and keeps the state between steps.
 ///
 /// Each step panics on an error, with an explanation. Its `try_` twin returns the [`Failure`]
-/// instead. When the harness is dropped, it destroys what is left, also after a failed assertion.
+/// instead. When the harness is dropped, it destroys what it created or imported, also after a failed assertion.
 ///
 /// ```
 /// use planproof::Harness;
@@ -194,12 +194,12 @@ impl Harness {
         self.session().workspace().state.lock().clone()
     }
 
-    /// Replaces the state.
+    /// Replaces the state. The clean-up leaves those of its objects that this harness did not create or import.
     pub fn set_state(&mut self, state: State) {
-        self.session().edit_state(|current| *current = state);
+        self.session().replace_state(state);
     }
 
-    /// Ends every provider instance. The next step makes new ones.
+    /// Ends the provider instances that are [kept](Self::fresh_providers). The next step makes new ones.
     pub fn restart_providers(&mut self) {
         self.session().restart_providers();
     }

@@ -40,6 +40,10 @@ impl Outcome {
         // A step plans an object up to three times, and finds the same fault each time.
         let mut seen = HashSet::new();
         record.tolerated.retain(|finding| seen.insert(finding.detail.clone()));
+        if record.diagnostics.len() > 1 {
+            let mut seen = HashSet::new();
+            record.diagnostics.retain(|it| it.is_error() || seen.insert((it.to_string(), it.address.clone())));
+        }
         Self(Arc::new(record))
     }
 

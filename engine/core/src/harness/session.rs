@@ -56,6 +56,12 @@ impl Session {
         edit(&mut workspace.state.lock())
     }
 
+    pub(super) fn replace_state(&mut self, state: State) {
+        let history = self.workspace().history.clone();
+        let old = self.edit_state(|current| std::mem::replace(current, state.clone()));
+        lock(&history).ownership.state_replaced(&old, &state);
+    }
+
     pub(super) fn restart_providers(&mut self) {
         let _runtime = self.worker.as_ref().map(Worker::enter);
         self.pool.iter().for_each(|pool| pool.restart());
@@ -85,6 +91,10 @@ impl Session {
         let (result, mut record) = finished.unwrap_or_else(|error| (Err(Stopped), self.abandon(error)));
         let marked = std::mem::replace(&mut record.trace, monitor.take_trace()).marked;
         record.trace.marked = marked;
+        if self.settings.every_warning {
+            let dropped = record.trace.warnings_beyond(&record.diagnostics);
+            record.diagnostics.extend(dropped);
+        }
         (result.ok(), self.conclude(record))
     }
 

@@ -28,7 +28,10 @@ pub(crate) struct Settings {
     pub policy: Policy,
     pub prove_empty_plan: bool,
     pub destroy_on_drop: bool,
+    pub destroy_starting_state: bool,
     pub close_after_failure: bool,
+    /// Reports the providers' warnings that Terraform drops.
+    pub every_warning: bool,
     pub check_destroy: Option<Arc<DestroyCheck>>,
 }
 
@@ -45,10 +48,12 @@ impl Default for Settings {
             clock: Arc::new(SystemTime::now),
             random: Arc::new(|| fastrand::u64(..)),
             paused_time: false,
-            policy: Policy { fresh_providers: false, check_functions: true, check_identity: true },
+            policy: Policy { fresh_providers: true, check_functions: true, check_identity: true },
             prove_empty_plan: true,
             destroy_on_drop: true,
+            destroy_starting_state: false,
             close_after_failure: true,
+            every_warning: true,
             check_destroy: None,
         }
     }
@@ -72,7 +77,8 @@ impl Harness {
     }
 
     /// Adds a provider under its name (`cloud`) or its source address (`acme/cloud`). The factory is
-    /// any `Fn() -> impl Provider`, or a plugin. Each provider configuration gets an instance of its own.
+    /// any `Fn() -> impl Provider`, or a plugin. As in Terraform, each provider configuration gets a new instance
+    /// for each plan and each apply, so an API in memory must be made outside the factory.
     #[must_use]
     pub fn provider(mut self, name: &str, factory: impl ProviderFactory) -> Self {
         self.set_provider(name, factory);
@@ -85,7 +91,7 @@ impl Harness {
         self.with(|settings| drop(settings.variables.insert(name.into(), value.into())))
     }
 
-    /// Starts from a state instead of from nothing.
+    /// Starts from a state instead of from nothing. Its objects are not the test's, so the clean-up leaves them.
     #[must_use]
     pub fn starting_state(mut self, state: State) -> Self {
         self.set_state(state);
@@ -114,7 +120,8 @@ impl Harness {
         /// Runs providers on tokio's paused clock, where sleeping takes no time. It must be set before
         /// the first step, and does not suit a provider that waits for a socket under a timer.
         paused_time: bool => paused_time;
-        /// Makes a new provider instance for each phase, as Terraform does, instead of keeping one.
+        /// Whether each validation, plan and apply gets a new provider instance or process, as in Terraform. On by
+        /// default. Keeping one is quicker, but hides a provider's reliance on what it remembers.
         fresh_providers: bool => policy.fresh_providers;
         /// Whether each provider function is called twice, and must give one result. On by default.
         check_functions: bool => policy.check_functions;
@@ -122,20 +129,22 @@ impl Harness {
         check_identity: bool => policy.check_identity;
         /// Whether each apply requires the next plan to be empty. On by default.
         prove_empty_plan: bool => prove_empty_plan;
-        /// Whether dropping the harness destroys what it applied or imported. On by default.
+        /// Whether dropping the harness destroys what it created or imported. On by default.
         destroy_on_drop: bool => destroy_on_drop;
+        /// Makes the clean-up also destroy the objects that came with [`starting_state`](Self::starting_state),
+        /// [`set_state`](Self::set_state) or a state store, whatever their `prevent_destroy` says.
+        destroy_starting_state: bool => destroy_starting_state;
     }
 
-    /// Does only what the Terraform command would: no checks of its own, no destroy on drop, a new
-    /// provider instance for each phase, and an ephemeral resource left open if its consumer fails.
+    /// Does only what the Terraform command would: no checks of its own, no destroy on drop, no warning
+    /// that Terraform drops, and an ephemeral resource left open if its consumer fails.
     #[must_use]
     pub fn like_terraform(self) -> Self {
         self.prove_empty_plan(false)
             .destroy_on_drop(false)
             .check_functions(false)
             .check_identity(false)
-            .fresh_providers(true)
-            .with(|settings| settings.close_after_failure = false)
+            .with(|settings| (settings.close_after_failure, settings.every_warning) = (false, false))
     }
 
     /// Sets the clock behind `timestamp()` and `plantimestamp()`.

@@ -3,7 +3,7 @@
 mod json;
 mod text;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -13,7 +13,7 @@ use planproof_model::schema::Schema;
 use planproof_model::{Path, Text, Value};
 
 use crate::engine::{CheckResult, Handover, PlanOptions, Program};
-use crate::state::State;
+use crate::state::{Place, State};
 
 /// What happens to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -177,6 +177,7 @@ pub(crate) struct Plan {
     pub checks: Vec<CheckResult>,
     /// The state after upgrades, moves and refresh, which the apply starts from.
     pub prior_state: State,
+    pub moves: Relocations,
     pub program: Arc<Program>,
     pub options: PlanOptions,
     pub timestamp: SystemTime,
@@ -191,6 +192,16 @@ impl Plan {
         self.changes.iter().all(Change::is_idle)
             && self.outputs.values().all(|output| output.action == Action::NoOp)
             && self.invocations.is_empty()
+    }
+}
+
+/// Where each instance that moved has gone.
+#[derive(Clone, Default)]
+pub(crate) struct Relocations(pub BTreeMap<AbsInstance, AbsInstance>);
+
+impl Relocations {
+    pub fn follow(&self, places: &BTreeSet<Place>) -> BTreeSet<Place> {
+        places.iter().map(|(address, key)| (self.0.get(address).unwrap_or(address).clone(), key.clone())).collect()
     }
 }
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub(crate) use dependencies::{Dependencies, DependencyGraph};
 use file::Envelope;
 pub(crate) use file::mode_name;
-use planproof_model::address::{AbsInstance, AbsResource, Key, ProviderConfig};
+use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ProviderConfig};
 use planproof_model::provider::RawState;
 use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 
@@ -27,6 +27,9 @@ pub struct State {
 
 /// Members of a state file that the engine does not use, as JSON text by name, to be written back.
 pub(crate) type Unused = Option<Arc<BTreeMap<String, Box<serde_json::value::RawValue>>>>;
+
+/// Where an object is: its instance, and its key if it is deposed.
+pub(crate) type Place = (AbsInstance, Option<Text>);
 
 /// One resource instance. It has at least one object.
 #[derive(Clone, Debug)]
@@ -86,6 +89,12 @@ impl State {
     pub(crate) fn object(&self, address: &AbsInstance, deposed: Option<&Text>) -> Option<&Arc<Object>> {
         let instance = self.instances.get(address)?;
         deposed.map_or(instance.current.as_ref(), |key| instance.deposed.get(key))
+    }
+
+    /// The objects of managed resources.
+    pub(crate) fn managed(&self) -> impl Iterator<Item = (Place, &Object)> {
+        let instances = self.instances.iter().filter(|(address, _)| address.resource.mode == Mode::Managed);
+        instances.flat_map(|(address, it)| it.objects().map(|(key, object)| ((address.clone(), key.cloned()), object)))
     }
 
     /// Stores or removes the current object, or a deposed one.

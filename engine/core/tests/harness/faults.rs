@@ -1,7 +1,9 @@
-use std::sync::{Mutex, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use planproof::{Failure, Harness, Origin};
+use planproof::model::provider::{PlanRequest, PlanResponse, Provider};
+use planproof::model::schema::ProviderSchema;
+use planproof::{Diagnostics, Failure, Harness, Origin};
 
 use crate::toy::{Toy, text, thing, with};
 
@@ -107,4 +109,35 @@ fn a_legacy_provider_is_tolerated_unless_strict() {
         .expect_tolerated(r#".name: was cty.StringVal("one")"#)
         .expect_no_warnings();
     toy.harness().strict_legacy(true).expect_error(&config, "inconsistent result after apply");
+}
+
+/// Its futures are written by hand, so its code runs before there is anything to poll.
+struct Eager(Toy);
+
+type Boxed<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+impl Provider for Eager {
+    fn schema<'a: 'b, 'b>(&'a self) -> Boxed<'b, Result<Arc<ProviderSchema>, Diagnostics>> {
+        self.0.schema()
+    }
+
+    fn plan<'a: 'b, 'b>(&'a self, _: PlanRequest) -> Boxed<'b, PlanResponse> {
+        panic!("too early")
+    }
+}
+
+impl Drop for Eager {
+    fn drop(&mut self) {
+        assert!(!self.0.legacy, "too late");
+    }
+}
+
+#[test]
+fn a_panic_outside_any_future_is_the_providers_too() {
+    let failure = Harness::new().provider("toy", || Eager(Toy::new())).try_plan(thing("")).unwrap_err();
+    assert_eq!(origin(&failure.expect_error("`plan` of toy_thing panicked: too early")), Origin::Crash);
+
+    let mut toy = Toy::new();
+    toy.legacy = true;
+    Harness::new().provider("toy", move || Eager(toy.clone())).validate(thing("")).expect_warning("too late");
 }

@@ -1,9 +1,11 @@
 //! The Harness, as a provider's author uses it.
 
 mod checks;
+mod clean_up;
 mod deferral;
 mod explanations;
 mod faults;
+mod fresh_providers;
 mod function_results;
 mod imports;
 mod lifecycle;
@@ -17,3 +19,4 @@ mod state_files;
 mod state_stores;
 mod totals;
 mod toy;
+mod warnings;

@@ -7,10 +7,16 @@ use std::sync::Arc;
 use super::Provider;
 use crate::record::records;
 
-/// Makes one provider for each provider configuration. Any `Fn() -> impl Provider` is one.
+/// Makes a provider for each provider configuration, anew for each plan and each apply. Any
+/// `Fn() -> impl Provider` is one.
 pub trait ProviderFactory: Send + Sync + 'static {
-    /// A provider that is not yet configured.
+    /// A provider that is not yet configured, and remembers nothing of any other.
     fn create(&self) -> Arc<dyn Provider>;
+
+    /// A provider for a caller that keeps it from phase to phase, and so does not mind if it has served before.
+    fn create_kept(&self) -> Arc<dyn Provider> {
+        self.create()
+    }
 
     /// The same factory with its processes kept in a sandbox, or `None` if it starts no process.
     fn confined(&self, _sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {
@@ -39,6 +45,10 @@ impl<P: Provider, F: Fn() -> P + Send + Sync + 'static> ProviderFactory for F {
 impl ProviderFactory for Arc<dyn ProviderFactory> {
     fn create(&self) -> Arc<dyn Provider> {
         (**self).create()
+    }
+
+    fn create_kept(&self) -> Arc<dyn Provider> {
+        (**self).create_kept()
     }
 
     fn confined(&self, sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {

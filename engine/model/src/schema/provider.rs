@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use super::Block;
 use crate::address::Mode;
 use crate::record::records;
-use crate::{Text, Type};
+use crate::{Diagnostics, Text, Type};
 
 records! {
     /// The schema of a resource, data source, provider configuration or the like.
@@ -93,6 +93,8 @@ records! {
         functions: BTreeMap<Text, Arc<Function>>,
         /// The optional calls that it wants.
         capabilities: Capabilities,
+        /// The warnings that came with the schemas.
+        warnings: Diagnostics,
     }
 }
 

@@ -72,8 +72,7 @@ fn objects_in_a_file_outlive_the_provider() {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let file = folder.path().join("objects.json");
     let in_file = file.clone();
-    let mut tf =
-        Harness::new().fresh_providers(true).provider("examplecloud", move || provider(Cloud::in_file(&in_file)));
+    let mut tf = Harness::new().provider("examplecloud", move || provider(Cloud::in_file(&in_file)));
     tf.apply(THING);
     let objects = std::fs::read(&file).expect("it was written");
     std::fs::write(&file, "{").expect("it can be written");

@@ -21,7 +21,7 @@ pub(super) struct Catalog {
 impl Catalog {
     pub(super) async fn fetch(process: &Arc<Process>) -> Result<Self, Diagnostics> {
         let schemas = process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?;
-        no_errors(&schemas.diagnostics)?;
+        let mut warnings = no_errors(&schemas.diagnostics)?;
         if schemas.provider.is_none() {
             return Err(invalid("It has no schema for the provider block."));
         }
@@ -29,11 +29,11 @@ impl Catalog {
             Err(Failure::Unimplemented(_)) => Default::default(),
             answer => answer?,
         };
-        no_errors(&identities.diagnostics)?;
+        warnings.extend(no_errors(&identities.diagnostics)?);
 
         let ask_each_process = !schemas.server_capabilities.as_ref().is_some_and(|it| it.get_provider_schema_optional);
         let reader = SchemaReader::new(process.protocol);
-        let schema = Arc::new(reader.provider(schemas, identities.identity_schemas));
+        let schema = Arc::new(reader.provider(schemas, identities.identity_schemas).warnings(warnings));
         Ok(Self { schema, reader, ask_each_process })
     }
 

@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tempfile::TempDir;
 
 use super::lock;
+use crate::conventions;
 
 /// Waits for the end of its input, which comes when this process ends in any way at all, and
 /// then ends its own process group.
@@ -29,7 +30,7 @@ pub(super) struct Enclosure {
 
 impl Enclosure {
     pub(super) fn new() -> io::Result<Self> {
-        let folder = TempDir::with_prefix("planproof-")?;
+        let folder = TempDir::with_prefix_in("planproof-", conventions::socket_parent(std::env::temp_dir()))?;
         let watchdog = Command::new("/bin/sh")
             .args(["-c", WATCHDOG])
             .arg(folder.path())

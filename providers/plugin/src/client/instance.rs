@@ -6,18 +6,26 @@ use planproof_model::{Diagnostic, Diagnostics, Value};
 use tokio::sync::OnceCell;
 
 use super::catalog::Catalog;
-use super::lock;
 use super::plugin::{Location, Settings};
 use super::process::Process;
 use super::session::{Pool, Session, Setup};
+use super::starter::Starter;
+use super::{lock, no_errors};
 use crate::proto::{self, calls};
 use crate::translate::Subject;
+
+/// The Go libraries hold on to some memory for every call, so a kept process is not kept for ever. After so many calls
+/// it is not lent to another instance,
+const CALLS_BEFORE_RETIRING: usize = 2_000;
+/// and after so many its own instance gets a new one for its next phase.
+const MOST_CALLS: usize = 10_000;
 
 /// What a plugin's instances have in common.
 #[derive(Default)]
 pub(super) struct Shared {
     catalog: OnceCell<Catalog>,
     pool: Pool,
+    starter: Starter,
     /// The configuration in use in an attached provider, which all instances must share.
     attached: Mutex<Weak<proto::ConfigureRequest>>,
 }
@@ -25,6 +33,8 @@ pub(super) struct Shared {
 pub(super) struct Instance {
     settings: Arc<Settings>,
     shared: Arc<Shared>,
+    /// Its process may have served another instance, and may serve the next.
+    is_kept: bool,
     state: tokio::sync::Mutex<State>,
 }
 
@@ -43,8 +53,8 @@ pub(super) enum Needs {
 }
 
 impl Instance {
-    pub(super) fn new(settings: Arc<Settings>, shared: Arc<Shared>) -> Self {
-        Self { settings, shared, state: Default::default() }
+    pub(super) fn new(settings: Arc<Settings>, shared: Arc<Shared>, is_kept: bool) -> Self {
+        Self { settings, shared, is_kept, state: Default::default() }
     }
 
     pub(super) async fn catalog(&self) -> Result<&Catalog, Diagnostics> {
@@ -107,9 +117,7 @@ impl Instance {
     }
 
     pub(super) async fn finish_phase(&self) {
-        if self.settings.fresh_each_phase {
-            self.state.lock().await.session = None;
-        }
+        self.state.lock().await.session.take_if(|session| session.process.calls() >= MOST_CALLS);
     }
 
     async fn session<'a>(&self, state: &'a mut State, needs: Needs) -> Result<&'a mut Session, Diagnostics> {
@@ -120,7 +128,7 @@ impl Instance {
         }
         let session = match session {
             Some(session) => session,
-            None => session.insert(match self.shared.pool.take(setup) {
+            None => session.insert(match self.is_kept.then(|| self.shared.pool.take(setup)).flatten() {
                 Some(idle) => idle,
                 None => Box::pin(self.start()).await?,
             }),
@@ -132,16 +140,16 @@ impl Instance {
     }
 
     async fn start(&self) -> Result<Session, Diagnostics> {
-        let session = Session::new(Process::start(&self.settings).await?);
+        let session = Session::new(Process::start(&self.settings, &self.shared.starter, !self.is_kept).await?);
         if self.shared.catalog.get().is_some_and(|catalog| catalog.ask_each_process) {
-            session.process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?;
+            no_errors(&session.process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?.diagnostics)?;
         }
         Ok(session)
     }
 
     fn release(&self, session: Session) {
         let ours = matches!(self.settings.location, Location::Binary(_));
-        if ours && !self.settings.fresh_each_phase && session.process.is_usable() {
+        if ours && self.is_kept && session.process.is_usable() && session.process.calls() < CALLS_BEFORE_RETIRING {
             self.shared.pool.put(session);
         }
     }

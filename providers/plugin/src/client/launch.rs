@@ -46,13 +46,16 @@ pub(super) struct Running {
     pub output: Output,
 }
 
-impl Launch {
-    /// Starts the binary at `path`, or says why that failed.
-    pub(super) async fn start(&self, path: &Path) -> Result<(Running, Handshake), String> {
-        if let Some(missing) = self.directory.as_ref().filter(|directory| !directory.is_dir()) {
-            return Err(format!("its working directory, {}, does not exist", missing.display()));
-        }
-        let (running, stdout) = self.spawn(path).map_err(|error| format!("it cannot be run: {error}"))?;
+/// A binary that was started, and has not been heard from yet.
+pub(super) struct Starting {
+    pub running: Running,
+    stdout: Receiver,
+}
+
+impl Starting {
+    /// Waits until the binary says where it listens, or says why it does not.
+    pub(super) async fn handshake(self) -> Result<(Running, Handshake), String> {
+        let Self { running, stdout } = self;
         let mut stdout = BufReader::new(stdout);
         let mut line = Vec::new();
         _ = (&mut stdout).take(LONGEST_HANDSHAKE).read_until(b'\n', &mut line).await;
@@ -65,19 +68,29 @@ impl Launch {
         tokio::spawn(async move { tokio::io::copy_buf(&mut stdout, &mut tokio::io::sink()).await });
         Ok((running, handshake))
     }
+}
 
-    fn spawn(&self, path: &Path) -> io::Result<(Running, Receiver)> {
+impl Launch {
+    /// Starts the binary at `path`, with `temporary` for its temporary files, or says why that failed.
+    pub(super) fn start(&self, path: &Path, temporary: &Path) -> Result<Starting, String> {
+        if let Some(missing) = self.directory.as_ref().filter(|directory| !directory.is_dir()) {
+            return Err(format!("its working directory, {}, does not exist", missing.display()));
+        }
+        self.spawn(path, temporary).map_err(|error| format!("it cannot be run: {error}"))
+    }
+
+    fn spawn(&self, path: &Path, temporary: &Path) -> io::Result<Starting> {
         let enclosure = Enclosure::new()?;
-        let mut command = self.command(path, enclosure.folder());
+        let mut command = self.command(path, temporary, enclosure.folder());
         let (child, stdout, stderr) = enclosure.spawn(&mut command)?;
         if let Some(bytes) = self.memory_limit {
             child.limit_memory(bytes);
         }
         let output = Output::collect(Receiver::from_owned_fd(OwnedFd::from(stderr))?, self.show_logs);
-        Ok((Running { child, output }, Receiver::from_owned_fd(OwnedFd::from(stdout))?))
+        Ok(Starting { running: Running { child, output }, stdout: Receiver::from_owned_fd(OwnedFd::from(stdout))? })
     }
 
-    fn command(&self, path: &Path, scratch: &Path) -> Command {
+    fn command(&self, path: &Path, temporary: &Path, sockets: &Path) -> Command {
         let mut command = Command::new(path);
         command.args(&self.arguments);
         if self.clear_environment {
@@ -98,10 +111,9 @@ impl Launch {
             }
         }
         command
-            // Older providers put their socket among their temporary files.
-            .env("TMPDIR", scratch)
+            .env("TMPDIR", temporary)
             .envs(self.environment.iter().map(|(name, value)| (name, value)))
-            .env(conventions::SOCKET_FOLDER_VARIABLE, scratch)
+            .env(conventions::SOCKET_FOLDER_VARIABLE, sockets)
             .env(conventions::MAGIC_COOKIE.0, conventions::MAGIC_COOKIE.1)
             .env(conventions::VERSIONS_VARIABLE, "5,6")
             .env_remove(conventions::CERTIFICATE_VARIABLE);

@@ -1,7 +1,8 @@
 //! Provider binaries as [`Provider`](planproof_model::provider::Provider)s.
 //!
-//! A [`Plugin`] makes one `Instance` for each provider configuration. An instance borrows a
-//! `Session` from the plugin's pool, which is a `Process` with the configuration that it was given.
+//! A [`Plugin`] makes one `Instance` for each provider configuration. An instance has a `Session`, which is a
+//! `Process` with the configuration that it was given: a new one from the `Starter`, or if the instance is to be
+//! kept, one borrowed from the plugin's pool.
 
 mod catalog;
 mod channel;
@@ -15,6 +16,7 @@ mod plugin;
 mod process;
 mod provider;
 mod session;
+mod starter;
 mod state_store;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -30,7 +32,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn no_errors(diagnostics: &[proto::Diagnostic]) -> Result<(), Diagnostics> {
+/// The warnings, unless there are errors too.
+fn no_errors(diagnostics: &[proto::Diagnostic]) -> Result<Diagnostics, Diagnostics> {
     let diagnostics = decode_diagnostics(diagnostics.to_vec());
-    if diagnostics.has_errors() { Err(diagnostics) } else { Ok(()) }
+    if diagnostics.has_errors() { Err(diagnostics) } else { Ok(diagnostics) }
 }

@@ -32,11 +32,10 @@ use crate::reattach;
 ///
 /// # Processes
 ///
-/// A process starts at the first call that needs one, and again after a crash or a timeout. Each
-/// provider configuration has its own, and a changed configuration gets another. Clones of a
-/// `Plugin` share its schema and its idle processes, so tests that use clones of one pay for one
-/// start. Setting an option ends the sharing. A Go provider collects garbage less often than by
-/// default, which takes more memory, unless `GOGC` is set for it.
+/// Each provider that it makes has a new process, which was started ahead while the one before it worked, and
+/// gets another after a crash or a timeout. Clones of a `Plugin` share its schema, a temporary folder, and the idle
+/// processes of tests that keep their providers. Setting an option ends the sharing. A Go provider collects garbage
+/// less often than by default, which takes more memory, unless `GOGC` is set for it.
 ///
 /// Processes end when the last clone and its providers are dropped, or else when this program
 /// does, even if it is killed. They do not get the terminal's Ctrl-C, so a program that catches it
@@ -53,7 +52,6 @@ pub(super) struct Settings {
     pub launch: Launch,
     pub start_timeout: Duration,
     pub call_timeout: Duration,
-    pub fresh_each_phase: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -142,13 +140,6 @@ impl Plugin {
         self.with(|settings| settings.launch.memory_limit = Some(bytes))
     }
 
-    /// Starts a new process for each validation, plan and apply, as Terraform does. It is slower,
-    /// and shows the bugs of a provider that relies on what it remembers from an earlier phase.
-    #[must_use]
-    pub fn fresh_process_per_phase(self) -> Self {
-        self.with(|settings| settings.fresh_each_phase = true)
-    }
-
     /// Copies the provider's log, and what it prints, to standard error. By default the log is off: writing it takes
     /// time, and it may hold secrets.
     #[must_use]
@@ -162,7 +153,6 @@ impl Plugin {
             launch: Launch::default(),
             start_timeout: Duration::from_secs(60),
             call_timeout: Duration::from_secs(20 * 60),
-            fresh_each_phase: false,
         };
         Self { settings: Arc::new(settings), shared: Arc::default() }
     }
@@ -189,7 +179,11 @@ fn absolute(path: &Path) -> PathBuf {
 
 impl ProviderFactory for Plugin {
     fn create(&self) -> Arc<dyn Provider> {
-        Arc::new(Instance::new(self.settings.clone(), self.shared.clone()))
+        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), false))
+    }
+
+    fn create_kept(&self) -> Arc<dyn Provider> {
+        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), true))
     }
 
     /// Variables that were given to this plugin by name stay, and so does a lower memory limit.

@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::ops::ControlFlow;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ use super::channel::Channel;
 use super::launch::Running;
 use super::output::drain_prints;
 use super::plugin::{Location, Settings};
+use super::starter::Starter;
 use crate::conventions;
 use crate::grpc::Status;
 use crate::proto::{self, Call, Protocol};
@@ -47,6 +48,7 @@ pub(super) struct Process {
     running: Option<Running>,
     /// It crashed, hung or was stopped, and takes no more calls.
     retired: AtomicBool,
+    calls: AtomicUsize,
 }
 
 /// Why a call has no answer.
@@ -68,9 +70,15 @@ impl From<Failure> for Diagnostics {
 }
 
 impl Process {
-    pub(super) async fn start(settings: &Arc<Settings>) -> Result<Self, Diagnostic> {
+    /// With `another_follows`, the next process is started too.
+    pub(super) async fn start(
+        settings: &Arc<Settings>,
+        starter: &Starter,
+        another_follows: bool,
+    ) -> Result<Self, Diagnostic> {
         let limit = settings.start_timeout;
-        let started = on_background(async { timeout(limit, Self::connect(settings)).await }).await;
+        let connect = Self::connect(settings, starter, another_follows);
+        let started = on_background(async { timeout(limit, connect).await }).await;
         let silent =
             |_| Err(format!("it is not a Terraform provider, or it hangs: it gave no handshake within {limit:?}"));
         started.unwrap_or_else(silent).map_err(|reason| {
@@ -78,10 +86,13 @@ impl Process {
         })
     }
 
-    async fn connect(settings: &Arc<Settings>) -> Result<Self, String> {
+    async fn connect(settings: &Arc<Settings>, starter: &Starter, another_follows: bool) -> Result<Self, String> {
         let (running, handshake) = match &settings.location {
             Location::Binary(path) => {
-                let (running, handshake) = settings.launch.start(path).await?;
+                let (running, handshake) = starter.take(&settings.launch, path)?.handshake().await?;
+                if another_follows {
+                    starter.start_ahead(&settings.launch, path);
+                }
                 (Some(running), handshake)
             }
             Location::Attached(_, handshake) => (None, handshake.clone()),
@@ -96,12 +107,18 @@ impl Process {
         if running.is_some() {
             tokio::spawn(drain_prints(channel.clone(), settings.launch.show_logs));
         }
-        Ok(Self { protocol: handshake.protocol, channel, settings: settings.clone(), running, retired: false.into() })
+        let (protocol, settings) = (handshake.protocol, settings.clone());
+        Ok(Self { protocol, channel, settings, running, retired: false.into(), calls: 0.into() })
     }
 
     /// Whether it should be given more calls.
     pub(super) fn is_usable(&self) -> bool {
         !self.retired.load(Relaxed)
+    }
+
+    /// How many calls it has been sent.
+    pub(super) fn calls(&self) -> usize {
+        self.calls.load(Relaxed)
     }
 
     pub(super) fn has_exited(&self) -> bool {
@@ -134,6 +151,7 @@ impl Process {
             Protocol::V5 => (C::NAME_5, C::PATH_5),
             Protocol::V6 => (C::NAME, C::PATH),
         };
+        self.calls.fetch_add(1, Relaxed);
         let exchange = async {
             let mut answers = self.channel.call(path, requests).await?;
             while let Some(answer) = answers.next().await? {

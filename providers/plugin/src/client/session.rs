@@ -63,7 +63,7 @@ impl Session {
 
     fn accepted(&self, diagnostics: &[proto::Diagnostic]) -> Result<(), Diagnostics> {
         // A process that refuses a configuration may have taken a part of it.
-        no_errors(diagnostics).inspect_err(|_| self.process.retire())
+        no_errors(diagnostics).map(drop).inspect_err(|_| self.process.retire())
     }
 }
 

@@ -34,8 +34,8 @@ pub(super) struct Listener {
 
 impl Listener {
     pub(super) fn start(provider: Arc<dyn Provider>, tls: Option<TlsAcceptor>) -> io::Result<Self> {
-        let parent =
-            std::env::var_os(conventions::SOCKET_FOLDER_VARIABLE).map_or_else(std::env::temp_dir, PathBuf::from);
+        let named = std::env::var_os(conventions::SOCKET_FOLDER_VARIABLE).map(PathBuf::from);
+        let parent = named.unwrap_or_else(|| conventions::socket_parent(std::env::temp_dir()));
         let folder =
             tempfile::Builder::new().prefix("plugin").permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?;
         let runtime = Some(Builder::new_multi_thread().enable_all().build()?);

@@ -24,7 +24,7 @@ pub(crate) fn provider(all: &ProviderSchema) -> proto::SchemaResponse {
         action_schemas: entries(&all.actions).into_iter().map(action).collect(),
         functions: functions(all).functions,
         server_capabilities: Some(capabilities(all.capabilities)),
-        diagnostics: Vec::new(),
+        diagnostics: super::encode_diagnostics(all.warnings.clone()),
     }
 }
 

@@ -12,13 +12,13 @@ fn plugin(name: &str) -> Plugin {
 
 #[test]
 fn a_lifecycle_is_the_same_with_a_kept_process_and_with_fresh_ones() {
-    for time in [plugin("time"), plugin("time").fresh_process_per_phase()] {
+    for fresh in [true, false] {
         let offset = |days: u32| {
             format!(
                 "resource \"time_offset\" \"a\" {{\nbase_rfc3339 = \"2024-02-28T00:00:00Z\"\noffset_days = {days}\n}}"
             )
         };
-        let mut tf = Harness::new().provider("time", time);
+        let mut tf = Harness::new().fresh_providers(fresh).provider("time", plugin("time"));
         tf.apply(offset(1)).expect_value("time_offset.a.day", 29);
         tf.plan(offset(2)).expect_update("time_offset.a").apply().expect_value("time_offset.a.month", 3);
         tf.destroy().expect_absent("time_offset.a");

@@ -29,6 +29,7 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).take(2).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--play", "provider"] => planproof_plugin::serve(unruly::Unruly::default()),
+        ["--play", "start"] => processes::play_test_that_starts_a_provider(),
         ["--play", ending] => cleanup::play_test_that_ends_by(ending),
         _ => {
             let modules = [calls::trials, cleanup::trials, faults::trials, processes::trials, serving::trials];

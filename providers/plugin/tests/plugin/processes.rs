@@ -1,5 +1,9 @@
 //! When a process is kept, shared and replaced, and what it is given.
 
+use std::fs;
+use std::path::Path;
+
+use planproof::Harness;
 use planproof_model::provider::{ProviderFactory, Sandbox};
 
 use crate::unruly::{ask, block_on, configure, is_running, plugin};
@@ -10,7 +14,11 @@ trials![
     two_configurations_do_not_mix,
     a_refused_configuration_leaves_no_trace,
     clones_share_the_schema_and_idle_processes,
-    each_phase_can_have_a_fresh_process,
+    each_phase_of_a_harness_has_a_new_process,
+    a_new_provider_never_gets_a_used_process,
+    a_temporary_file_lasts_from_one_process_to_the_next,
+    a_kept_process_is_retired_before_it_grows_large,
+    a_long_temporary_path_does_not_keep_a_provider_from_starting,
     a_stopped_process_is_not_used_again,
     the_environment_and_directory_can_be_set,
     a_sandbox_hides_the_environment,
@@ -26,7 +34,7 @@ fn an_equal_configuration_is_not_sent_again() {
 }
 
 fn a_changed_configuration_takes_effect() {
-    let provider = plugin().create();
+    let provider = plugin().create_kept();
     let pids = ["north", "south", "north"].map(|region| {
         configure(&provider, region);
         assert_eq!(ask(&provider, "regions"), region);
@@ -55,22 +63,80 @@ fn a_refused_configuration_leaves_no_trace() {
 fn clones_share_the_schema_and_idle_processes() {
     let plugin = plugin();
     let [first, second] = [(); 2].map(|()| {
-        let provider = plugin.clone().create();
+        let provider = plugin.clone().create_kept();
         configure(&provider, "north");
         (ask(&provider, "pid"), block_on(provider.schema()).unwrap())
     });
     assert_eq!(first.0, second.0);
     assert!(std::sync::Arc::ptr_eq(&first.1, &second.1));
-    assert_ne!(ask(&plugin.clone().env("A", "b").create(), "pid"), first.0);
+    assert_ne!(ask(&plugin.clone().env("A", "b").create_kept(), "pid"), first.0);
 }
 
-fn each_phase_can_have_a_fresh_process() {
-    let provider = plugin().fresh_process_per_phase().create();
-    configure(&provider, "north");
-    let first = ask(&provider, "pid");
-    block_on(provider.end_phase());
+fn each_phase_of_a_harness_has_a_new_process() {
+    let config = r#"
+        terraform {
+          required_providers {
+            order = { source = "hashicorp/order" }
+          }
+        }
+        data "order" "planned" { text = "pid" }
+        resource "terraform_data" "wait" {}
+        data "order" "applied" {
+          text       = "pid"
+          depends_on = [terraform_data.wait]
+        }"#;
+    let plugin = plugin();
+    let is_one_process = |tf: Harness| {
+        let applied = tf.provider("order", plugin.clone()).apply(config);
+        applied.value("data.order.planned.text") == applied.value("data.order.applied.text")
+    };
+    assert!(is_one_process(Harness::new().fresh_providers(false)));
+    assert!(!is_one_process(Harness::new()));
+    assert!(!is_one_process(Harness::new().like_terraform()));
+}
+
+fn a_new_provider_never_gets_a_used_process() {
+    let plugin = plugin();
+    let kept = ask(&plugin.create_kept(), "pid");
+    let [first, second] = [(); 2].map(|()| ask(&plugin.create(), "pid"));
+    assert!(first != kept && second != kept && first != second);
+    assert!(is_running(&kept) && !is_running(&first) && !is_running(&second));
+}
+
+fn a_temporary_file_lasts_from_one_process_to_the_next() {
+    let plugin = plugin();
+    let planning = plugin.create();
+    let file = Path::new(&ask(&planning, "env TMPDIR")).join("archive.zip");
+    fs::write(&file, "").unwrap();
+    drop(planning);
+    assert_eq!(Path::new(&ask(&plugin.create(), "env TMPDIR")).join("archive.zip"), file);
+    assert!(file.exists());
+    drop(plugin);
+    assert!(!file.exists());
+}
+
+fn a_kept_process_is_retired_before_it_grows_large() {
+    let plugin = plugin();
+    let first = ask(&plugin.create_kept(), "pid");
+    let tests = (0..30).map(|_| {
+        let provider = plugin.create_kept();
+        (0..100).map(move |_| ask(&provider, "pid"))
+    });
+    let changes_at = tests.flatten().position(|pid| pid != first).unwrap();
+    assert!(changes_at > 1000 && changes_at % 100 == 0, "it changed at call {changes_at}");
     assert!(!is_running(&first));
-    assert_eq!(ask(&provider, "regions"), "north");
+}
+
+pub fn play_test_that_starts_a_provider() -> std::process::ExitCode {
+    assert_eq!(ask(&plugin().create(), "regions"), "");
+    planproof_plugin::Server::start(crate::unruly::Unruly::default()).unwrap();
+    std::process::ExitCode::SUCCESS
+}
+
+fn a_long_temporary_path_does_not_keep_a_provider_from_starting() {
+    let long = tempfile::TempDir::with_prefix("long".repeat(40)).unwrap();
+    let mut test = std::process::Command::new(std::env::current_exe().unwrap());
+    assert!(test.args(["--play", "start"]).env("TMPDIR", long.path()).status().unwrap().success());
 }
 
 fn a_stopped_process_is_not_used_again() {

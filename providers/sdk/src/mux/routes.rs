@@ -89,6 +89,7 @@ fn combine(members: &[Arc<ProviderSchema>]) -> ProviderSchema {
         combined.actions.extend(&member.actions);
         combined.state_stores.extend(&member.state_stores);
         combined.functions.extend(member.functions.clone());
+        combined.warnings.extend(member.warnings.iter().cloned());
     }
     let abilities =
         || members.iter().filter(|member| member.resources.names().next().is_some()).map(|member| member.capabilities);

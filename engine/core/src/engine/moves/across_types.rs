@@ -11,21 +11,21 @@ use crate::engine::instance::Remote;
 use crate::explain::{self, Breach, Stage};
 use crate::state::State;
 
-/// Converts the object where it is, if the block that it is moving to needs that.
+/// Converts the object where it is, if the block that it is moving to needs that. Gives the provider's warnings.
 pub(super) async fn convert(
     graph: &Graph,
     connections: &Connections,
     state: &mut State,
     (from, to): (&AbsInstance, &AbsInstance),
     span: &Span,
-) -> Result<(), Diagnostics> {
-    let Some((_, block)) = graph.block_of(to) else { return Ok(()) };
+) -> Result<Diagnostics, Diagnostics> {
+    let Some((_, block)) = graph.block_of(to) else { return Ok(Diagnostics::new()) };
     let (Some(instance), Some(connection)) = (state.instances.get(from), connections.get(&block.provider)) else {
-        return Ok(());
+        return Ok(Diagnostics::new());
     };
     let (source, provider) = (&instance.provider.source, &block.provider);
     let is_same_type = *source == provider.source && from.resource.type_name == to.resource.type_name;
-    let Some(object) = instance.current.clone().filter(|_| !is_same_type) else { return Ok(()) };
+    let Some(object) = instance.current.clone().filter(|_| !is_same_type) else { return Ok(Diagnostics::new()) };
     if !connection.schema.capabilities.move_resource_state {
         let detail = format!(
             "The provider \"{}\" does not support moved operations across resource types and providers.",
@@ -43,8 +43,9 @@ pub(super) async fn convert(
         .source_identity_version(object.identity_version)
         .type_name(to.resource.type_name.clone());
     let response = connection.provider.move_state(request).await;
-    if response.diagnostics.has_errors() {
-        return Err(response.diagnostics.into_iter().map(|said| said.at(span).with_address(to)).collect());
+    let said: Diagnostics = response.diagnostics.into_iter().map(|said| said.at(span).with_address(to)).collect();
+    if said.has_errors() {
+        return Err(said);
     }
     let (schema, value) = (&block.schema.block, response.state);
     let mut violations = check_shape(schema.ty(), &value);
@@ -58,5 +59,5 @@ pub(super) async fn convert(
     }
     let moved = Remote { private: response.private, ..Remote::succeeding(&object, value, response.identity) };
     state.put(from, None, provider, Some(moved.to_object(&block.schema)));
-    Ok(())
+    Ok(said)
 }

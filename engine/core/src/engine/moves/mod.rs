@@ -28,6 +28,8 @@ pub(super) struct Moves {
     statements: Vec<Statement>,
     /// Where each moved instance was before.
     pub previous: BTreeMap<AbsInstance, AbsInstance>,
+    /// What providers remarked as they converted objects.
+    pub warnings: Diagnostics,
     /// Instances that stayed because something was already where they were to go.
     blocked: Vec<(AbsInstance, AbsInstance)>,
     /// Statements that follow each other in a circle, in which case nothing has moved.
@@ -57,8 +59,8 @@ impl Moves {
             let (from, to) = Endpoint::pair(&module.path, &moved.from, &moved.to);
             Statement { module: module.path.clone(), from, to, span: moved.span.clone() }
         });
-        let (previous, blocked, cycle) = Default::default();
-        let mut moves = Self { statements: statements.collect(), previous, blocked, cycle };
+        let (previous, warnings, blocked, cycle) = Default::default();
+        let mut moves = Self { statements: statements.collect(), previous, warnings, blocked, cycle };
         let Some(order) = moves.order() else { return Ok(moves) };
 
         for (from, to) in moves.implied(graph, state) {
@@ -73,7 +75,7 @@ impl Moves {
             let span = span.clone();
             for (is_free, old, new) in carried {
                 if is_free {
-                    across_types::convert(graph, connections, state, (&old, &new), &span).await?;
+                    moves.warnings.extend(across_types::convert(graph, connections, state, (&old, &new), &span).await?);
                 }
                 moves.relocate(state, old, new, is_free);
             }

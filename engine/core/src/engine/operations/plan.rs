@@ -17,7 +17,7 @@ use crate::engine::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
 use crate::engine::values::Phase;
 use crate::engine::walk::{Brief, Draft};
 use crate::engine::{PlanMode, PlanOptions};
-use crate::plan::{Action, OutputChange, Plan};
+use crate::plan::{Action, OutputChange, Plan, Relocations};
 use crate::state::{LiveState, State};
 
 /// What a plan works out for its apply alone.
@@ -31,7 +31,7 @@ pub(crate) struct Handover {
 }
 
 impl Run<'_> {
-    pub(super) async fn plan(&self, stored: &State, options: PlanOptions) -> Result<Plan, Stop> {
+    pub(super) async fn plan(&self, stored: &State, mut options: PlanOptions) -> Result<Plan, Stop> {
         if options.mode != PlanMode::Normal && !options.replace.is_empty() {
             let detail =
                 "Forcing resource instance replacement (with -replace=...) is allowed only in normal planning mode.";
@@ -43,16 +43,20 @@ impl Run<'_> {
         }
         let targets = Targets::parse(&options.targets)?;
         let (destroying, mut state) = (options.mode == PlanMode::Destroy, stored.clone());
+        let mut earlier_moves = Relocations::default();
         if destroying && !options.skip_refresh && !(state.instances.is_empty() && state.outputs.is_empty()) {
             let said = self.report.borrow().diagnostics.len();
             let refresh = PlanOptions { mode: PlanMode::Normal, ..options.clone() };
-            state = Box::pin(self.draft(state, &refresh, &targets, true)).await?.state;
+            Drafted { state, moves: earlier_moves, .. } = Box::pin(self.draft(state, &refresh, &targets, true)).await?;
+            options.spared = earlier_moves.follow(&options.spared);
             // What the refresh would have planned is of no interest.
             let mut report = self.report.borrow_mut();
             report.diagnostics.truncate(said);
             report.tolerated.clear();
         }
-        let Drafted { draft, state, functions, timestamp } = self.draft(state, &options, &targets, false).await?;
+        let Drafted { draft, state, mut moves, functions, timestamp } =
+            self.draft(state, &options, &targets, false).await?;
+        moves.0.extend(earlier_moves.0);
         let Draft {
             changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
         } = draft;
@@ -86,6 +90,7 @@ impl Run<'_> {
             deferred_invocations,
             checks: self.report.borrow().checks.clone(),
             prior_state: state,
+            moves,
             program: self.program.clone(),
             options,
             timestamp,
@@ -111,10 +116,12 @@ impl Run<'_> {
             );
         }
         let moves = Moves::apply(&self.program.config, &self.graph, &self.connections, &mut state).await?;
+        self.report.borrow_mut().diagnostics.extend(moves.warnings.iter().cloned());
         moves.check_targets(targets)?;
+        let relocations = Relocations(moves.previous.iter().map(|(to, from)| (from.clone(), to.clone())).collect());
         let destroying = options.mode == PlanMode::Destroy;
         let Planning { tasks, create_before_destroy, dependencies } = if destroying {
-            let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets)?;
+            let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets, &relocations.follow(&options.spared))?;
             Planning { tasks, create_before_destroy: Vec::new(), dependencies: self.graph.plan_dependencies.clone() }
         } else {
             Tasks::for_plan(&self.graph, &state, targets, &invoke)?
@@ -152,7 +159,7 @@ impl Run<'_> {
         let (state, timestamp) = (store.state.lock().clone(), store.timestamp);
         let functions = store.functions.borrow().results.clone();
         self.finish(store)?;
-        Ok(Drafted { draft, state, functions, timestamp })
+        Ok(Drafted { draft, state, moves: relocations, functions, timestamp })
     }
 
     fn warn(&self, warning: Option<Diagnostic>) {
@@ -164,6 +171,7 @@ struct Drafted {
     draft: Draft,
     /// The state after moves, upgrades and refresh.
     state: State,
+    moves: Relocations,
     functions: ResultHashes,
     timestamp: std::time::SystemTime,
 }

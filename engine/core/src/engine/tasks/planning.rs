@@ -1,6 +1,6 @@
 //! The tasks of a validation, a plan, an import or a query.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
@@ -9,7 +9,7 @@ use planproof_model::{Diagnostic, Text};
 use super::destroy_order::{Endpoint, Sides};
 use super::{Targets, Task, TaskId, Tasks};
 use crate::engine::graph::{Graph, Kind, ROOT};
-use crate::state::{DependencyGraph, State};
+use crate::state::{DependencyGraph, Place, State};
 
 /// An object in the state that no block's instance stands for, or any object in a destroy plan.
 pub(in crate::engine) struct Stored {
@@ -108,6 +108,7 @@ impl Tasks {
         graph: &Graph,
         state: &State,
         targets: &Targets,
+        spared: &BTreeSet<Place>,
     ) -> Result<Self, Diagnostic> {
         let mut tasks = Self::of_nodes(graph, |kind| match kind {
             Kind::Block(block) => block.mode() == Mode::Ephemeral,
@@ -125,7 +126,11 @@ impl Tasks {
             let sides = Sides { removals: retiring.iter().filter_map(endpoint).collect(), ..Sides::default() };
             tasks.order_removals(&sides);
         }
-        tasks.keep(|task| matches!(task, Task::Retire(it) if targets.is_empty() || targets.contains(&it.address)));
+        let is_wanted = |it: &Stored| {
+            (targets.is_empty() || targets.contains(&it.address))
+                && (spared.is_empty() || !spared.contains(&(it.address.clone(), it.deposed.clone())))
+        };
+        tasks.keep(|task| matches!(task, Task::Retire(it) if is_wanted(it)));
         tasks.close_ephemerals(graph);
         tasks.refuse_cycles(graph, name_stored)
     }

@@ -2,20 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use planproof_model::Text;
 use planproof_model::address::AbsInstance;
 
 use crate::plan::Change;
-
-/// An instance, and the key of its deposed object.
-type Place = (AbsInstance, Option<Text>);
+use crate::state::Place;
 
 #[derive(Default)]
 pub(in crate::engine) struct Changes {
     all: Vec<Change>,
-    /// Of the first `indexed` changes. Only triggers look one up, so most plans never build it.
+    /// Of the first changes. Only triggers look one up, so most plans never build it.
     index: BTreeMap<Place, usize>,
-    indexed: usize,
 }
 
 fn place(change: &Change) -> Place {
@@ -33,8 +29,8 @@ impl Changes {
 
     /// The change to an instance's current object, or else the one that comes next by address.
     pub fn at_or_after(&mut self, address: &AbsInstance) -> Option<&Change> {
-        self.index.extend(self.all[self.indexed..].iter().map(place).zip(self.indexed..));
-        self.indexed = self.all.len();
+        let indexed = self.index.len();
+        self.index.extend(self.all[indexed..].iter().map(place).zip(indexed..));
         self.index.range((address.clone(), None)..).next().map(|(_, at)| &self.all[*at])
     }
 

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use futures_util::FutureExt;
 use planproof_model::address::Mode;
 use planproof_model::provider::*;
 use planproof_model::schema::ProviderSchema;
-use planproof_model::{Diagnostic, Diagnostics, Origin, Text, Value};
+use planproof_model::{Diagnostic, Diagnostics, Origin, Severity, Text, Value};
 
+use super::amnesia::Amnesia;
 use super::answer::Answer;
 use super::trace::{Call, Labelled};
 use super::{Monitor, Policy};
@@ -29,6 +29,7 @@ pub(super) struct Slot {
     schema: Option<Arc<ProviderSchema>>,
     configuration: Option<ConfigureRequest>,
     is_configured: bool,
+    amnesia: Amnesia,
 }
 
 /// What a call is about: a kind of block and its type, or the provider itself.
@@ -40,7 +41,9 @@ impl Guard {
         if let Some(kept) = &lock(&self.slot).instance {
             return Ok(kept.clone());
         }
-        let made = Box::pin(self.monitor.watch(call, &self.name, async { self.factory.create() })).await?;
+        let create =
+            async { if self.policy.fresh_providers { self.factory.create() } else { self.factory.create_kept() } };
+        let made = Box::pin(self.monitor.watch(call, &self.name, create)).await?;
         Ok(lock(&self.slot).instance.insert(made).clone())
     }
 
@@ -48,6 +51,7 @@ impl Guard {
     pub fn restart(&self) {
         let mut slot = lock(&self.slot);
         slot.is_configured = false;
+        slot.amnesia.restarted();
         let ended = slot.instance.take();
         drop(slot);
         drop(ended);
@@ -86,7 +90,15 @@ impl Guard {
             }
             Err(fault) => A::failed(fault),
         };
-        let (diagnostics, schema) = (answer.diagnostics_mut().clone(), lock(&self.slot).schema.clone());
+        let schema = {
+            let mut slot = lock(&self.slot);
+            if self.policy.fresh_providers {
+                let is_found = values.last().is_some_and(|(_, answer)| !answer.is_null());
+                slot.amnesia.observe(name, is_found, answer.diagnostics_mut());
+            }
+            slot.schema.clone()
+        };
+        let diagnostics = answer.diagnostics_mut().clone();
         self.monitor.record(Call { name, type_name, diagnostics, values, mode, schema });
         answer
     }
@@ -113,21 +125,17 @@ fn attribute_to_provider(diagnostic: &mut Diagnostic) {
     }
 }
 
-fn managed(type_name: &Text) -> Subject {
-    of(Mode::Managed, type_name)
-}
-
 fn of(mode: Mode, type_name: &Text) -> Subject {
     Some((mode, type_name.clone()))
 }
 
-/// Passes a call on to the instance. The request goes straight into the instance's own future, and so is not copied
-/// from layer to layer.
+/// Passes a call on to the instance. Its future is made under the monitor's watch, since a provider that writes its
+/// futures by hand may panic or block before it returns one.
 macro_rules! forward {
     ($guard:ident.$method:ident($($argument:expr),*), $name:expr, $subject:expr, $sent:expr) => {{
         let (subject, sent) = ($subject, $sent);
         let instance = $guard.instance($name).await;
-        $guard.call($name, subject, sent, instance.as_ref().map(|it| it.$method($($argument),*))).await
+        $guard.call($name, subject, sent, instance.as_ref().map(|it| async move { it.$method($($argument),*).await })).await
     }};
 }
 
@@ -150,8 +158,8 @@ impl Provider for Guard {
         let ask = instance.as_ref().map(|it| async move {
             match it.schema().await {
                 Ok(schema) => {
-                    lock(&self.slot).schema = Some(slot.insert(schema).clone());
-                    Diagnostics::new()
+                    lock(&self.slot).schema = Some(schema.clone());
+                    slot.insert(schema).warnings.clone()
                 }
                 Err(errors) => errors,
             }
@@ -169,26 +177,27 @@ impl Provider for Guard {
     }
 
     async fn configure(&self, request: ConfigureRequest) -> Diagnostics {
-        let diagnostics = forward!(self.configure(request.clone()), "configure", None, config(&request.config));
+        let sent = request.clone();
+        let diagnostics = forward!(self.configure(sent), "configure", None, config(&request.config));
         let mut slot = lock(&self.slot);
         (slot.configuration, slot.is_configured) = (Some(request), !diagnostics.has_errors());
         diagnostics
     }
 
     async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
-        forward!(self.upgrade_state(request), "upgrade", managed(&request.type_name), Vec::new())
+        forward!(self.upgrade_state(request), "upgrade", of(Mode::Managed, &request.type_name), Vec::new())
     }
 
     async fn upgrade_identity(&self, request: UpgradeRequest) -> ValueResponse {
-        forward!(self.upgrade_identity(request), "upgrade_identity", managed(&request.type_name), Vec::new())
+        forward!(self.upgrade_identity(request), "upgrade_identity", of(Mode::Managed, &request.type_name), Vec::new())
     }
 
     async fn move_state(&self, request: MoveRequest) -> ReadResponse {
-        forward!(self.move_state(request), "move", managed(&request.type_name), Vec::new())
+        forward!(self.move_state(request), "move", of(Mode::Managed, &request.type_name), Vec::new())
     }
 
     async fn read(&self, request: ReadRequest) -> ReadResponse {
-        let (identity, subject) = (request.identity.clone(), managed(&request.type_name));
+        let (identity, subject) = (request.identity.clone(), of(Mode::Managed, &request.type_name));
         let mut answer = forward!(self.read(request), "read", subject, labelled([("prior", &request.state)]));
         if !answer.state.is_null() {
             self.check_identity("read", &identity, &answer.identity, &mut answer.diagnostics);
@@ -201,7 +210,7 @@ impl Provider for Guard {
         let mut answer = forward!(
             self.plan(request),
             "plan",
-            managed(&request.type_name),
+            of(Mode::Managed, &request.type_name),
             labelled([("prior", &request.prior), ("config", &request.config), ("proposed", &request.proposed)])
         );
         if is_update && answer.requires_replace.is_empty() {
@@ -219,7 +228,7 @@ impl Provider for Guard {
             _ => ("update", labelled([before, after])),
         };
         let private = request.private.clone();
-        let mut answer = forward!(self.apply(request), name, managed(&request.type_name), sent);
+        let mut answer = forward!(self.apply(request), name, of(Mode::Managed, &request.type_name), sent);
         if answer.diagnostics.errors().any(|error| error.origin != Origin::Provider) && answer.state.is_null() {
             // With no answer, the object must be taken to be as it was.
             if !prior.is_null() {
@@ -237,7 +246,7 @@ impl Provider for Guard {
         } else {
             ("identity", request.identity.clone())
         };
-        forward!(self.import(request), "import", managed(&request.type_name), vec![by])
+        forward!(self.import(request), "import", of(Mode::Managed, &request.type_name), vec![by])
     }
 
     async fn generate_config(&self, request: ConfigRequest) -> ValueResponse {
@@ -269,10 +278,8 @@ impl Provider for Guard {
         let ask = async || {
             let refuse = |fault: Diagnostic| FunctionError::new(fault.detail.clone());
             let instance = self.instance("function").await.map_err(refuse)?;
-            self.monitor
-                .watch("function", &request.name, instance.call_function(request.clone()))
-                .await
-                .map_err(refuse)?
+            let call = async { instance.call_function(request.clone()).await };
+            self.monitor.watch("function", &request.name, call).await.map_err(refuse)?
         };
         let result = ask().await;
         // The arguments have lost their marks, and no schema says which are secret.
@@ -325,14 +332,29 @@ impl Provider for Guard {
 
     async fn stop(&self) {
         let instance = self.instance("stop").await;
-        self.call("stop", None, Vec::new(), instance.as_ref().map(|it| it.stop().map(|()| Diagnostics::new()))).await;
+        let stop = instance.as_ref().map(|it| async move {
+            it.stop().await;
+            Diagnostics::new()
+        });
+        self.call("stop", None, Vec::new(), stop).await;
     }
 
     async fn end_phase(&self) {
         let Some(instance) = lock(&self.slot).instance.clone() else { return };
-        let _ = self.monitor.watch("end_phase", &self.name, instance.end_phase()).await;
-        if self.policy.fresh_providers {
-            self.restart();
+        // Dropping a provider runs its code too.
+        let end = async move {
+            instance.end_phase().await;
+            drop(instance);
+            if self.policy.fresh_providers {
+                self.restart();
+            }
+        };
+        if let Err(mut fault) = self.monitor.watch("end_phase", &self.name, end).await {
+            // Terraform does not mind how a provider ends.
+            fault.severity = Severity::Warning;
+            let (type_name, diagnostics) = (self.name.clone(), fault.into());
+            let call = Call { name: "end_phase", type_name, diagnostics, values: Vec::new(), mode: None, schema: None };
+            self.monitor.record(call);
         }
     }
 }

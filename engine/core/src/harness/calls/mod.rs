@@ -1,5 +1,6 @@
 //! What stands between the engine and each provider: the trace, and protection from panics and hangs.
 
+mod amnesia;
 mod answer;
 mod guard;
 mod monitor;
@@ -7,6 +8,7 @@ mod panics;
 mod pool;
 mod trace;
 
+pub(super) use amnesia::REMEDY;
 pub(super) use guard::Guard;
 pub(super) use monitor::Monitor;
 pub(super) use pool::{Policy, Pool, unregistered};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use planproof_model::address::{Mode, ProviderSource};
 use planproof_model::schema::{Block, ProviderSchema};
-use planproof_model::{Diagnostics, Marks, Text, Value};
+use planproof_model::{Diagnostic, Diagnostics, Marks, Text, Value};
 
 use crate::render::{Secrets, printable};
 
@@ -52,6 +52,22 @@ impl Trace {
         } else {
             self.left_out += 1;
         }
+    }
+
+    /// The providers' warnings that are not among `shown`. Terraform drops some, and the harness's own checks make
+    /// calls that Terraform does not.
+    pub(crate) fn warnings_beyond(&self, shown: &Diagnostics) -> Diagnostics {
+        let raised = || self.calls.iter().flat_map(|call| call.diagnostics.warnings().map(move |it| (call, it)));
+        if raised().next().is_none() {
+            return Diagnostics::new();
+        }
+        let mut seen: HashSet<_> = shown.iter().map(|it| (&it.summary, &it.detail)).collect();
+        // What is said of an action is reported as the detail of one diagnostic.
+        let is_wrapped = |call: &Call, warning: &Diagnostic| {
+            call.mode == Some(Mode::Action) && shown.iter().any(|it| it.detail.contains(&warning.to_string()))
+        };
+        let new = raised().filter(|(call, it)| seen.insert((&it.summary, &it.detail)) && !is_wrapped(call, it));
+        new.map(|(call, it)| it.clone().with_note(format!("from `{}` of {}", call.name, call.type_name))).collect()
     }
 
     pub(crate) fn gather_secrets(&self, secrets: &mut Secrets) {

@@ -9,6 +9,7 @@ use super::store::Access;
 use super::{Loaded, Run, Stopped};
 use crate::engine::{PlanMode, PlanOptions};
 use crate::explain::pending_changes;
+use crate::harness::calls::REMEDY;
 use crate::harness::{Step, lock};
 use crate::plan::{Action, Change, Plan};
 use crate::state::State;
@@ -78,7 +79,7 @@ impl Run {
     /// Notes that the state is about to change under this configuration.
     pub(super) fn commit_to(&self, loaded: &Arc<Loaded>) {
         let mut history = lock(&self.history);
-        (history.current, history.owns_objects) = (Some(loaded.clone()), true);
+        (history.current, history.has_written) = (Some(loaded.clone()), true);
         history.generation += 1;
     }
 
@@ -86,7 +87,7 @@ impl Run {
         let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), loaded.options.clone()).await;
         self.absorb(report)?;
         let mut history = lock(&self.history);
-        if !history.owns_objects {
+        if !history.has_written {
             history.current = Some(loaded.clone());
         }
         let (workspace, generation) = (self.engine.workspace.clone(), history.generation);
@@ -106,14 +107,17 @@ impl Run {
         }
         match loaded.options.mode {
             PlanMode::Normal if loaded.options.invoke.is_empty() => self.check_next_plan(loaded, &plan.changes).await,
-            PlanMode::Destroy if loaded.options.targets.is_empty() => self.check_destroyed(&plan.prior_state),
+            PlanMode::Destroy if loaded.options.targets.is_empty() => self.check_destroyed(plan),
             _ => Ok(()),
         }
     }
 
     pub(super) async fn apply_plan(&mut self, plan: &Plan) -> Result<(), Stopped> {
+        lock(&self.history).ownership.follow_moves(plan);
         let report = self.engine.apply(plan, &self.state).await;
         self.state.lock().advance();
+        let after = self.snapshot();
+        lock(&self.history).ownership.applied(&plan.prior_state, &report.operations, &after);
         self.record.rounds += 1;
         self.absorb(report)
     }
@@ -163,8 +167,7 @@ impl Run {
             (false, false) => {
                 let mut errors = pending_changes(&plan, applied, "The plan after apply is not empty");
                 if self.settings.policy.fresh_providers && plan.drift.iter().any(|it| it.action == Action::Delete) {
-                    let help = "each phase has a new provider, so make an in-memory API outside the factory";
-                    errors.iter_mut().take(1).for_each(|error| error.help.push(help.into()));
+                    errors.iter_mut().take(1).for_each(|error| error.help.push(REMEDY.into()));
                 }
                 self.fail(errors)
             }
@@ -172,8 +175,14 @@ impl Run {
         }
     }
 
-    fn check_destroyed(&mut self, before: &State) -> Result<(), Stopped> {
-        let verdict = self.settings.check_destroy.as_ref().map_or(Ok(()), |check| check(before));
+    fn check_destroyed(&mut self, plan: &Plan) -> Result<(), Stopped> {
+        let Some(check) = self.settings.check_destroy.clone() else { return Ok(()) };
+        let mut destroyed = plan.prior_state.clone();
+        // What a destroy leaves without an error was spared.
+        for (address, instance) in self.snapshot().instances.iter() {
+            instance.objects().for_each(|(deposed, _)| destroyed.put(address, deposed, &instance.provider, None));
+        }
+        let verdict = check(&destroyed);
         self.accept(verdict.map_err(|why| Diagnostic::error("Objects remain after destroy", why)))
     }
 }

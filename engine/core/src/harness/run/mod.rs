@@ -4,6 +4,7 @@ mod import;
 mod lifecycle;
 mod load;
 mod out_of_band;
+mod ownership;
 mod store;
 mod store_contract;
 
@@ -30,8 +31,9 @@ pub(crate) struct History {
     /// What [`Step::current`](crate::Step::current) stands for.
     pub current: Option<Arc<Loaded>>,
     pub recent: Vec<Arc<Loaded>>,
-    /// Whether the harness has made or imported objects, which are then its to destroy.
-    pub owns_objects: bool,
+    /// Whether the harness has applied or imported anything.
+    pub has_written: bool,
+    pub ownership: ownership::Ownership,
     /// Counts changes to the state, so that a stale plan is known.
     pub generation: u64,
     /// The test has changed the state since a state store last saw it.
@@ -75,7 +77,7 @@ impl Run {
         self.note(report.diagnostics)
     }
 
-    /// For the harness's own checks, whose warnings would only repeat the step's.
+    /// For the harness's own checks, in which the engine would only repeat its warnings. The trace has the providers'.
     pub fn absorb_errors(&mut self, mut report: Report) -> Result<(), Stopped> {
         report.diagnostics.retain(|diagnostic| diagnostic.is_error());
         self.absorb(report)

@@ -110,6 +110,7 @@ impl Run {
             return self
                 .fail(Diagnostic::error("Error acquiring the state lock", format!("Error message: {diagnostics}")));
         }
+        self.note(diagnostics)?;
         let mut result = Err(Stopped);
         if self.fetch(&store).await.is_ok() {
             let generation = lock(&self.history).generation;
@@ -134,7 +135,9 @@ impl Run {
             self.accept(State::from_bytes(&bytes, &format!("The state of workspace {:?}", store.workspace)))?;
         let mut state = self.state.lock();
         if (stored.envelope.serial, &stored.envelope.lineage) != (state.envelope.serial, &state.envelope.lineage) {
-            lock(&self.history).generation += 1;
+            let mut history = lock(&self.history);
+            history.generation += 1;
+            history.ownership.state_replaced(&state, &stored);
         }
         *state = stored;
         Ok(())
