@@ -225,6 +225,11 @@ impl ProviderSource {
         Some(Self { host: host.into(), namespace: namespace.into(), name: name.into() })
     }
 
+    /// As Terraform's messages write it: without the default host.
+    pub fn short(&self) -> String {
+        if self.host == Self::DEFAULT_HOST { format!("{}/{}", self.namespace, self.name) } else { self.to_string() }
+    }
+
     /// Whether this is the provider built into Terraform.
     pub fn is_builtin(&self) -> bool {
         self.host == "terraform.io" && self.namespace == "builtin"

@@ -51,6 +51,8 @@ impl fmt::Display for Step {
             Self::Index(key) => match key.kind() {
                 Kind::String(text) => write!(out, "[{}]", GoQuoted(text)),
                 Kind::Number(number) => write!(out, "[{number}]"),
+                Kind::Null => out.write_str("[null]"),
+                Kind::Unknown => out.write_str("[(not yet known)]"),
                 _ => out.write_str("[...]"),
             },
         }

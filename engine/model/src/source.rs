@@ -65,6 +65,25 @@ impl Span {
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
         (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
     }
+
+    /// The line and column just past the end.
+    pub fn end_position(&self) -> (usize, usize) {
+        Self { start: self.end, ..self.clone() }.position()
+    }
+
+    /// The start as Terraform's messages write it: `main.tf:2,3`.
+    pub fn beginning(&self) -> String {
+        let (line, column) = self.position();
+        format!("{}:{line},{column}", self.file.name)
+    }
+
+    /// The range as Terraform's messages write it: `main.tf:2,3-7` or `main.tf:2,3-4,1`.
+    pub fn extent(&self) -> String {
+        match self.end_position() {
+            (line, column) if line == self.position().0 => format!("{}-{column}", self.beginning()),
+            (line, column) => format!("{}-{line},{column}", self.beginning()),
+        }
+    }
 }
 
 impl fmt::Display for Span {

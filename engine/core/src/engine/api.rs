@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use planproof_lang::config::Provenance;
 use planproof_model::address::{AbsInstance, ModuleInstance, ProviderConfig};
 use planproof_model::provider::{ListResult, Provider};
 use planproof_model::schema::Block;
@@ -67,6 +68,7 @@ pub(crate) struct PlanOptions {
     pub skip_refresh: bool,
     /// Root variables as they were given, before defaults and conversion.
     pub variables: BTreeMap<Text, Value>,
+    pub provenance: BTreeMap<Text, Provenance>,
     pub targets: Vec<String>,
     pub replace: Vec<String>,
     /// Actions to invoke directly. Any makes the plan refresh-only.

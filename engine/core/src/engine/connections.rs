@@ -35,7 +35,10 @@ impl Connections {
         }
         let provider = engine.providers.get(address).ok_or_else(|| {
             let source = &address.source;
-            let detail = format!("This configuration requires provider {source}, but that provider isn't available.");
+            let detail = format!(
+                "This configuration requires provider {source}, but that provider isn't available. You may be able to \
+                 install it automatically by running:\n  terraform init"
+            );
             let mut error = Diagnostic::error("Missing required provider", detail);
             let names = engine.providers.names();
             error.notes.extend((!names.is_empty()).then(|| format!("the providers supplied are {names:?}")));

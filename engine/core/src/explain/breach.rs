@@ -10,6 +10,9 @@ use super::{Cause, Difference, differences};
 pub(crate) const PROVIDER_BUG: &str =
     "This is a bug in the provider, which should be reported in the provider's own issue tracker.";
 
+/// How an error about an imported object begins, where the id is not at hand.
+pub(crate) const IMPORTING: &str = "While attempting to import, the provider";
+
 /// The most differences that one violation lists.
 const MAX_DIFFERENCES: usize = 5;
 
@@ -133,21 +136,33 @@ impl Breach<'_> {
         let at = format!("{address}{}", violation.path);
         let prefixed = format!("{at}: {}", violation.message());
         if violation.breach == Kind::WriteOnlyReturned {
+            let (name, mut provider) = (&self.provider.source.name, format!("Provider {config}"));
             let (summary, when) = match self.stage {
-                Stage::Plan | Stage::FinalPlan => ("Provider produced invalid plan", "during planning"),
-                Stage::Apply => (INVALID_OBJECT, "after apply"),
-                Stage::Import => ("Import returned a non-null value for a write-only attribute", "during import"),
-                Stage::Upgrade => ("Invalid resource state upgrade", "while upgrading its state"),
-                Stage::Move => ("Provider returned invalid value", "during an across type move operation"),
-                _ => (INVALID_OBJECT, "during refresh"),
+                Stage::Plan | Stage::FinalPlan => ("Provider produced invalid plan", " during planning".into()),
+                Stage::Apply => (INVALID_OBJECT, " after apply".into()),
+                Stage::Import => {
+                    provider = format!("{IMPORTING} {config}");
+                    ("Import returned a non-null value for a write-only attribute", String::new())
+                }
+                Stage::Upgrade => {
+                    provider =
+                        format!("While attempting to upgrade state of resource {address}, the provider {name:?}");
+                    ("Invalid resource state upgrade", String::new())
+                }
+                Stage::Move => {
+                    provider = format!("The provider {config}");
+                    ("Provider returned invalid value", format!(" during an across type move operation to {address}"))
+                }
+                _ => (INVALID_OBJECT, " during refresh".into()),
             };
             let detail = format!(
-                "Provider {config} returned a value for the write-only attribute \"{at}\" {when}. \
+                "{provider} returned a value for the write-only attribute \"{at}\"{when}. \
                  Write-only attributes cannot be read back from the provider. {PROVIDER_BUG}"
             );
             return (summary, detail);
         }
         let unknown = violation.breach == Kind::Unknown;
+        let fault = if unknown { "The returned state contains unknown values".into() } else { violation.to_string() };
         let malformed =
             matches!(violation.breach, Kind::UnsupportedAttribute(_) | Kind::MissingAttribute(_) | Kind::WrongType(_));
         let (summary, fault) = match self.stage {
@@ -182,14 +197,10 @@ impl Breach<'_> {
                     "When applying changes to {address}, provider {config} produced an unexpected new value: {violation}"
                 ),
             ),
-            Stage::Refresh => {
-                let fault =
-                    if unknown { "The returned state contains unknown values".into() } else { violation.to_string() };
-                (
-                    INVALID_OBJECT,
-                    format!("Provider {source} planned an invalid value for {address} during refresh: {fault}"),
-                )
-            }
+            Stage::Refresh => (
+                INVALID_OBJECT,
+                format!("Provider {source} planned an invalid value for {address} during refresh: {fault}"),
+            ),
             Stage::ReadData if unknown => {
                 (INVALID_OBJECT, format!("Provider {config} produced a value for {address} that is not wholly known"))
             }
@@ -206,13 +217,14 @@ impl Breach<'_> {
             Stage::Move => {
                 ("Provider returned invalid value", format!("Provider {source} moved an invalid value to {prefixed}"))
             }
-            Stage::Upgrade => (
-                "Invalid resource state upgrade",
-                format!(
-                    "The {} provider upgraded the state for {address} from a previous version, but produced an invalid result: {violation}",
+            Stage::Upgrade => {
+                let detail = format!(
+                    "The {} provider upgraded the state for {address} from a previous version, but produced an invalid \
+                     result: {fault}.",
                     self.provider.source.name
-                ),
-            ),
+                );
+                return ("Invalid resource state upgrade", detail);
+            }
         };
         (summary, format!("{fault}.\n\n{PROVIDER_BUG}"))
     }

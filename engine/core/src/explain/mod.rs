@@ -15,7 +15,7 @@ mod cause;
 mod difference;
 mod pending;
 
-pub(crate) use breach::{Breach, PROVIDER_BUG, Stage, breach};
+pub(crate) use breach::{Breach, IMPORTING, PROVIDER_BUG, Stage, breach};
 pub use cause::Cause;
 pub use difference::{Difference, differences};
 pub(crate) use pending::{pending_changes, span_of};

@@ -28,7 +28,8 @@ impl<'a> Constants<'a> {
     pub fn of_root(files: &'a dyn Files, root: &Module, inputs: &Inputs) -> Result<Self, Diagnostics> {
         let mut given = BTreeMap::new();
         if root.variables.values().any(|variable| variable.constant) {
-            given = inputs.resolve(files, &root.variables, |variable| variable.constant, &mut Diagnostics::new())?;
+            given =
+                inputs.resolve(files, &root.variables, |variable| variable.constant, &mut Diagnostics::new())?.values;
         }
         Self::new(files, root, |name| Ok(given.remove(name)))
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use planproof_model::{Diagnostic, Diagnostics, Severity, Text, Value};
 
 use super::folder::parse_file;
-use super::{Config, Variable};
+use super::{Config, Provenance, Variable};
 use crate::files::Files;
 use crate::structure::{Fields, Report};
 use crate::suggest::did_you_mean;
@@ -33,6 +33,15 @@ pub(super) enum Given {
     Text(String),
     Value(Value),
     InFile(Expr),
+}
+
+/// The values that root variables are given. Each is still to go through [`Variable::prepare`].
+#[derive(Clone, Debug, Default)]
+pub struct RootValues {
+    /// The values, by name.
+    pub values: BTreeMap<Text, Value>,
+    /// Where each comes from.
+    pub provenance: BTreeMap<Text, Provenance>,
 }
 
 impl Inputs {
@@ -77,13 +86,20 @@ impl Inputs {
                 Input::File(path) => {
                     let Some(body) = errors.keep(parse_file(files, path)) else { continue };
                     if let Some(block) = body.blocks.iter().find(|block| block.type_name == "variable") {
-                        let detail = "A .tfvars file assigns values to variables that are declared in .tf files. To \
-                                      set one, write NAME = VALUE.";
+                        let name = block.labels.first().map_or("n", |label| &label.text);
+                        let detail = format!(
+                            "A .tfvars file is used to assign values to variables that have already been declared in \
+                             .tf files, not to declare new variables. To declare variable {name:?}, place this block \
+                             in one of your .tf files, such as variables.tf.\n\nTo set a value for this variable in \
+                             {}, use the definition syntax instead:\n    {name} = <value>",
+                            path.file_name().unwrap_or_default().display()
+                        );
                         errors.error(&block.span, "Variable declaration in .tfvars file", detail);
                         continue;
                     }
                     if body.span.text().starts_with('[') {
-                        errors.error(&body.span, "Incorrect JSON value type", "A JSON object is required here.");
+                        let detail = "A JSON object is required here, setting the arguments for this block.";
+                        errors.error(&body.span, "Incorrect JSON value type", detail);
                     }
                     let attributes = Fields::new(body, &mut errors).just_attributes();
                     given.extend(
@@ -102,18 +118,26 @@ impl Inputs {
         declared: &BTreeMap<Text, Variable>,
         needed: fn(&Variable) -> bool,
         warnings: &mut Diagnostics,
-    ) -> Result<BTreeMap<Text, Value>, Diagnostics> {
+    ) -> Result<RootValues, Diagnostics> {
         let given = self.gather(files, &[Path::new(".")])?;
-        let (mut values, mut errors) = (BTreeMap::new(), Diagnostics::new());
+        let (mut values, mut strangers, mut errors) = (BTreeMap::new(), Vec::new(), Diagnostics::new());
         for (name, value) in &given {
             match (declared.get(name), value) {
                 (Some(variable), _) => {
                     values.extend(errors.keep(value.read_for(variable)).map(|value| (name.clone(), value)))
                 }
-                (None, Given::Environment(_)) => {}
-                (None, Given::InFile(expr)) => warnings.push(undeclared(Severity::Warning, name, declared, Some(expr))),
-                (None, _) => errors.push(undeclared(Severity::Error, name, declared, None)),
+                (None, Given::InFile(expr)) if evaluate_constant(expr).is_ok() => strangers.push((name, expr)),
+                (None, Given::Environment(_) | Given::InFile(_)) => {}
+                (None, _) => errors.push(undeclared(name, declared, None)),
             }
+        }
+        warnings.extend(strangers.iter().take(2).map(|(name, expr)| undeclared(name, declared, Some(expr))));
+        if let more @ 1.. = strangers.len().saturating_sub(2) {
+            let detail = format!(
+                "In addition to the other similar warnings shown, {more} other variable(s) defined without being \
+                 declared."
+            );
+            warnings.push(Diagnostic::warning("Values for undeclared variables", detail));
         }
         for (name, variable) in declared {
             if variable.default.is_none() && needed(variable) && !given.contains_key(name) {
@@ -124,7 +148,8 @@ impl Inputs {
                 errors.error(&variable.span, "No value for required variable", detail);
             }
         }
-        if errors.is_empty() { Ok(values) } else { Err(errors) }
+        let provenance = given.into_iter().map(|(name, given)| (name, given.provenance())).collect();
+        if errors.is_empty() { Ok(RootValues { values, provenance }) } else { Err(errors) }
     }
 }
 
@@ -140,6 +165,14 @@ impl std::fmt::Debug for Inputs {
 }
 
 impl Given {
+    fn provenance(&self) -> Provenance {
+        match self {
+            Self::Environment(_) => Provenance::Environment,
+            Self::Text(_) | Self::Value(_) => Provenance::Flag,
+            Self::InFile(expr) => Provenance::Written(expr.span().clone()),
+        }
+    }
+
     pub(super) fn read_for(&self, variable: &Variable) -> Result<Value, Diagnostics> {
         match self {
             Self::Environment(text) | Self::Text(text) => variable.parse(text),
@@ -151,12 +184,7 @@ impl Given {
 
 impl Config {
     /// The values that root variables are given, by `inputs` and by the `.tfvars` files that Terraform reads unasked.
-    /// Each is still to go through [`Variable::prepare`].
-    pub fn root_values(
-        &self,
-        inputs: &Inputs,
-        warnings: &mut Diagnostics,
-    ) -> Result<BTreeMap<Text, Value>, Diagnostics> {
+    pub fn root_values(&self, inputs: &Inputs, warnings: &mut Diagnostics) -> Result<RootValues, Diagnostics> {
         inputs.resolve(&*self.files, &self.root.variables, |_| true, warnings)
     }
 }
@@ -170,15 +198,28 @@ fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// It does not point at the value, which may be a secret under a misspelt name.
-fn undeclared(
-    severity: Severity,
-    name: &str,
-    declared: &BTreeMap<Text, Variable>,
-    written: Option<&Expr>,
-) -> Diagnostic {
-    let place = written.map(|expr| format!(" in file {:?}", expr.span().file().name())).unwrap_or_default();
+fn undeclared(name: &str, declared: &BTreeMap<Text, Variable>, written: Option<&Expr>) -> Diagnostic {
+    let (severity, detail) = match written.map(|expr| expr.span().file().name()) {
+        Some(file) => (
+            Severity::Warning,
+            format!(
+                "The root module does not declare a variable named {name:?} but a value was found in file {file:?}. If \
+                 you meant to use this value, add a \"variable\" block to the configuration.\n\nTo silence these \
+                 warnings, use TF_VAR_... environment variables to provide certain \"global\" settings to all \
+                 configurations in your organization. To reduce the verbosity of these warnings, use the \
+                 -compact-warnings option."
+            ),
+        ),
+        None => (
+            Severity::Error,
+            format!(
+                "A variable named {name:?} was assigned on the command line, but the root module does not declare a \
+                 variable of that name. To use this value, add a \"variable\" block to the configuration."
+            ),
+        ),
+    };
+    let mut diagnostic = Diagnostic::new(severity, "Value for undeclared variable", detail);
     let hint = did_you_mean(name, declared.keys().map(Text::as_str));
-    let detail =
-        format!("The root module does not declare a variable named {name:?} but a value was found{place}.{hint}");
-    Diagnostic::new(severity, "Value for undeclared variable", detail)
+    diagnostic.help.extend((!hint.is_empty()).then(|| hint.trim().to_owned()));
+    diagnostic
 }

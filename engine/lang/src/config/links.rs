@@ -2,7 +2,7 @@
 
 use planproof_model::{Diagnostics, Text};
 
-use super::{Address, Call, Import, Module, Removed, Resource};
+use super::{Address, Call, Config, Import, Module, Removed, Resource};
 use crate::structure::{Expected, Report, missing_argument};
 use crate::syntax::Attribute;
 
@@ -11,7 +11,6 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
         check_arguments(call, child, diagnostics);
         check(child, diagnostics);
     }
-    module.removed.iter().for_each(|removed| check_removed(module, removed, diagnostics));
     module.imports.iter().for_each(|import| check_import(module, import, diagnostics));
 }
 
@@ -26,6 +25,17 @@ fn check_arguments(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {
         if variable.default.is_none() && !call.arguments.contains_key(name) {
             diagnostics.push(missing_argument(name, &call.span));
         }
+    }
+}
+
+impl Config {
+    /// An error for each `removed` block whose target is still declared. Terraform finds these only as it plans.
+    pub fn removed_but_declared(&self) -> Diagnostics {
+        let mut errors = Diagnostics::new();
+        for module in self.modules() {
+            module.removed.iter().for_each(|removed| check_removed(module, removed, &mut errors));
+        }
+        errors
     }
 }
 
@@ -47,8 +57,20 @@ fn check_import(root: &Module, import: &Import, diagnostics: &mut Diagnostics) {
     let differs = |resource: &Resource| resource.provider_name != import.provider_name;
     let target = &import.to.target;
     if import.provider_name.is_some() && (!target.module.is_empty() || root.resource(target).is_some_and(differs)) {
-        let detail = "The provider argument can only be specified in import blocks that will generate \
-                      configuration. Choose the provider in the target's resource or module block instead.";
+        let instead = match target.module.is_empty() {
+            true => {
+                "provider argument in the target resource block to configure the provider for a resource with explicit \
+                 provider configuration"
+            }
+            false => {
+                "providers argument within the module block to configure providers for all resources within a module, \
+                 including imported resources"
+            }
+        };
+        let detail = format!(
+            "The provider argument can only be specified in import blocks that will generate configuration.\n\nUse the \
+             {instead}."
+        );
         diagnostics.error(&import.span, "Invalid import provider argument", detail);
     }
 }

@@ -13,6 +13,7 @@ use super::folder::{Total, file_names, is_configuration, read_folder};
 use super::read::Declared;
 use super::source::Sources;
 use super::{Call, Config, Inputs, Module, TERRAFORM_VERSION, links, passing, wiring};
+use crate::evaluate_constant;
 use crate::files::Files;
 use crate::limits::{MAX_DECLARATIONS, MAX_MODULE_DEPTH};
 use crate::structure::Report;
@@ -107,7 +108,7 @@ impl<'a> Loader<'a> {
 
     pub fn root(&mut self, folder: &Path, names: &[String], options: &LoadOptions) -> Module {
         let declared = read_folder(self.files, folder, names, options.query, &mut self.total, &mut self.diagnostics);
-        self.check_version(&declared, &ModulePath::ROOT);
+        self.check_version(&declared, "This configuration");
         let mut root = Module { folder: folder.to_owned(), ..declared.module };
         if !root.calls.is_empty()
             && !self.diagnostics.has_errors()
@@ -145,11 +146,15 @@ impl<'a> Loader<'a> {
         if let Some(known) = self.folders.get(folder) {
             return known.clone();
         }
-        let names = file_names(self.files, folder, is_configuration).map_err(|error| error.at(call.source.span()));
+        let names = file_names(self.files, folder, is_configuration).map_err(|error| match self.files.kind(folder) {
+            None => missing_folder(error, folder, path, call),
+            Some(_) => error.at(call.source.span()).into(),
+        });
         let names = self.diagnostics.keep(names)?;
         let before = self.diagnostics.len();
         let mut declared = read_folder(self.files, folder, &names, false, &mut self.total, &mut self.diagnostics);
-        self.check_version(&declared, path);
+        let source = evaluate_constant(&call.source).ok().and_then(|it| Some(format!(" (from {})", it.as_str()?)));
+        self.check_version(&declared, &format!("Module {path}{}", source.unwrap_or_default()));
         for import in declared.module.imports.drain(..) {
             let detail = format!("Only the root module's import blocks take effect, and this one is in {path}.");
             self.diagnostics.warning(&import.span, "Import block ignored", detail);
@@ -185,19 +190,34 @@ impl<'a> Loader<'a> {
         None
     }
 
-    fn check_version(&mut self, declared: &Declared, path: &ModulePath) {
+    fn check_version(&mut self, declared: &Declared, subject: &str) {
         for constraints in &declared.required_version {
             if constraints.names_prerelease() {
-                let detail = "Prerelease version constraints are not supported. Remove the prerelease information \
-                              from the constraint.";
+                let detail = format!(
+                    "Prerelease version constraints are not supported: {}. Remove the prerelease information from the \
+                     constraint. Prerelease versions of terraform will match constraints using their version core only.",
+                    constraints.span.text().trim_matches('"')
+                );
                 self.diagnostics.error(&constraints.span, "Invalid required_version constraint", detail);
             } else if !constraints.allow(TERRAFORM_VERSION) {
-                let subject = if path.is_empty() { "This configuration".to_owned() } else { format!("Module {path}") };
                 let detail = format!(
-                    "{subject} does not support Terraform version {TERRAFORM_VERSION}, which planproof stands in for."
+                    "{subject} does not support Terraform version {TERRAFORM_VERSION}. To proceed, either choose \
+                     another supported Terraform version or update this version constraint. Version constraints are \
+                     normally set for good reason, so updating the constraint may lead to other errors or \
+                     unexpected behavior."
                 );
                 self.diagnostics.error(&constraints.span, "Unsupported Terraform Core version", detail);
             }
         }
     }
+}
+
+/// Terraform says it twice, and not very clearly.
+fn missing_folder(error: Diagnostic, folder: &Path, path: &ModulePath, call: &Call) -> Diagnostics {
+    let (name, file) = (path.last().cloned().unwrap_or_default(), call.span.file().name());
+    let details = [
+        format!("Unable to evaluate directory symlink: lstat {}: no such file or directory", folder.display()),
+        format!("The directory  could not be read for module {name:?} at {file}:{}.", call.span.position().0),
+    ];
+    details.into_iter().map(|detail| Diagnostic::error(&error.summary, detail).at(call.source.span())).collect()
 }

@@ -30,12 +30,13 @@ mod version;
 mod wiring;
 
 pub use address::{Address, AddressExpr, parse_instance};
-pub use inputs::Inputs;
+pub use inputs::{Inputs, RootValues};
 pub use load::{LoadOptions, load};
 pub use module::{
     Call, Check, Config, Import, ImportBy, Local, Module, Moved, Output, PassedProvider, ProviderBlock, ProviderName,
     Removed, RequiredProvider, StateStore,
 };
-pub use resource::{ActionTrigger, Condition, Event, Lifecycle, Repetition, Resource};
-pub use variable::Variable;
+pub use resource::{ActionTrigger, Condition, Dependency, Event, Lifecycle, Repetition, Resource};
+pub use variable::{Provenance, Variable};
 pub use version::TERRAFORM_VERSION;
+pub use wiring::provider_not_present;

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use planproof_model::address::{self, ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::{Diagnostics, Span, Text};
 
-use super::{Address, AddressExpr, Condition, Repetition, Resource, Variable};
+use super::{Address, AddressExpr, Condition, Dependency, Repetition, Resource, Variable};
 use crate::files::Files;
 use crate::syntax::Body;
-use crate::{Expr, Reference, TypeConstraint};
+use crate::{Expr, TypeConstraint};
 
 /// A root module and all that it calls, statically checked.
 #[derive(Clone)]
@@ -137,7 +137,7 @@ pub struct Output {
     /// `deprecated`.
     pub deprecated: Option<Text>,
     /// `depends_on`.
-    pub depends_on: Vec<Reference>,
+    pub depends_on: Vec<Dependency>,
     /// `precondition` blocks.
     pub preconditions: Vec<Condition>,
     /// The header.
@@ -159,7 +159,7 @@ pub struct Call {
     /// `providers`.
     pub providers: Vec<PassedProvider>,
     /// `depends_on`.
-    pub depends_on: Vec<Reference>,
+    pub depends_on: Vec<Dependency>,
     /// `ignore_nested_deprecations`.
     pub ignore_nested_deprecations: bool,
     /// The header.
@@ -190,7 +190,7 @@ pub struct PassedProvider {
     pub inner: ProviderName,
     /// The value: its name where it is passed from.
     pub outer: ProviderName,
-    /// The key.
+    /// The whole entry.
     pub span: Span,
 }
 

@@ -21,7 +21,8 @@ pub(super) fn apply(primary: &mut Vec<Block>, overriding: Vec<Block>, diagnostic
             // Terraform accepts these two in an override file, and makes nothing of them.
             ("removed" | "ephemeral", _) => {}
             ("moved" | "import", _) => {
-                let detail = format!("Blocks of type {kind:?} can appear only in normal files, not in override files.");
+                let what = if kind == "moved" { "Records of moved objects" } else { "Import blocks" };
+                let detail = format!("{what} can appear only in normal files, not in override files.");
                 diagnostics.error(&block.span, format!("Cannot override '{kind}' blocks"), detail);
             }
             ("check", _) => {
@@ -54,19 +55,28 @@ fn alias(block: &Block) -> Option<Text> {
 }
 
 fn refuse_stranger(block: &Block, diagnostics: &mut Diagnostics) {
-    let summary = match block.type_name.as_str() {
-        "provider" => "Missing base provider configuration for override",
-        "variable" => "Missing base variable declaration to override",
-        "output" => "Missing base output definition to override",
-        "module" => "Missing module call to override",
-        "data" => "Missing data resource to override",
-        _ => "Missing resource to override",
+    let identity = identity(block);
+    let (first, name) = (&identity[identity.len().min(2) - 1], &identity[identity.len() - 1]);
+    let (summary, absent, allowed) = match block.type_name.as_str() {
+        "provider" => (
+            "Missing base provider configuration for override",
+            format!("{first} provider configuration with the alias"),
+            "an aliased provider configuration that was already defined",
+        ),
+        "variable" => (
+            "Missing base variable declaration to override",
+            "variable named".into(),
+            "a variable that was already declared",
+        ),
+        "output" => {
+            ("Missing base output definition to override", "output named".into(), "an output that was already defined")
+        }
+        "module" => ("Missing module call to override", "module call named".into(), "a module call that was defined"),
+        "data" => ("Missing data resource to override", format!("{first} data resource named"), "a data block defined"),
+        _ => ("Missing resource to override", format!("{first} resource named"), "a resource block defined"),
     };
     let detail = format!(
-        "There is no {} named {:?}. An override file can only override a block defined in a primary configuration \
-         file.",
-        block.type_name,
-        identity(block)[1..].join(".")
+        "There is no {absent} {name:?}. An override file can only override {allowed} in a primary configuration file."
     );
     diagnostics.error(&block.span, summary, detail);
 }

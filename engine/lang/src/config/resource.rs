@@ -24,7 +24,7 @@ pub struct Resource {
     /// `count` or `for_each`.
     pub repetition: Repetition,
     /// `depends_on`.
-    pub depends_on: Vec<Reference>,
+    pub depends_on: Vec<Dependency>,
     /// The `lifecycle` block.
     pub lifecycle: Lifecycle,
     /// The `check` block that a data source is private to.
@@ -122,3 +122,6 @@ pub enum Event {
     /// `after_update`.
     AfterUpdate,
 }
+
+/// An entry of `depends_on`. One that is no reference is reported only when its block is validated, as in Terraform.
+pub type Dependency = Result<Reference, planproof_model::Diagnostic>;

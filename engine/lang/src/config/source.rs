@@ -53,15 +53,20 @@ impl<'a> Sources<'a> {
         let version = source.version.as_ref().filter(|constraints| !constraints.is_empty());
         if ["./", "../", "/"].iter().any(|prefix| address.starts_with(prefix)) {
             if version.is_some() {
-                let detail =
-                    "The argument \"version\" applies only to registry modules, and this source is a local path.";
-                return refuse("Invalid registry module source address", detail);
+                let detail = format!(
+                    "Failed to parse module registry address: can't use local directory {address:?} as a module \
+                     registry address.\n\nTerraform assumed that you intended a module registry source address because \
+                     you also set the argument \"version\", which applies only to registry modules."
+                );
+                return refuse("Invalid registry module source address", &detail);
             }
             return Ok(clean(&caller.join(address)));
         }
         if !address.contains(':') && address.split('/').count() < 3 {
             let detail = format!(
-                "If you intended {address:?} as a path relative to the current module, use \"./{address}\" instead."
+                "Terraform failed to determine your intended installation method for remote module package \
+                 {address:?}.\n\nIf you intended this as a path relative to the current module, use \"./{address}\" \
+                 instead. The \"./\" prefix indicates that the address is a relative filesystem path."
             );
             return refuse("Invalid module source address", &detail);
         }

@@ -34,6 +34,20 @@ pub struct Variable {
     pub span: Span,
 }
 
+/// Where a variable's value comes from.
+#[derive(Clone, Debug, Default)]
+pub enum Provenance {
+    /// `-var`.
+    Flag,
+    /// `TF_VAR_name`.
+    Environment,
+    /// A `.tfvars` file, or the argument of a module call.
+    Written(Span),
+    /// Anywhere else.
+    #[default]
+    Outside,
+}
+
 impl Variable {
     /// The marks that its value gets.
     pub fn marks(&self) -> planproof_model::Marks {
@@ -41,29 +55,53 @@ impl Variable {
     }
 
     /// The variable's value when it is given this one, or none: with defaults filled in, and converted.
-    /// Marks and `validation` blocks are left to the caller. An error points at the declaration.
+    /// Marks and `validation` blocks are left to the caller.
     pub fn prepare(&self, given: Option<Value>) -> Result<Value, Diagnostics> {
+        self.prepare_from(given, &Provenance::Outside, &|| format!("var.{}", self.name))
+    }
+
+    /// As [`prepare`](Self::prepare), with what an error needs to say where the value came from, and whose it is.
+    pub fn prepare_from(
+        &self,
+        given: Option<Value>,
+        provenance: &Provenance,
+        address: &dyn Fn() -> String,
+    ) -> Result<Value, Diagnostics> {
         let name = &self.name;
-        let refuse = |summary: &str, detail: String| Diagnostic::error(summary, detail).at(&self.span);
         let Some(given) = given else {
-            let unset = || refuse(NOT_SET, format!("The variable {name:?} is required, but is not set.")).into();
-            return self.default.clone().ok_or_else(unset);
+            let unset = || Diagnostic::error(NOT_SET, format!("The variable {name:?} is required, but is not set."));
+            return self.default.clone().ok_or_else(|| unset().at(&self.span).into());
         };
-        let unsuitable = |why: &dyn std::fmt::Display| {
-            format!("The given value is not suitable for var.{name} declared at {}: {why}.", self.span)
+        let refuse = |summary: &str, verb: &str, why: &dyn std::fmt::Display| {
+            let address = address();
+            let unsuitable = |how: String| (format!("Unsuitable value for {address} set {how}: {why}."), &self.span);
+            let lead = format!("The given value is not suitable for {address}");
+            let (detail, span) = match provenance {
+                Provenance::Flag => unsuitable(format!("using -var=\"{name}=...\"")),
+                Provenance::Environment => unsuitable(format!("using the TF_VAR_{name} environment variable")),
+                Provenance::Outside => unsuitable("from outside of the configuration".into()),
+                Provenance::Written(at) if self.sensitive && summary != NOT_SET => (
+                    format!("{lead}, which is sensitive: {why}. Invalid value defined at {}.", at.extent()),
+                    &self.span,
+                ),
+                // The text may be the secret itself.
+                Provenance::Written(at) => {
+                    let span = if self.marks().is_empty() { at } else { &self.span };
+                    (format!("{lead} {verb} at {}: {why}.", self.span.extent()), span)
+                }
+            };
+            Diagnostics::from(Diagnostic::error(summary, detail).at(span))
         };
         let value = match &self.ty {
             Some(ty) => {
-                ty.convert(&given).map_err(|why| refuse("Invalid value for input variable", unsuitable(&why)))?
+                ty.convert(&given).map_err(|why| refuse("Invalid value for input variable", "declared", &why))?
             }
             None => given,
         };
         if self.nullable || !value.is_null() {
             return Ok(value);
         }
-        self.default
-            .clone()
-            .ok_or_else(|| refuse(NOT_SET, unsuitable(&"required variable may not be set to null")).into())
+        self.default.clone().ok_or_else(|| refuse(NOT_SET, "defined", &"required variable may not be set to null"))
     }
 
     /// An unknown value of the variable's type.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::address::{ConfigResource, ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::{Diagnostic, Diagnostics, Text};
 
 use super::read::providers::implied_name;
@@ -73,11 +73,12 @@ impl Wiring<'_> {
                 Some(config) => drop(held.insert((source, passed.inner.alias.clone()), config.clone())),
                 None => {
                     let missing = config_at(module.path.parent().unwrap_or_default(), outer);
-                    let detail = format!(
-                        "A module can pass on only what it declares or is passed, and {} is neither.",
+                    let note = format!(
+                        "a module can pass on only what it declares or is passed, and {} is neither",
                         passed.outer
                     );
-                    self.diagnostics.error(&passed.span, format!("missing provider {missing}"), detail);
+                    let error = Diagnostic::error(format!("missing provider {missing}"), "");
+                    self.diagnostics.push(error.at(&passed.span).with_note(note));
                 }
             }
         }
@@ -109,9 +110,8 @@ impl Wiring<'_> {
         }
         if slot.1.is_some() {
             let missing = config_at(module.path.clone(), slot);
-            let detail =
-                format!("To work with {user} the provider configuration at {missing} is required, but there is none.");
-            return Err(Diagnostic::error("Provider configuration not present", detail));
+            let user = ConfigResource { module: module.path.clone(), resource: user.clone() };
+            return Err(provider_not_present(&user, &missing));
         }
         let implied = config_at(ModulePath::ROOT, slot);
         self.all.entry(implied.clone()).or_default();
@@ -125,4 +125,15 @@ fn slot(module: &Module, name: &ProviderName) -> Slot {
 
 fn config_at(module: ModulePath, (source, alias): Slot) -> ProviderConfig {
     ProviderConfig { module, source, alias }
+}
+
+/// The error for something that needs a provider configuration which no block declares.
+pub fn provider_not_present(user: &dyn std::fmt::Display, provider: &ProviderConfig) -> Diagnostic {
+    let detail = format!(
+        "To work with {user} its original provider configuration at {provider} is required, but it has been removed. \
+         This occurs when a provider configuration is removed while objects created by that provider still exist in \
+         the state. Re-add the provider configuration to destroy {user}, after which you can remove the provider \
+         configuration again."
+    );
+    Diagnostic::error("Provider configuration not present", detail)
 }

@@ -21,10 +21,24 @@ pub fn references(body: &Body, schema: &schema::Block) -> Result<Vec<Reference>,
 pub fn is_generated(body: &Body, schema: &schema::Block, place: &Span) -> bool {
     let mut found = false;
     each_expression(body, schema, &Style::of(schema), &[], &mut |expr, iterators| {
-        let span = expr.span();
-        found |= !iterators.is_empty() && span.file() == place.file() && span.range().contains(&place.range().start);
+        found |= !iterators.is_empty() && holds(expr.span(), place);
     });
     found
+}
+
+/// Whether a place lies in the `for_each` of a `dynamic` block that is inside no other.
+pub fn is_expanded(body: &Body, schema: &schema::Block, place: &Span) -> bool {
+    let content = Content::of(body, schema, &Style::of(schema), &mut Diagnostics::new());
+    content.blocks.values().any(|group| {
+        group.items.iter().any(|item| match item {
+            Item::Static(block) => is_expanded(&block.body, &group.schema.block, place),
+            Item::Dynamic(dynamic) => holds(dynamic.for_each.span(), place),
+        })
+    })
+}
+
+fn holds(span: &Span, place: &Span) -> bool {
+    span.file() == place.file() && span.range().contains(&place.range().start)
 }
 
 fn each_expression(

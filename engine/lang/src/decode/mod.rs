@@ -5,5 +5,5 @@ mod dynamic;
 mod inspect;
 mod value;
 
-pub use inspect::{is_generated, references, span_of};
+pub use inspect::{is_expanded, is_generated, references, span_of};
 pub use value::{decode, decode_constant};

@@ -189,7 +189,7 @@ impl Decoder<'_> {
                 if let [first, second, ..] = &elements[..] {
                     let detail = format!(
                         "Only one block of type {name:?} is allowed. Previous definition was at {}.",
-                        first.span
+                        first.span.extent()
                     );
                     self.errors.error(&second.span, format!("Duplicate {name} block"), detail);
                 } else if elements.is_empty() && nested.min_items == 1 {

@@ -1,6 +1,6 @@
 //! `[…]` and `{…}`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use planproof_model::convert::convert;
 use planproof_model::{GoQuoted, Kind, Marks, Text, Type, Value};
@@ -30,13 +30,14 @@ impl Evaluator<'_> {
     pub(super) fn object(&mut self, items: &[(Expr, Expr)], unique_keys: bool) -> Value {
         let mut attributes = Vec::with_capacity(items.len());
         let (mut marks, mut weight) = (Marks::NONE, 0);
-        let mut seen = unique_keys.then(HashSet::new);
+        let mut seen = unique_keys.then(HashMap::new);
         for (key, value) in items {
             let name = self.object_key(key, &mut marks, &mut weight);
             let value = self.weighed_value(value, &mut weight);
             let Some(name) = name else { continue };
-            if seen.as_mut().is_some_and(|seen| !seen.insert(name.clone())) {
-                let detail = format!("An attribute named {} was already defined.", shown_key(&name, marks));
+            if let Some(first) = seen.as_mut().and_then(|seen| seen.insert(name.clone(), key.span())) {
+                let (name, place) = (shown_key(&name, marks), first.extent());
+                let detail = format!("An attribute named {name} was already defined at {place}.");
                 self.fail(key.span(), "Duplicate object attribute", detail);
             }
             attributes.push((name, value));

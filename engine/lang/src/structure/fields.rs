@@ -89,10 +89,15 @@ impl<'a> Fields<'a> {
 
     /// A block without labels, of which a second is refused under `summary`.
     pub fn single(&mut self, name: &'static str, summary: &str) -> Option<Block> {
+        self.single_as(name, summary, |first| format!("There is already a {name} block at {first}."))
+    }
+
+    /// As [`single`](Self::single). `detail` is given the place of the first.
+    pub fn single_as(&mut self, name: &'static str, summary: &str, detail: impl Fn(String) -> String) -> Option<Block> {
         let mut blocks = self.blocks(name, &[]).into_iter();
         let first = blocks.next()?;
         if let Some(again) = blocks.next() {
-            self.diagnostics.error(&again.span, summary, format!("There is already a {name} block at {}.", first.span));
+            self.diagnostics.error(&again.span, summary, detail(first.span.extent()));
         }
         Some(first)
     }
@@ -105,9 +110,21 @@ impl<'a> Fields<'a> {
         self.diagnostics.extend(self.body.blocks.iter().map(refuse));
     }
 
-    /// What has not been taken, together with the content of the escaping block `_`.
-    pub fn rest(mut self) -> Body {
-        if let Some(escaped) = self.single("_", "Duplicate escaping block") {
+    /// What has not been taken, together with the content of the escaping block `_` in a block of this `kind`.
+    pub fn rest(mut self, kind: &str) -> Body {
+        let meaning = match kind {
+            "module" => "module input variables",
+            "provider" => "provider-specific",
+            _ => "resource-type-specific",
+        };
+        let detail = |first| {
+            format!(
+                "The special block type \"_\" can be used to force particular arguments to be interpreted as {meaning} \
+                 rather than as meta-arguments, but each {kind} block can have only one such block. The first \
+                 escaping block was at {first}."
+            )
+        };
+        if let Some(escaped) = self.single_as("_", "Duplicate escaping block", detail) {
             self.body.attributes.extend(escaped.body.attributes);
             self.body.blocks.extend(escaped.body.blocks);
         }

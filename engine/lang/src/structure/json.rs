@@ -55,6 +55,14 @@ pub(crate) fn json_blocks(property: &Attribute, labels: &[&str], diagnostics: &m
     let mut blocks = Vec::new();
     for (labels, value) in labelled {
         let span = labels.last().map_or(&property.name_span, |label| &label.span);
+        if value.as_object().is_none() && value.as_tuple().is_none() && !one_or_many(value).is_empty() {
+            let detail = format!(
+                "Either a JSON object or a JSON array is required, representing the contents of one or more \
+                 {type_name:?} blocks."
+            );
+            diagnostics.error(value.span(), "Incorrect JSON value type", detail);
+            continue;
+        }
         blocks.extend(one_or_many(value).iter().map(|body| Block {
             type_name: type_name.clone(),
             labels: labels.clone(),

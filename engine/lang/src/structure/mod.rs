@@ -56,7 +56,7 @@ pub(crate) fn missing_argument(name: &str, span: &Span) -> Diagnostic {
 
 /// Native syntax refuses a repeat as it parses, so this is for JSON and for escaping blocks.
 pub(crate) fn duplicate_argument(first: &Attribute, again: &Attribute) -> Diagnostic {
-    let detail = format!("The argument {:?} was already set at {}.", first.name, first.span);
+    let detail = format!("The argument {:?} was already set at {}.", first.name, first.span.extent());
     Diagnostic::error("Duplicate argument", detail).at(&again.name_span)
 }
 

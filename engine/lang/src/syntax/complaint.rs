@@ -1,6 +1,9 @@
 //! The parser's complaints, as the errors that Terraform gives for the same text.
 
+use std::ops::Range;
+
 use hcl_edit::parser::Error;
+use planproof_model::Span;
 
 use super::error::SyntaxError;
 use super::mask::name_end;
@@ -14,7 +17,7 @@ const DEFINITION: Wording = (
 );
 
 /// `masked` is what the parser saw of `text`. It has the same offsets, and no brackets in strings or comments.
-pub(super) fn reword(error: &Error, text: &str, masked: &str) -> SyntaxError {
+pub(super) fn reword(error: &Error, text: &str, masked: &str, span: &dyn Fn(Range<usize>) -> Span) -> SyntaxError {
     let start = text.floor_char_boundary(error.location().offset());
     let range = start..text.ceil_char_boundary(start + 1);
     let (message, before) = (error.message(), masked[..masked.floor_char_boundary(start)].trim_end_matches(' '));
@@ -25,7 +28,9 @@ pub(super) fn reword(error: &Error, text: &str, masked: &str) -> SyntaxError {
     } else if message.contains("redefined attribute") {
         let range = start..name_end(text, start);
         let name = &text[range.clone()];
-        let detail = format!("The argument {name:?} was already set. Each argument may be set only once.");
+        let first = first_definition(&masked[..masked.floor_char_boundary(start)], name);
+        let place = first.map(|at| format!(" at {}", span(at..at + name.len()).extent())).unwrap_or_default();
+        let detail = format!("The argument {name:?} was already set{place}. Each argument may be set only once.");
         SyntaxError::new("Attribute redefined", detail, range)
     } else if message.starts_with("invalid expression")
         || (message.starts_with("expected `)` or") && before.ends_with(','))
@@ -117,5 +122,16 @@ fn innermost_opener(text: &str) -> Option<usize> {
             _ => {}
         }
         false
+    })
+}
+
+/// Where the body that is open at the end of `masked` has set an argument.
+fn first_definition(masked: &str, name: &str) -> Option<usize> {
+    let (mut depth, mut end) = (0, masked.len());
+    masked.split_inclusive('\n').rev().find_map(|line| {
+        depth += line.matches(['}', ']', ')']).count() as isize - line.matches(['{', '[', '(']).count() as isize;
+        let start = end - line.trim_start().len();
+        end -= line.len();
+        (depth == 0 && line.trim_start().strip_prefix(name)?.trim_start().starts_with('=')).then_some(start)
     })
 }

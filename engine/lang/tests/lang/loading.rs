@@ -114,7 +114,7 @@ fn later_inputs_win_and_the_environment_loses() {
     ]);
     let inputs = Inputs::default().text("c", "text").file("x.tfvars").value("d", "value");
     let inputs = inputs.environment("a", "environment").environment("b", "environment").environment("stranger", "");
-    let values = config.unwrap().root_values(&inputs, &mut Diagnostics::new()).unwrap();
+    let values = config.unwrap().root_values(&inputs, &mut Diagnostics::new()).unwrap().values;
     assert_eq!(Vec::from_iter(values.into_values()), ["environment", "auto", "file", "value"].map(Value::from));
 }
 

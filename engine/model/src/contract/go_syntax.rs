@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::{GoQuoted, Kind, Number, Refinement, Text, Type, Value};
+use crate::{GoQuoted, Kind, Number, Path, Refinement, Step, Text, Type, Value};
 
 /// Displays a value or a type as Go's `%#v` does. Marked values are hidden.
 pub(super) struct Go<'a, T>(pub(super) &'a T);
@@ -118,4 +118,13 @@ fn general(decimal: &str) -> String {
     }
     let (first, rest) = digits.trim_end_matches('0').split_at(1);
     format!("{sign}{first}{}{rest}e{exponent:+03}", if rest.is_empty() { "" } else { "." })
+}
+
+/// A path as Go's `%#v` writes it.
+pub fn go_path(path: &Path) -> String {
+    let step = |step: &Step| match step {
+        Step::Attr(name) => format!("cty.GetAttrStep{{Name:{}}}", GoQuoted(name)),
+        Step::Index(key) => format!("cty.IndexStep{{Key:{}}}", Go(key)),
+    };
+    format!("cty.Path{{{}}}", path.iter().map(step).collect::<Vec<_>>().join(", "))
 }

@@ -28,6 +28,7 @@ mod wording;
 
 pub use compatible::{check_compatible, check_value_compatible};
 #[doc(hidden)]
+pub use go_syntax::go_path;
 pub use legacy::normalize_legacy;
 #[doc(hidden)]
 pub use nearest::nearest;

@@ -123,6 +123,7 @@ fn attribute(findings: &mut Findings, schema: &Attribute, values: &Values) {
         None => Breach::NotAsConfigured(prior.clone()),
     };
     values.report(findings, breach);
+    findings.all.last_mut().into_iter().for_each(|violation| violation.is_declared_sensitive = schema.sensitive);
 }
 
 fn objects(findings: &mut Findings, nested: &Nested, values: &Values) {

@@ -19,6 +19,8 @@ pub struct Violation {
     pub actual: Value,
     /// Whether the path goes through a list that is as planned but for its order.
     pub reordered: bool,
+    /// The schema calls this very attribute sensitive, for which Terraform has other words.
+    pub(super) is_declared_sensitive: bool,
 }
 
 /// The rules that an answer can break.
@@ -124,7 +126,7 @@ impl Breach {
 impl Violation {
     /// A breach at a path.
     pub fn new(path: Path, breach: Breach, expected: Value, actual: Value) -> Self {
-        Self { path, breach, expected, actual, reordered: false }
+        Self { path, breach, expected, actual, reordered: false, is_declared_sensitive: false }
     }
 
     /// Hides the values if `marked`, a version of the whole object, has a mark above or inside the
@@ -134,7 +136,8 @@ impl Violation {
         for (depth, step) in self.path.iter().enumerate() {
             let Some(container) = part else { break };
             hidden |= !container.marks().is_empty();
-            if hidden && matches!(container.ty(), Type::Map(_) | Type::Set(_)) {
+            let is_blank = matches!(step, Step::Index(key) if key.is_unknown());
+            if hidden && !is_blank && matches!(container.ty(), Type::Map(_) | Type::Set(_)) {
                 // The next step would spell a secret key or element.
                 self.path = Path::from(&self.path[..depth]);
                 break;

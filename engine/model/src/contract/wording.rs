@@ -51,9 +51,11 @@ impl Violation {
             Breach::MapKeyNotConfigured(it) => format!("map key {} from plan is not present in config", key(it)),
             Breach::MapKeyNotPlanned(it) => format!("map key {} from config is not present in plan", key(it)),
             Breach::WriteOnlyPlanned => "planned value for write-only attribute is not null".into(),
-            Breach::NotComputed if hidden => "sensitive planned value for a non-computed attribute".into(),
+            Breach::NotComputed if self.is_declared_sensitive => {
+                "sensitive planned value for a non-computed attribute".into()
+            }
             Breach::NotComputed => format!("planned value {actual} for a non-computed attribute"),
-            Breach::NotAsConfigured(prior) => match (hidden, prior.is_null()) {
+            Breach::NotAsConfigured(prior) => match (self.is_declared_sensitive, prior.is_null()) {
                 (true, true) => "sensitive planned value does not match config value".into(),
                 (true, false) => "sensitive planned value does not match config value nor prior value".into(),
                 (false, true) => format!("planned value {actual} does not match config value {expected}"),

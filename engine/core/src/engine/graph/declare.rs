@@ -246,9 +246,7 @@ fn unsupported_type(address: &ConfigResource, provider: &ProviderConfig, schema:
         ),
         _ => did_you_mean(name, schema.of(mode).names().map(Text::as_str)),
     };
-    let source = &provider.source;
-    let detail =
-        format!("The provider {}/{} does not support {noun} {name:?}.{suggestion}", source.namespace, source.name);
+    let detail = format!("The provider {} does not support {noun} {name:?}.{suggestion}", provider.source.short());
     Diagnostic::error(format!("Invalid {noun}"), detail)
 }
 

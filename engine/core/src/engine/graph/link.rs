@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planproof_lang::config::{self, AddressExpr, Condition, ImportBy, Repetition};
+use planproof_lang::config::{self, AddressExpr, Condition, Dependency, ImportBy, Repetition};
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, decode};
 use planproof_model::address::{Key, Mode};
@@ -154,7 +154,12 @@ impl<'a> Linker<'a> {
         block.body.iter().for_each(|body| self.body(body, &block.schema.block));
         let in_body = self.self_reference.take();
         block.include_resource.iter().chain(&block.limit).for_each(|expr| self.expr(expr));
-        self.sound = Sound { repetition: in_repetition == 0, body: self.problems.errors().count() == in_repetition };
+        let in_body_or_before = self.problems.errors().count();
+        self.sound =
+            Sound { repetition: in_repetition == 0, body: in_body_or_before == in_repetition, expansion: true };
+        if let Some(body) = block.body.as_ref().filter(|_| !self.sound.body) {
+            self.excuse_expansion(body, block, in_repetition);
+        }
         if let Some(resource) = source.resources.get(&block.address.resource) {
             self.depends_on(&resource.depends_on);
         }
@@ -166,6 +171,24 @@ impl<'a> Linker<'a> {
         self.conditions(&lifecycle.postconditions);
         self.imports(block);
         self.self_reference = in_body;
+    }
+
+    /// Terraform goes on to decode a body whose only wrong references are in the `for_each` of `dynamic` blocks.
+    fn excuse_expansion(&mut self, body: &Body, block: &Block, earlier: usize) {
+        let mistakes = || self.problems.errors().skip(earlier);
+        let is_expanded = |span: &Span| decode::is_expanded(body, &block.schema.block, span);
+        if !mistakes().all(|mistake| mistake.span.as_ref().is_some_and(is_expanded)) {
+            return;
+        }
+        // A variable or a local value stands for anything then, but a resource or a module is not there at all.
+        for span in mistakes().filter_map(|mistake| mistake.span.as_ref()) {
+            let root = span.text().split(['.', '[']).next().unwrap_or_default();
+            if !matches!(root, "var" | "local" | "count" | "each" | "path" | "terraform") {
+                let detail = format!("There is no variable named {root:?}.");
+                self.latent.push(Diagnostic::error("Unknown variable", detail).at(span));
+            }
+        }
+        (self.sound.body, self.sound.expansion) = (true, false);
     }
 
     fn replace_trigger(&mut self, trigger: &AddressExpr) {
@@ -225,8 +248,16 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn depends_on(&mut self, references: &[Reference]) {
-        for reference in references {
+    fn depends_on(&mut self, dependencies: &[Dependency]) {
+        let sound = self.problems.len();
+        for dependency in dependencies {
+            let reference = match dependency {
+                Ok(reference) => reference,
+                Err(mistake) => {
+                    self.problems.push(mistake.clone());
+                    continue;
+                }
+            };
             let is_action = matches!(&reference.target, Target::Resource(resource) if resource.mode == Mode::Action);
             let keyed = usize::from(matches!(reference.rest.first(), Some(Step::Index(_))));
             let output = usize::from(matches!(reference.target, Target::Module(_)));
@@ -235,9 +266,14 @@ impl<'a> Linker<'a> {
                  instead."
             } else if reference.rest.len() > keyed + output {
                 "References in depends_on must be to a whole object (resource, etc), not to an attribute of an object."
+            } else if self.problems.len() > sound {
+                // After a mistake, Terraform looks no name up.
+                continue;
             } else {
                 let reached = self.reference(reference);
                 self.waits.extend(reached);
+                // To wait for what is deprecated is not to use it.
+                self.problems.extract_if(sound.., |problem| !problem.is_error()).for_each(drop);
                 continue;
             };
             self.problems.push(Diagnostic::error("Invalid depends_on reference", mistake).at(&reference.span));

@@ -118,6 +118,8 @@ pub(super) struct Block {
 pub(super) struct Sound {
     pub repetition: bool,
     pub body: bool,
+    /// The `for_each` of its `dynamic` blocks. Without that, the body can be decoded but is not shown to the provider.
+    pub expansion: bool,
 }
 
 /// One action of one `action_trigger` block.

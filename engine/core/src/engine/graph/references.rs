@@ -5,7 +5,7 @@ use planproof_lang::suggest::did_you_mean;
 use planproof_lang::{Reference, Target};
 use planproof_model::address::{Mode, Resource};
 use planproof_model::schema::{self, Member, Nesting};
-use planproof_model::{Diagnostic, Diagnostics, Step, Text, Type};
+use planproof_model::{Diagnostic, Diagnostics, Path, Step, Text, Type};
 
 use super::{Block, Graph, Kind, ModuleId, NodeId, ROOT};
 
@@ -54,7 +54,10 @@ impl Graph {
     ) -> Result<Option<NodeId>, Diagnostic> {
         let module = &self.modules[id];
         let undeclared = |noun: &str, subject: &str, name: &str, known: &mut dyn Iterator<Item = &Text>| {
-            let suggestion = did_you_mean(name, known.map(Text::as_str));
+            let mut suggestion = did_you_mean(name, known.map(Text::as_str));
+            if suggestion.is_empty() && noun == "input variable" {
+                suggestion = format!(" This variable can be declared with a variable {name:?} {{}} block.");
+            }
             let detail = format!("{subject} with the name {name:?} has not been declared.{suggestion}");
             Diagnostic::error(format!("Reference to undeclared {noun}"), detail)
         };
@@ -75,6 +78,9 @@ impl Graph {
             Target::Resource(resource) => {
                 let (node, block) = self.declared(id, resource).ok_or_else(|| self.undeclared(id, resource))?;
                 problems.extend(check_use(block, &reference.rest, available).err());
+                if let Some(why) = deprecation(block, &reference.rest).filter(|_| !self.ignores_deprecations(id)) {
+                    problems.push(Diagnostic::warning("Deprecated value used", why));
+                }
                 Ok(Some(node))
             }
             Target::SelfObject => match available.own {
@@ -104,6 +110,12 @@ impl Graph {
             Target::Path(name) if !PATHS.contains(&name.as_str()) => Err(Diagnostic::error(
                 "Invalid \"path\" attribute",
                 format!("The \"path\" object does not have an attribute named {name:?}.{}", did_you_mean(name, PATHS)),
+            )),
+            Target::Terraform(name) if name == "env" => Err(Diagnostic::error(
+                "Invalid \"terraform\" attribute",
+                "The terraform.env attribute was deprecated in v0.10 and removed in v0.12. The \"state environment\" \
+                 concept was renamed to \"workspace\" in v0.12, and so the workspace name can now be accessed using the \
+                 terraform.workspace attribute.",
             )),
             Target::Terraform(name) if name != "workspace" && name != "applying" => Err(Diagnostic::error(
                 "Invalid \"terraform\" attribute",
@@ -178,6 +190,27 @@ impl Graph {
 }
 
 const PATHS: [&str; 3] = ["cwd", "module", "root"];
+
+/// What the schema says against the resource, or the part of it, that a reference reads.
+fn deprecation(block: &Block, rest: &[Step]) -> Option<String> {
+    let worded = |message: &Text, what: String| match message.is_empty() {
+        true => format!("Deprecated resource {what}. Refer to the provider documentation for details."),
+        false => message.to_string(),
+    };
+    let schema = &block.schema.block;
+    if let Some(message) = &schema.deprecated {
+        return Some(worded(message, "used as value".into()));
+    }
+    let path = &rest[usize::from(matches!(rest.first(), Some(Step::Index(_))))..];
+    (1..=path.len()).find_map(|length| {
+        let (kind, message) = match schema.members_along(&path[..length]).last()? {
+            Member::Attribute(attribute) => ("attribute", attribute.deprecated.as_ref()?),
+            Member::Block(nested) => ("block", nested.block.deprecated.as_ref()?),
+        };
+        let name = Path::from(&path[..length]).to_string();
+        Some(worded(message, format!("{kind} {:?} used", name.trim_start_matches('.'))))
+    })
+}
 
 fn check_use(block: &Block, rest: &[Step], available: &Available) -> Result<(), Diagnostic> {
     let resource = &block.address.resource;

@@ -31,6 +31,9 @@ impl Walk<'_> {
     pub(in crate::engine) async fn remove(&self, position: usize, deposed: Option<&Text>) -> Outcome {
         let Some(change) = self.brief.plan.map(|plan| &plan.changes[position]) else { return Ok(()) };
         if change.action == Action::Forget || change.is_data_removal() {
+            if change.action == Action::Forget {
+                Subject::stored(self, &change.address, &change.provider)?.load(deposed).await?;
+            }
             self.store.state.lock().put(&change.address, deposed, &change.provider, None);
             return Ok(());
         }
@@ -78,7 +81,12 @@ impl Subject<'_> {
     /// The errors that Terraform adds of its own to a provider's, by tripping over what the failure left.
     fn echo_failure(&self, planned: Action, creates_first: bool, is_absent: bool) {
         if planned == Action::DeleteThenCreate && creates_first {
-            let detail = format!("{} was deleted first, so there is no object to restore.", self.address);
+            let detail = format!(
+                "Terraform has encountered a bug where it would need to restore a deposed object for {} without knowing \
+                 a deposed object key for that object. This occurred during a Create action. This is a bug in \
+                 Terraform; please report it!",
+                self.address
+            );
             self.fail("Attempt to restore non-existent deposed object", detail);
         }
         let conditions = self.block.into_iter().flat_map(|block| &block.lifecycle.postconditions);
@@ -95,8 +103,17 @@ impl Subject<'_> {
             }
         };
         if let Some(own) = own.filter(|_| is_absent && !has_place()) {
-            let detail = format!("{} was not created, so `self` has no value.", self.address);
-            self.walk.fail(Diagnostic::error("Invalid index", detail).at(&own.span).with_address(self.address));
+            let resource = self.address.containing();
+            let why = match self.address.key {
+                Key::Index(_) if self.walk.store.state.lock().instances_of(&resource).next().is_none() => {
+                    ": the collection has no elements"
+                }
+                Key::Index(_) => ": the given index is greater than or equal to the length of the collection",
+                _ => "",
+            };
+            let detail = format!("The given key does not identify an element in this collection value{why}.");
+            let error = Diagnostic::error("Invalid index", detail).at(&own.span).with_address(self.address);
+            self.walk.fail(error.with_note("the object was not created, so `self` has no value"));
         }
     }
 
@@ -115,8 +132,13 @@ impl Subject<'_> {
         let forced = planned.reason == Some(crate::plan::Reason::ReplaceByRequest);
         let diff = self.diff(current, config, Replacing { create_first, forced }).await?;
         if diff.deferred.is_some() {
-            let fault = format_args!("deferred {} during apply, but not during plan", self.address);
-            return Err(self.blame("Resource deferred during apply, but not during plan", fault));
+            let detail = format!(
+                "Terraform has encountered a bug where a provider would mark the resource \"{}\" as deferred during \
+                 apply, but not during plan. This is most likely a bug in the provider. Please file an issue with the \
+                 provider.",
+                self.address
+            );
+            return Err(self.fail("Resource deferred during apply, but not during plan", detail));
         }
         let change = diff.change;
         let mut outcome = Ok(());
@@ -210,15 +232,16 @@ impl Subject<'_> {
     }
 
     fn check_existence(&self, action: Action, result: &Value) -> Outcome {
-        let (returned, rule) = match (action == Action::Delete, result.is_null()) {
-            (true, false) => ("a non-null", "Destroying"),
-            (false, true) => ("a null", "Only destroying"),
+        let kept = " Terraform will still save this errant object in the state for debugging and recovery.";
+        let (returned, rule, kept) = match (action == Action::Delete, result.is_null()) {
+            (true, false) => ("a non-null", "Destroying", kept),
+            (false, true) => ("a null", "Only destroying", ""),
             _ => return Ok(()),
         };
         let detail = format!(
             "After applying a {action:?} plan, the provider returned {returned} object for {}. {rule} should always \
              produce a null value, so this is always a bug in the provider and should be reported in the provider's \
-             own repository.",
+             own repository.{kept}",
             self.address
         );
         Err(self.fail("Provider returned invalid result object after apply", detail))

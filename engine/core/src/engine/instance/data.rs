@@ -14,7 +14,7 @@ use crate::engine::graph::NodeId;
 use crate::engine::tasks::Outcome;
 use crate::engine::values::{ANYTHING, Phase};
 use crate::engine::walk::{Rule, Walk};
-use crate::explain::Stage;
+use crate::explain::{PROVIDER_BUG, Stage};
 use crate::plan::{Action, Change, Reason};
 
 impl Subject<'_> {
@@ -97,8 +97,9 @@ impl Subject<'_> {
         let value = match deferred {
             Some(_) => propose_read(&self.schema.block, &config.unmarked_deep()),
             None if response.value.is_null() => {
-                let fault = format_args!("produced a null value for {}", self.address);
-                return Err(self.blame("Provider produced null object", fault));
+                let (provider, address) = (self.connection.address.to_string(), self.address);
+                let detail = format!("Provider {provider:?} produced a null value for {address}.\n\n{PROVIDER_BUG}");
+                return Err(self.fail("Provider produced null object", detail));
             }
             None => {
                 self.require(Stage::ReadData, "read", first(check_known(&response.value)), &[config])?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, ProviderConfig};
-use planproof_model::contract::{check_plan, propose};
+use planproof_model::contract::{check_plan, go_path, propose};
 use planproof_model::provider::{Deferred, PlanRequest, PlanResponse};
 use planproof_model::schema::Schema;
 use planproof_model::{Marks, Path, Value};
@@ -150,8 +150,9 @@ impl Subject<'_> {
                 (Some(only), None) | (None, Some(only)) => only.is_null(),
                 (None, None) => {
                     let fault = format_args!(
-                        "has indicated \"requires replacement\" on {} for a non-existent attribute path {path}",
-                        self.address
+                        "has indicated \"requires replacement\" on {} for a non-existent attribute path {}",
+                        self.address,
+                        go_path(&path)
                     );
                     return Err(self.blame("Provider produced invalid plan", fault));
                 }

@@ -2,12 +2,13 @@
 
 use planproof_model::Value;
 use planproof_model::address::AbsInstance;
+use planproof_model::contract::check_write_only;
 use planproof_model::provider::{Deferred, ImportRequest, ImportResponse, ImportedObject};
 
 use super::{Remote, Subject};
 use crate::engine::graph::NodeId;
 use crate::engine::tasks::Outcome;
-use crate::explain::Stage;
+use crate::explain::{IMPORTING, Stage};
 
 impl Subject<'_> {
     /// For an `import` block. `target` is an id or an identity.
@@ -19,24 +20,27 @@ impl Subject<'_> {
         if response.deferred.is_some() {
             return Ok((None, response.deferred));
         }
-        let kind = if target.as_str().is_some() { "ID" } else { "Identity" };
-        let refuse = |summary: &str, returned: &str| {
-            self.fail(
-                summary,
-                format!("While attempting to import {} by its {kind}, the provider returned {returned}.", self.address),
-            )
+        let attempt = match target.as_str() {
+            Some(id) => format!("While attempting to import with ID {id}, the provider"),
+            None => format!("While attempting to import with Identity {}, the provider", listed(target)),
         };
-        let object =
-            response.objects.pop().ok_or_else(|| refuse("Import returned no resources", "no instance states"))?;
+        // The missing spaces are Terraform's.
+        let refuse = |summary: &str, returned: &str| self.fail(summary, format!("{attempt}{returned}"));
+        let object = response.objects.pop();
+        let object = object.ok_or_else(|| refuse("Import returned no resources", "returned no instance states."))?;
         if !response.objects.is_empty() {
-            return Err(refuse("Multiple import states not supported", "multiple resource instance states"));
+            let returned = " returned multiple resource instance states. This is not currently supported.";
+            return Err(refuse("Multiple import states not supported", returned));
         }
         if target.as_str().is_none() && object.identity.is_null() {
-            return Err(refuse(&format!("import of {} didn't return an identity", self.address), "no identity"));
+            return Err(self.fail(&format!("import of {} didn't return an identity", self.address), ""));
         }
         if target.as_str().is_some() && object.state.is_null() {
-            return Err(refuse("Import returned null resource", "an instance with no state"));
+            return Err(refuse("Import returned null resource", "returned an instance with no state."));
         }
+        let mut leaks = self.explain(Stage::Import, "import", check_write_only(&self.schema.block, &object.state), &[]);
+        leaks.iter_mut().for_each(|error| error.detail = error.detail.replacen(IMPORTING, &attempt, 1));
+        self.walk.say(leaks)?;
         let (current, deferred) = self.read_imported(object).await?;
         Ok((Some(current), deferred))
     }
@@ -103,4 +107,11 @@ impl Subject<'_> {
         self.store(None, Some(&current));
         Ok((current, None))
     }
+}
+
+/// An identity as Terraform's messages write it: `id=a,region=b`.
+fn listed(identity: &Value) -> String {
+    let entries = identity.entries().unwrap_or_default().iter();
+    let entries = entries.map(|(name, part)| format!("{name}={}", part.as_str().map_or(part.to_string(), Into::into)));
+    entries.collect::<Vec<_>>().join(",")
 }

@@ -78,7 +78,11 @@ impl Subject<'_> {
         };
         let given = self.walk.value(&self.site, expr).await?.unmarked_deep();
         match self.walk.take(typed(&given, default.ty()).map_err(|error| error.at(expr.span())))? {
-            value if value.is_null() => Err(refuse(&"it is null")),
+            value if value.is_null() => {
+                let required = if name == "limit" { "A number" } else { "A boolean" };
+                let detail = format!("The given {name:?} argument value is null. {required} is required.");
+                Err(self.walk.fail(Diagnostic::error(format!("Invalid {name:?} argument"), detail).at(expr.span())))
+            }
             value if value.is_unknown() && self.walk.phase() == Phase::Validate => Ok(value),
             value if value.is_unknown() => Err(refuse(&"it cannot be determined until apply")),
             value if value.as_i64().is_some_and(|limit| limit < 0) => {

@@ -17,15 +17,15 @@ use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
 use planproof_model::contract::{Violation, check_shape, check_write_only};
 use planproof_model::convert::convert;
 use planproof_model::provider::{ConfigRequest, Deferred, Provider, ValidateRequest};
-use planproof_model::schema::Schema;
-use planproof_model::{Diagnostic, Diagnostics, Marks, Path, Span, Value};
+use planproof_model::schema::{Member, Schema};
+use planproof_model::{Diagnostic, Diagnostics, Marks, Path, Span, Step, Value};
 pub(super) use stored::Remote;
 
 use super::connections::Connection;
 use super::graph::{Block, NodeId};
 use super::tasks::{Failed, Outcome};
 use super::values::{Phase, Site};
-use super::walk::{Rule, Walk};
+use super::walk::{Rule, Walk, no_configuration};
 use crate::explain::{self, Breach, PROVIDER_BUG, Stage};
 
 /// One instance, with all that is needed to ask its provider about it.
@@ -80,8 +80,8 @@ impl<'a> Subject<'a> {
     pub async fn config(&self) -> Outcome<Value> {
         let schema = &self.schema.block;
         let Some(body) = self.block.and_then(|block| block.body.as_ref()) else {
-            let detail = format!("{} has no resource block. Add the generated one, and plan again.", self.address);
-            return Err(self.fail("Resource has no configuration", detail));
+            let help = "add the generated resource block, and plan again";
+            return Err(self.walk.fail(no_configuration(self.address).with_address(self.address).with_help(help)));
         };
         let constant = self.block.and_then(|block| block.constant.as_ref());
         let config = match constant.and_then(|kept| kept.get()) {
@@ -94,16 +94,27 @@ impl<'a> Subject<'a> {
             let is_write_only = |path: &Path| {
                 schema.members_along(path).any(|member| member.as_attribute().is_some_and(|it| it.write_only))
             };
-            let misuse = |path: Path| {
-                let detail = format!(
-                    "Ephemeral values are not valid for {:?}, because it is not a write-only attribute and must be \
-                     persisted to state.",
-                    path.to_string().trim_start_matches('.')
-                );
-                Diagnostic::error("Invalid use of ephemeral value", detail).with_path(path)
+            let is_block = |path: &Path| matches!(schema.members_along(path).last(), Some(Member::Block(_)));
+            // A block that comes of an ephemeral `for_each` is blamed once, for all that is in it.
+            let mut blocks: Vec<Path> = Vec::new();
+            let misuse = |mut path: Path| {
+                let mut why = "a write-only attribute and must be persisted to state";
+                if blocks.iter().any(|block| path.starts_with(block)) {
+                    return None;
+                } else if is_block(&path) {
+                    if matches!(path.last(), Some(Step::Index(_))) {
+                        path.pop();
+                    }
+                    blocks.push(path.clone());
+                    why = "an assignable attribute";
+                }
+                let name = path.to_string();
+                let name = name.trim_start_matches('.');
+                let detail = format!("Ephemeral values are not valid for {name:?}, because it is not {why}.");
+                Some(Diagnostic::error("Invalid use of ephemeral value", detail).with_path(path))
             };
             let paths = config.marked_paths(Marks::EPHEMERAL).into_iter();
-            self.hear(paths.filter(|path| !is_write_only(path)).map(misuse).collect())?;
+            self.hear(paths.filter(|path| !is_write_only(path)).filter_map(misuse).collect())?;
         }
         Ok(config)
     }
@@ -181,9 +192,6 @@ impl<'a> Subject<'a> {
 
     /// Reports diagnostics as being about this instance.
     pub fn hear(&self, mut said: Diagnostics) -> Outcome {
-        if said.is_empty() {
-            return Ok(());
-        }
         for diagnostic in said.iter_mut() {
             diagnostic.span = self.span(diagnostic.path.as_ref().unwrap_or(&Path::root()));
             // A validation stands for every instance, and would be repeated by the plan.
@@ -201,7 +209,8 @@ impl<'a> Subject<'a> {
 
     /// Reports a fault of the provider that is not about one attribute.
     fn blame(&self, summary: &str, fault: std::fmt::Arguments) -> Failed {
-        self.fail(summary, format!("Provider \"{}\" {fault}.\n\n{PROVIDER_BUG}", self.connection.address.source))
+        let gap = if summary.contains("identity") { " " } else { "" };
+        self.fail(summary, format!("Provider \"{}\" {fault}.{gap}\n\n{PROVIDER_BUG}", self.connection.address.source))
     }
 
     /// Fails on any violation. The marks of `marked` say what else the message must not show.
@@ -273,9 +282,6 @@ impl<'a> Subject<'a> {
 
     /// `value` with the sensitive marks of `like`, and those of the schema.
     fn marked_like(&self, value: &Value, like: &Value) -> Value {
-        if !like.deep_marks().is_sensitive() {
-            return self.schema.block.mark_sensitive(value);
-        }
         self.schema.block.mark_sensitive(&value.marked_at(&like.marked_paths(Marks::SENSITIVE), Marks::SENSITIVE))
     }
 }

@@ -95,8 +95,12 @@ impl Subject<'_> {
             self.provider.upgrade_identity(self.upgrade_request(object.identity_version, stored.clone())).await;
         self.hear(response.diagnostics)?;
         if !response.value.is_wholly_known() {
-            let fault = format_args!("upgraded the identity for {}, but left unknown values in it", self.address);
-            return Err(self.blame("Invalid resource identity upgrade", fault));
+            let detail = format!(
+                "The {} provider upgraded the identity for {} from a previous version, but produced an invalid result: \
+                 The returned state contains unknown values.",
+                self.connection.address.source.name, self.address
+            );
+            return Err(self.fail("Invalid resource identity upgrade", detail));
         }
         self.check_identity(&response.value, true)?;
         Ok(response.value)

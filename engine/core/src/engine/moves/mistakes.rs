@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_model::{Diagnostic, Diagnostics};
+use planproof_model::{Diagnostic, Diagnostics, Span};
 
 use super::endpoint::Place;
 use super::{Moves, Statement};
@@ -28,10 +28,13 @@ impl Moves {
                     continue;
                 }
                 let noun = from.noun();
+                let short = noun.rsplit(' ').next().unwrap_or(noun);
                 if is_declared(store, &from) {
+                    let place = declaration(store, &from).map(|span| format!(" at {}", span.beginning()));
                     let detail = format!(
-                        "This statement declares a move from {from}, but that {noun} is still declared.\n\nChange your \
-                         configuration so that it will be declared as {to} instead."
+                        "This statement declares a move from {from}, but that {noun} is still declared{}.\n\nChange \
+                         your configuration so that this {short} will be declared as {to} instead.",
+                        place.unwrap_or_default()
                     );
                     refuse("Moved object still exists", detail);
                 }
@@ -39,8 +42,8 @@ impl Moves {
                 if *other != to {
                     let detail = format!(
                         "A statement at {} declared that {from} moved to {other}, but this statement instead declares \
-                         that it moved to {to}.\n\nEach {noun} can move to only one destination.",
-                        first.span
+                         that it moved to {to}.\n\nEach {noun} can move to only one destination {short}.",
+                        first.span.beginning()
                     );
                     refuse("Ambiguous move statements", detail);
                 }
@@ -48,18 +51,25 @@ impl Moves {
                 if *other != from {
                     let detail = format!(
                         "A statement at {} declared that {other} moved to {to}, but this statement instead declares \
-                         that {from} moved there.\n\nEach {noun} can have moved from only one source.",
-                        first.span
+                         that {from} moved there.\n\nEach {noun} can have moved from only one source {short}.",
+                        first.span.beginning()
                     );
                     refuse("Ambiguous move statements", detail);
                 }
             }
         }
         if let Some(first) = self.cycle.first().filter(|_| errors.is_empty()) {
-            let lines: String = self.cycle.iter().map(|at| format!("\n  - {}", self.statements[*at].span)).collect();
+            let line = |at: &usize| {
+                let Statement { span, written: [from, to], .. } = &self.statements[*at];
+                format!("\n  - {}: {from} → {to}", span.beginning())
+            };
+            let mut lines: Vec<String> = self.cycle.iter().map(line).collect();
+            lines.sort();
             let detail = format!(
                 "The following chained move statements form a cycle, and so there is no final location to move objects \
-                 to:{lines}"
+                 to:{}\n\nA chain of move statements must end with an address that doesn't appear in any other \
+                 statements, and which typically also refers to an object still declared in the configuration.",
+                lines.concat()
             );
             errors.push(
                 Diagnostic::error("Cyclic dependency in move statements", detail).at(&self.statements[*first].span),
@@ -67,6 +77,16 @@ impl Moves {
         }
         errors
     }
+}
+
+/// The block's header, or for one instance the expression that repeats it.
+fn declaration(store: &Store, place: &Place) -> Option<Span> {
+    let (config, path) = (&store.program.config, place.module.path());
+    let (span, repetition) = match &place.resource {
+        Some((resource, _)) => config.module(&path)?.resources.get(resource).map(|it| (&it.span, &it.repetition))?,
+        None => config.module(&path.parent()?)?.calls.get(path.last()?).map(|it| (&it.span, &it.repetition))?,
+    };
+    Some(repetition.expr().filter(|_| !place.is_whole).map_or(span, |expr| expr.span()).clone())
 }
 
 fn is_declared(store: &Store, place: &Place) -> bool {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use endpoint::Endpoint;
 use petgraph::graph::DiGraph;
-use planproof_lang::config::{Config, Repetition};
+use planproof_lang::config::{Address, Config, Repetition};
 use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ModulePath, Resource};
 use planproof_model::{Diagnostic, Diagnostics, Span};
 
@@ -21,7 +21,10 @@ struct Statement {
     module: ModulePath,
     from: Endpoint,
     to: Endpoint,
+    /// The block's header.
     span: Span,
+    /// `from` and `to` as they are written.
+    written: [Address; 2],
 }
 
 pub(super) struct Moves {
@@ -57,7 +60,8 @@ impl Moves {
         let blocks = config.modules().flat_map(|module| module.moved.iter().map(move |moved| (module, moved)));
         let statements = blocks.map(|(module, moved)| {
             let (from, to) = Endpoint::pair(&module.path, &moved.from, &moved.to);
-            Statement { module: module.path.clone(), from, to, span: moved.span.clone() }
+            let written = [moved.from.clone(), moved.to.clone()];
+            Statement { module: module.path.clone(), from, to, span: moved.span.clone(), written }
         });
         let (previous, warnings, blocked, cycle) = Default::default();
         let mut moves = Self { statements: statements.collect(), previous, warnings, blocked, cycle };
@@ -140,7 +144,9 @@ impl Moves {
             "Resource instances in your current state have moved to new addresses in the latest configuration. \
              Terraform must include those resource instances while planning in order to ensure a correct result, but \
              your -target=... options do not fully cover all of those resource instances.\n\nTo create a valid plan, \
-             either remove your -target=... options altogether or add the following additional target options:{options}"
+             either remove your -target=... options altogether or add the following additional target options:{options}\
+             \n\nNote that adding these options may include further additional resource instances in your plan, in \
+             order to respect object dependencies."
         );
         Err(Diagnostic::error("Moved resource instances excluded by targeting", detail))
     }
@@ -152,7 +158,9 @@ impl Moves {
         let detail = format!(
             "Terraform tried to adjust resource instance addresses in the prior state based on change information \
              recorded in the configuration, but some adjustments did not succeed due to existing objects already at \
-             the intended addresses:{lines}\n\nTerraform has planned to destroy these objects."
+             the intended addresses:{lines}\n\nTerraform has planned to destroy these objects. If Terraform's \
+             proposed changes aren't appropriate, you must first resolve the conflicts using the \"terraform state\" \
+             subcommands and then create a new plan."
         );
         Some(Diagnostic::warning("Unresolved resource instance address changes", detail))
     }

@@ -21,6 +21,10 @@ use super::{Engine, PlanMode, PlanOptions, Program, Report};
 use crate::plan::{Action, Plan};
 use crate::state::{LiveState, State};
 
+/// How Terraform's warnings about `-target` end.
+const EXCEPTIONAL: &str = "and is provided only for exceptional situations such as recovering from errors or mistakes, \
+    or when Terraform specifically suggests to use it as part of an error message.";
+
 /// One command under way.
 struct Run<'a> {
     engine: &'a Engine,
@@ -150,8 +154,10 @@ impl Run<'_> {
 
     async fn apply(&self, plan: &Plan, state: &LiveState) -> Result<(), Stop> {
         if plan.is_idle_refresh && !plan.is_empty() {
-            let detail = "The refresh found nothing to store, and a refresh-only plan cannot make its output changes.";
-            return Err(Diagnostic::error("Cannot apply non-applyable plan", detail).into());
+            let detail = "The given plan is not applyable. If this seems like a bug in Terraform, then please \
+                          report it!";
+            let note = "the refresh found nothing to store, and a refresh-only plan cannot make its output changes";
+            return Err(Diagnostic::error("Cannot apply non-applyable plan", detail).with_note(note).into());
         }
         let handover = &*plan.handover;
         *state.lock() = plan.prior_state.clone();
@@ -171,6 +177,15 @@ impl Run<'_> {
         let walk = self.walk(&store, &handover.applying.tasks, &plan.options, brief);
         walk.draft.borrow_mut().deferring = handover.deferring.clone();
         walk.run().await;
+        if !plan.options.targets.is_empty() {
+            let detail = format!(
+                "The plan was created with the -target option in effect, so some changes requested in the configuration \
+                 may have been ignored and the output values may not be fully updated. Run the following command to \
+                 verify that no other changes are pending:\n    terraform plan\n\nNote that the -target option is not \
+                 suitable for routine use, {EXCEPTIONAL}"
+            );
+            self.warn(Some(Diagnostic::warning("Applied changes may be incomplete", detail)));
+        }
         self.finish(store)
     }
 
@@ -186,7 +201,11 @@ impl Run<'_> {
             return Err(Diagnostic::error(summary, "").into());
         }
         if self.graph.module_at(address.module.iter().map(|(name, _)| name)).is_none() {
-            let detail = format!("{} is not defined in the configuration.", address.module);
+            let detail = format!(
+                "{} is not defined in the configuration. Please add configuration for this module \
+                               before importing into it.",
+                address.module
+            );
             return Err(Diagnostic::error("Import to non-existent module", detail).into());
         }
         if self.graph.block_of(address).is_none() {

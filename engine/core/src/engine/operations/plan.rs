@@ -10,7 +10,7 @@ use planproof_model::provider::Deferred;
 use planproof_model::{Diagnostic, Value};
 
 use super::drift::is_unchanged;
-use super::{Run, Stop};
+use super::{EXCEPTIONAL, Run, Stop};
 use crate::engine::graph::{Graph, ROOT};
 use crate::engine::moves::Moves;
 use crate::engine::tasks::{Applying, Planned, Planning, Targets, TaskId, Tasks};
@@ -42,6 +42,7 @@ impl Run<'_> {
             return Err(Diagnostic::error("Incompatible refresh options", detail).into());
         }
         let targets = Targets::parse(&options.targets)?;
+        self.warn((!targets.is_empty()).then(targeting));
         let (destroying, mut state) = (options.mode == PlanMode::Destroy, stored.clone());
         let mut earlier_moves = Relocations::default();
         if destroying && !options.skip_refresh && !(state.instances.is_empty() && state.outputs.is_empty()) {
@@ -119,6 +120,10 @@ impl Run<'_> {
         self.report.borrow_mut().diagnostics.extend(moves.warnings.iter().cloned());
         moves.check_targets(targets)?;
         let relocations = Relocations(moves.previous.iter().map(|(to, from)| (from.clone(), to.clone())).collect());
+        let still_declared = self.program.config.removed_but_declared();
+        if still_declared.has_errors() {
+            return Err(still_declared);
+        }
         let destroying = options.mode == PlanMode::Destroy;
         let Planning { tasks, create_before_destroy, dependencies } = if destroying {
             let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets, &relocations.follow(&options.spared))?;
@@ -162,7 +167,7 @@ impl Run<'_> {
         Ok(Drafted { draft, state, moves: relocations, functions, timestamp })
     }
 
-    fn warn(&self, warning: Option<Diagnostic>) {
+    pub(super) fn warn(&self, warning: Option<Diagnostic>) {
         self.report.borrow_mut().diagnostics.extend(warning);
     }
 }
@@ -176,12 +181,22 @@ struct Drafted {
     timestamp: std::time::SystemTime,
 }
 
+fn targeting() -> Diagnostic {
+    let detail = format!(
+        "You are creating a plan with the -target option, which means that the result of this plan may not represent \
+         all of the changes requested by the current configuration.\n\nThe -target option is not for routine use, \
+         {EXCEPTIONAL}"
+    );
+    Diagnostic::warning("Resource targeting is in effect", detail)
+}
+
 fn forgetting<'a>(addresses: impl Iterator<Item = &'a AbsInstance>) -> Option<Diagnostic> {
     let lines: String = addresses.map(|address| format!("\n - {address}")).collect();
     (!lines.is_empty()).then(|| {
         let detail = format!(
-            "If you apply this plan, Terraform will discard its tracking information for the following objects, but it \
-             will not delete them:{lines}"
+            "If you apply this plan, Terraform will discard its tracking information for the following objects, but \
+             it will not delete them:{lines}\n\nAfter applying this plan, Terraform will no longer manage these \
+             objects. You will need to import them into Terraform to manage them again."
         );
         Diagnostic::warning("Some objects will no longer be managed by Terraform", detail)
     })

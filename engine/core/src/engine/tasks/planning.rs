@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use planproof_lang::config::provider_not_present;
 use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
 use planproof_model::{Diagnostic, Text};
 
@@ -178,13 +179,7 @@ impl Tasks {
                 *implied.entry(provider.clone()).or_insert_with(|| self.add(Task::Provider(provider.clone())))
             }
             None => {
-                let detail = format!(
-                    "To work with {address} (orphan) its original provider configuration at {provider} is required, \
-                     but it has been removed. This occurs when a provider configuration is removed while objects \
-                     created by that provider still exist in the state. Re-add the provider configuration to destroy \
-                     {address} (orphan), after which you can remove the provider configuration again."
-                );
-                return Err(Diagnostic::error("Provider configuration not present", detail).with_address(address));
+                return Err(provider_not_present(&format_args!("{address} (orphan)"), provider).with_address(address));
             }
         };
         self.wait(task, configured);

@@ -56,7 +56,10 @@ impl Walk<'_> {
         let response = subject.provider.plan_action(subject.config_request(self.unmark(&config))).await;
         subject.hear(response.diagnostics)?;
         if response.deferred.is_some() {
-            let detail = format!("The provider for {address} ordered the action deferred.");
+            let detail = format!(
+                "The provider for {address} ordered the action deferred. This likely means you are \
+                               executing the action against a configuration that hasn't been completely applied."
+            );
             return Err(subject.fail("Provider deferred an action", detail));
         }
         self.draft.borrow_mut().invocations.push(invocation(&subject, &config, None));
@@ -114,7 +117,11 @@ impl Walk<'_> {
             return Ok(());
         }
         if self.is_held_back(trigger.action) || (self.is_held_back(node) && !config.is_wholly_known()) {
-            let detail = format!("{resource} can be planned, but {address}, which it triggers, is deferred.");
+            let detail = format!(
+                "The action {address} was marked as deferred, but was triggered by a non-deferred \
+                               resource {resource}. To work around this, use the -target argument to first apply \
+                               only the resources that the action block depends on."
+            );
             return Err(self.fail(Diagnostic::error("Invalid action deferral", detail).at(&named.span)));
         }
         if !self.holds(block, &site).await? {
@@ -179,12 +186,16 @@ impl Walk<'_> {
         {
             let site = self.site_of(node, &trigger.resource);
             if !self.holds(&owner.lifecycle.action_triggers[trigger.block_index], &site).await? {
-                let detail = "The condition evaluated to false during apply, but was true during planning.";
+                let detail = "The condition evaluated to false during apply, but was true during planning. This may \
+                              lead to unexpected behavior.";
                 return Err(subject.fail("Condition changed evaluation during apply", detail));
             }
         }
         if !config.is_wholly_known() {
-            let detail = format!("The action {address} was not fully known during apply.");
+            let detail = format!(
+                "The action {address} was not fully known during apply.\n\nThis is a bug in \
+                               Terraform, please report it."
+            );
             return Err(subject.fail("Action configuration unknown during apply", detail));
         }
         let position = self.report.borrow().invoked.len();
@@ -205,8 +216,8 @@ impl Walk<'_> {
         {
             return Ok((Subject::declared(self, address, block, Site::of(frame))?, config));
         }
-        let detail = format!("Action instance {address} was not found in the current context.");
-        let mut error = Diagnostic::error("Reference to non-existent action instance", detail);
+        let detail = "Action instance was not found in the current context.";
+        let mut error = Diagnostic::error("Reference to non-existent action instance", detail).with_address(address);
         error.span = named_at.cloned();
         Err(self.fail(error))
     }
@@ -249,6 +260,9 @@ fn wrapped(said: Diagnostics, [error, warning]: [&str; 2], span: &Span, address:
     let Some(first) = said.errors().next().or(said.first()) else { return said };
     let mut wrapper = first.clone().at(span).with_address(address);
     wrapper.summary = if first.is_error() { error } else { warning }.to_owned();
-    wrapper.detail = said.to_string();
+    wrapper.detail = match &said[..] {
+        [only] => only.to_string(),
+        all => format!("{} problems:\n{}", all.len(), all.iter().map(|it| format!("\n- {it}")).collect::<String>()),
+    };
     wrapper.into()
 }

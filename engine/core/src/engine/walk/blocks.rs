@@ -55,7 +55,7 @@ impl Walk<'_> {
                         parts.push(Part::Declared { address, site, import, must_wait });
                     }
                 }
-                self.warn_of_unkeyed_replace(&resource, block);
+                self.warn_of_unkeyed_replace(&resource, block, &expansion);
                 if matches!(expansion, Expansion::Unknown) {
                     imports.retain(|address, _| address.containing() != resource);
                     outcome = outcome.and(self.defer_unexpanded(node, block, &resource, Some(frame)).await);
@@ -256,14 +256,21 @@ impl Walk<'_> {
         }
     }
 
-    fn warn_of_unkeyed_replace(&self, resource: &AbsResource, block: &Block) {
-        if !matches!(block.repetition, Repetition::Single) && self.brief.replace.contains(&resource.instance(Key::None))
+    fn warn_of_unkeyed_replace(&self, resource: &AbsResource, block: &Block, expansion: &Expansion) {
+        if matches!(block.repetition, Repetition::Single) || !self.brief.replace.contains(&resource.instance(Key::None))
         {
-            let detail = format!(
-                "Your force-replace request for {resource} doesn't match any resource instances because it lacks an \
-                 instance key."
-            );
-            let _ = self.say(Diagnostic::warning("Incompletely-matched force-replace resource instance", detail));
+            return;
         }
+        let option = |key| format!("\n  -replace={:?}", resource.instance(key).to_string());
+        let options: String = expansion.keys().map(option).collect();
+        let lead = "it lacks an instance key.\n\nTo force replacement of";
+        let because = match expansion.len() {
+            0 => "this resource doesn't have any instances.".to_owned(),
+            1 => format!("{lead} the single declared instance, use the following option instead:{options}"),
+            _ => format!("{lead} particular instances, use one or more of the following options instead:{options}"),
+        };
+        let detail =
+            format!("Your force-replace request for {resource} doesn't match any resource instances because {because}");
+        let _ = self.say(Diagnostic::warning("Incompletely-matched force-replace resource instance", detail));
     }
 }

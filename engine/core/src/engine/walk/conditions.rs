@@ -153,9 +153,14 @@ impl Walk<'_> {
             Rule::Validation(_) => Severity::Error,
             _ => self.condition_severity(),
         };
-        let mut detail = text.clone().unwrap_or_else(|| "This check failed, but has no error message to show.".into());
+        let mut detail = text.clone().unwrap_or_else(|| match is_variable {
+            true => "Failed to evaluate condition error message.".into(),
+            false => "This check failed, but has an invalid error message as described in the other accompanying \
+                      messages."
+                .into(),
+        });
         if is_variable {
-            detail += &format!("\n\nThis was checked by the validation rule at {}.", condition.span);
+            detail += &format!("\n\nThis was checked by the validation rule at {}.", condition.span.extent());
         }
         said.push(Diagnostic::new(severity, rule.failure(), detail).at(span));
         (CheckStatus::Fail, text)
@@ -188,13 +193,20 @@ fn message_text(message: &Value, is_variable: bool) -> Result<String, Diagnostic
     if message.marks().is_empty() {
         return Ok(text.trim().to_owned());
     }
-    let mark = if message.marks().is_sensitive() { "sensitive" } else { "ephemeral" };
+    let (mark, remedy) = match message.marks().is_sensitive() {
+        true => (
+            "sensitive",
+            "carefully using the nonsensitive() function if the expression will not reveal the sensitive data",
+        ),
+        false => ("ephemeral", "using the ephemeralasnull() function on the references to not reveal ephemeral data"),
+    };
     Err(Diagnostic::new(
         if is_variable { Severity::Error } else { Severity::Warning },
         format!("Error message refers to {mark} values"),
         format!(
             "The error expression used to explain this condition refers to {mark} values, so Terraform will not \
-             display the resulting message."
+             display the resulting message.\n\nYou can correct this by removing references to {mark} values, or by \
+             {remedy}."
         ),
     ))
 }

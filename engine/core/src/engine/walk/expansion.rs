@@ -72,7 +72,10 @@ fn count(value: &Value, may_be_unknown: bool) -> Result<Expansion, Diagnostic> {
         (_, Some(Err(_))) => {
             refuse("The given \"count\" argument value is unsuitable: must be greater than or equal to zero.")
         }
-        (_, None) => refuse("The given \"count\" argument value is unsuitable: value must be a whole number."),
+        (_, None) => refuse(
+            "The given \"count\" argument value is unsuitable: value must be a whole number, \
+                             between -9223372036854775808 and 9223372036854775807.",
+        ),
     }
 }
 
@@ -82,12 +85,25 @@ fn for_each(value: &Value, may_be_unknown: bool) -> Result<Expansion, Diagnostic
     let is_set = matches!(value.ty(), Type::Set(_));
     let is_unknown = value.is_unknown() || (is_set && !value.is_wholly_known());
     if is_unknown && !may_be_unknown {
-        let (kind, holds) = if is_set { ("set", "values") } else { ("map", "keys") };
+        let (kind, holds, better) = match is_set {
+            true => (
+                "set",
+                "values",
+                "use a map value where the keys are defined statically in your configuration and where only the values \
+                 contain apply-time results",
+            ),
+            false => (
+                "map",
+                "keys",
+                "define the map keys statically in your configuration and place apply-time results only in the map values",
+            ),
+        };
         return refuse(&format!(
-            "The \"for_each\" {kind} includes {holds} derived from resource attributes that cannot be determined until \
-             apply, and so Terraform cannot determine the full set of keys that will identify the instances of this \
-             resource.\n\nDefine the keys statically and place apply-time results only in the values, or use the \
-             -target planning option to first apply only the resources that the for_each value depends on."
+            "The \"for_each\" {kind} includes {holds} derived from resource attributes that cannot be determined \
+             until apply, and so Terraform cannot determine the full set of keys that will identify the instances \
+             of this resource.\n\nWhen working with unknown values in for_each, it's better to \
+             {better}.\n\nAlternatively, you could use the -target planning option to first apply only the \
+             resources that the for_each value depends on, and then apply a second time to fully converge."
         ));
     }
     if value.marks().is_sensitive() {

@@ -63,6 +63,14 @@ impl Walk<'_> {
     }
 }
 
+pub(in crate::engine) fn no_configuration(address: &dyn std::fmt::Display) -> Diagnostic {
+    let detail = format!(
+        "Terraform attempted to process a resource at {address} that has no configuration. This is a bug in Terraform; \
+         please report it!"
+    );
+    Diagnostic::error("Resource has no configuration", detail)
+}
+
 fn check_generation(block: &Block, import: &Import, is_requested: bool, is_stored: bool) -> Result<(), Diagnostic> {
     let address = &block.address;
     let detail = if !address.module.is_empty() {
@@ -76,13 +84,14 @@ fn check_generation(block: &Block, import: &Import, is_requested: bool, is_store
     } else if is_requested {
         return Ok(());
     } else if is_stored {
-        let detail = format!("{address} is in the state and has an import block, but no resource block.");
-        return Err(Diagnostic::error("Resource has no configuration", detail).at(&import.to.span));
+        let note = format!("{address} is in the state and has an import block, but no resource block");
+        return Err(no_configuration(address).at(&import.to.span).with_note(note));
     } else {
         format!(
             "The configuration for the given import target {address} does not exist. If you wish to automatically \
-             generate config for this resource, use the -generate-config-out option within terraform plan. Otherwise, \
-             make sure the target resource exists within your configuration."
+             generate config for this resource, use the -generate-config-out option within terraform plan. \
+             Otherwise, make sure the target resource exists within your configuration. For example:\n\n  terraform \
+             plan -generate-config-out=generated.tf"
         )
     };
     Err(Diagnostic::error("Configuration for import target does not exist", detail).at(&import.to.span))
@@ -138,23 +147,23 @@ fn check_target(
         (ImportBy::Id(_), _) => ("id", Some(Type::String)),
         (ImportBy::Identity(_), identity) => ("identity", identity.as_ref().map(identity_constraint)),
     };
-    let refuse = |why: &str| {
-        let detail = format!("The import block \"{argument}\" argument {why}.");
-        Diagnostic::error(format!("Invalid import {argument} argument"), detail).at(expr.span())
-    };
-    let ty = ty.ok_or_else(|| refuse("cannot be used, because the resource type has no identity"))?;
+    let refuse =
+        |detail: String| Diagnostic::error(format!("Invalid import {argument} argument"), detail).at(expr.span());
+    let ty = ty.ok_or_else(|| refuse("The resource type has no identity to import it by.".into()))?;
     let target = typed(given, &ty).map_err(|error| error.at(expr.span()))?;
     if target.is_null() {
-        return Err(refuse("cannot be null"));
+        return Err(refuse(format!("The import {} cannot be null.", if argument == "id" { "ID" } else { argument })));
     }
     if target.as_str() == Some("") {
-        return Err(refuse("evaluates to an empty string, please provide a non-empty value"));
+        return Err(refuse(
+            "The import ID value evaluates to an empty string, please provide a non-empty value.".into(),
+        ));
     }
     if !may_be_unknown && !target.is_wholly_known() {
-        return Err(refuse(
-            "depends on resource attributes that cannot be determined until apply, so Terraform cannot plan to import \
-             this resource",
-        ));
+        return Err(refuse(format!(
+            "The import block \"{argument}\" argument depends on resource attributes that cannot be determined until \
+             apply, so Terraform cannot plan to import this resource."
+        )));
     }
     Ok(target)
 }

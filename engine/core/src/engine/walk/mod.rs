@@ -18,6 +18,7 @@ use std::pin::pin;
 pub(super) use conditions::Rule;
 pub(super) use expansion::typed;
 use futures_util::future;
+pub(super) use imports::no_configuration;
 use planproof_lang::{Expr, Scope, evaluate};
 use planproof_model::address::{AbsInstance, Mode, ModuleInstance};
 use planproof_model::provider::{ClientCapabilities, Deferred};

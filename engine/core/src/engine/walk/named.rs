@@ -1,6 +1,6 @@
 //! Variables, locals, outputs and module calls.
 
-use planproof_lang::config::{Call, Local, Output};
+use planproof_lang::config::{Call, Local, Output, Provenance};
 use planproof_model::address::Key;
 use planproof_model::{Diagnostic, Marks, Text, Value};
 
@@ -38,15 +38,12 @@ impl Walk<'_> {
         if let Some(why) = variable.deprecated.as_ref().filter(|_| given.as_ref().is_some_and(|it| !it.is_null())) {
             self.say(Diagnostic::warning("Deprecated variable got a value", &**why).at(span))?;
         }
-        let value = self.take(variable.prepare(given).map_err(|mut errors| {
-            // The argument's text may be the secret itself.
-            errors
-                .iter_mut()
-                .filter(|_| input.variable.marks().is_empty())
-                .for_each(|error| error.span = Some(span.clone()));
-            errors
-        }))?;
-        self.take(self.store.ledger.admit(&value).map_err(|error| error.at(span)))?;
+        let provenance = match argument {
+            Some(_) => Provenance::Written(span.clone()),
+            None => self.options.provenance.get(&variable.name).cloned().unwrap_or_default(),
+        };
+        let address = || self.qualified(frame, format_args!("var.{}", variable.name));
+        let value = self.take(variable.prepare_from(given, &provenance, &address))?;
         if !variable.ephemeral && value.deep_marks().is_ephemeral() {
             let detail = "This input variable is not declared as accepting a ephemeral values, so it cannot be set to a \
                           result derived from an ephemeral value.";
@@ -135,9 +132,10 @@ impl Walk<'_> {
         if frame == ROOT_FRAME && !output.sensitive && value.deep_marks().is_sensitive() {
             let detail = "To reduce the risk of accidentally exporting sensitive data that was intended to be only \
                           internal, Terraform requires that any root module output containing sensitive data be \
-                          explicitly marked as sensitive, to confirm your intent.";
-            let error = Diagnostic::error("Output refers to sensitive values", detail).at(&output.span);
-            return Err(self.fail(error.with_help("add `sensitive = true` to the output")));
+                          explicitly marked as sensitive, to confirm your intent.\n\nIf you do intend to export \
+                          this data, annotate the output value as sensitive by adding the following argument:\n    \
+                          sensitive = true";
+            return Err(self.fail(Diagnostic::error("Output refers to sensitive values", detail).at(&output.span)));
         }
         if frame == ROOT_FRAME && value.has_infinity() {
             let detail = "The value holds an infinite number, which a state file cannot.";

@@ -37,6 +37,7 @@ impl Walk<'_> {
     async fn validate_body(&self, subject: &Subject<'_>, block: &Block) -> Outcome {
         let config = subject.config().await?;
         match block.mode() {
+            _ if !block.sound.expansion => Ok(()),
             Mode::List => Box::pin(subject.validate_list(&config)).await.map(drop),
             _ => self.check_ignore_changes(block).and(subject.validate(&config).await),
         }
@@ -49,8 +50,11 @@ impl Walk<'_> {
             let attribute = block.schema.block.members_along(path).last().and_then(|member| member.as_attribute());
             if attribute.is_some_and(|attribute| attribute.computed && !attribute.optional) {
                 let detail = format!(
-                    "The attribute {} is decided by the provider alone and therefore there can be no configured value \
-                     to compare with. Including this attribute in ignore_changes has no effect.",
+                    "Adding an attribute name to ignore_changes tells Terraform to ignore future changes to the \
+                     argument in configuration after the object has been created, retaining the value originally \
+                     configured.\n\nThe attribute {} is decided by the provider alone and therefore there can be no \
+                     configured value to compare with. Including this attribute in ignore_changes has no effect. \
+                     Remove the attribute from ignore_changes to quiet this warning.",
                     path.to_string().trim_start_matches('.')
                 );
                 self.say(Diagnostic::warning("Redundant ignore_changes element", detail).at(span))?;

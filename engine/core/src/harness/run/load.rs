@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planproof_lang::config::{self, Inputs, LoadOptions};
+use planproof_lang::config::{self, Inputs, LoadOptions, RootValues};
 use planproof_lang::files::{Disk, Files, Memory, Overlay};
 use planproof_model::Marks;
 
@@ -66,7 +66,8 @@ impl Run {
                 error.help.push("give it with `Step::var`".into());
             }
         }
-        let options = PlanOptions { variables: self.accept(variables)?, ..step.options.clone() };
+        let RootValues { values, provenance } = self.accept(variables)?;
+        let options = PlanOptions { variables: values, provenance, ..step.options.clone() };
         self.note_secret_variables(&program, &options);
 
         let loaded = Arc::new(Loaded { step, program, options, is_query });

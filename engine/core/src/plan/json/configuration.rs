@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_lang::config::{Call, Config, Module, Repetition, Resource};
+use planproof_lang::config::{Call, Config, Dependency, Module, Repetition, Resource};
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, evaluate_constant};
 use planproof_model::address::{Mode, ProviderConfig};
@@ -122,8 +122,8 @@ fn repetition(repetition: &Repetition) -> Option<(&'static str, Option<Value>)> 
     Some((name, repetition.expr().map(expression).filter(|it| it.children().next().is_some())))
 }
 
-fn depends_on(references: &[Reference]) -> Option<Value> {
-    array(references.iter().map(|reference| reference.to_string().into()))
+fn depends_on(dependencies: &[Dependency]) -> Option<Value> {
+    array(dependencies.iter().flatten().map(|reference| reference.to_string().into()))
 }
 
 /// As in Terraform, `dynamic` blocks are left out. Unlike in Terraform, so is a constant that is write-only.

@@ -34,7 +34,7 @@ pub fn call(block: Block, diagnostics: &mut Diagnostics) -> Option<Call> {
     refuse_reserved(&mut fields, "lifecycle", &[], "module");
     refuse_reserved(&mut fields, "locals", &[], "module");
     refuse_reserved(&mut fields, "provider", &["type"], "module");
-    let mut rest = fields.rest();
+    let mut rest = fields.rest("module");
     let nothing = Expected { attributes: &[], blocks: &[] };
     diagnostics.extend(rest.blocks.drain(..).map(|block| nothing.refuse_block(&block.type_name, &block.type_span)));
     let arguments = Fields::new(rest, diagnostics).just_attributes().into_iter().map(|it| (it.name, it.expr)).collect();

@@ -3,7 +3,7 @@
 use planproof_model::address::Mode;
 use planproof_model::{Diagnostics, SourceFile, Span};
 
-use crate::config::{Condition, Repetition};
+use crate::config::{Condition, Dependency, Repetition};
 use crate::structure::{Fields, Report, quoted, traversal};
 use crate::syntax::{Block, is_identifier, parse_expression};
 use crate::{Expr, Reference, Target};
@@ -12,7 +12,8 @@ pub fn check_name(name: &str, span: &Span, summary: &str, diagnostics: &mut Diag
     if !is_identifier(name) {
         let detail = "A name must start with a letter or underscore and may contain only letters, digits, \
                       underscores, and dashes.";
-        diagnostics.error(span, summary, detail);
+        let lead = if summary.ends_with("alias") { "An alias must be a valid name. " } else { "" };
+        diagnostics.error(span, summary, format!("{lead}{detail}"));
     }
 }
 
@@ -35,18 +36,21 @@ pub fn repetition(fields: &mut Fields<'_>) -> Repetition {
     }
 }
 
-pub fn depends_on(fields: &mut Fields<'_>) -> Vec<Reference> {
+pub fn depends_on(fields: &mut Fields<'_>) -> Vec<Dependency> {
     fields.list("depends_on", |item, diagnostics| {
         let expr = unquoted(item, diagnostics)?;
         let written = diagnostics.keep(traversal(&expr))?;
-        let mut reference = diagnostics.keep(Reference::parse(written))?;
+        let mut reference = match Reference::parse(written) {
+            Ok(reference) => reference,
+            Err(mistake) => return Some(Err(mistake.at(item.span()))),
+        };
         if matches!(&reference.target, Target::Resource(resource) if resource.mode == Mode::Action) {
             let detail = "The depends_on attribute cannot reference action blocks directly. You must reference a \
                           resource or data source instead.";
             diagnostics.error(item.span(), "Invalid depends_on Action Reference", detail);
         }
         reference.span = item.span().clone();
-        Some(reference)
+        Some(Ok(reference))
     })
 }
 
@@ -55,8 +59,9 @@ pub fn unquoted(expr: &Expr, diagnostics: &mut Diagnostics) -> Option<Expr> {
     let Some(text) = quoted(expr) else {
         return Some(expr.clone());
     };
-    let detail = "In this context, references are expected literally rather than in quotes. Remove the quotes \
-                  surrounding this reference to silence this warning.";
+    let detail = "In this context, references are expected literally rather than in quotes. Terraform 0.11 and \
+                  earlier required quotes, but quoted references are now deprecated and will be removed in a future \
+                  version of Terraform. Remove the quotes surrounding this reference to silence this warning.";
     diagnostics.warning(expr.span(), "Quoted references are deprecated", detail);
     let parsed = parse_expression(&SourceFile::new(expr.span().file().name(), text));
     diagnostics

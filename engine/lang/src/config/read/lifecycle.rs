@@ -57,8 +57,8 @@ fn refuse_managed_only(fields: &mut Fields<'_>, kind: &str) {
 
 fn ignored_path(item: &Expr, diagnostics: &mut Diagnostics) -> Option<(Path, Span)> {
     if item.as_string() == Some("*") {
-        let detail = "The [\"*\"] form of ignore_changes is no longer valid. Use \"ignore_changes = all\" to ignore \
-                      changes to all attributes.";
+        let detail = "The [\"*\"] form of ignore_changes wildcard is was deprecated and is now invalid. Use \
+                      \"ignore_changes = all\" to ignore changes to all attributes.";
         diagnostics.error(item.span(), "Invalid ignore_changes wildcard", detail);
         return None;
     }
@@ -107,8 +107,7 @@ fn replacement_trigger(item: &Expr, diagnostics: &mut Diagnostics) -> Option<Add
         diagnostics.error(item.span(), "Invalid replace_triggered_by expression", detail);
     }
     let refuse = |_| {
-        let detail =
-            "Each entry of replace_triggered_by must be the address of a resource, an instance or an attribute.";
+        let detail = "Unexpected expression found in replace_triggered_by.";
         Diagnostic::error("Invalid replace_triggered_by expression", detail).at(item.span())
     };
     if diagnostics.len() > before { None } else { diagnostics.keep(AddressExpr::read(expr).map_err(refuse)) }

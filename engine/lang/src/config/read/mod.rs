@@ -2,6 +2,7 @@
 
 pub(super) mod calls;
 pub(super) mod common;
+mod duplicates;
 mod lifecycle;
 pub(super) mod providers;
 mod refactoring;
@@ -9,16 +10,15 @@ mod resources;
 mod settings;
 pub(super) mod values;
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
+use planproof_model::Diagnostics;
 use planproof_model::address::Mode;
-use planproof_model::{Diagnostics, Span};
 
 use super::version::Constraints;
 use super::{Module, Resource};
 use crate::structure::Report;
 use crate::syntax::Block;
+pub(super) use duplicates::declare;
+use duplicates::declare_as;
 use settings::Settings;
 
 /// What one folder declares. It is read once, however often it is called.
@@ -55,15 +55,8 @@ impl Reader<'_> {
         match block.type_name.as_str() {
             "terraform" => self.settings.read(block, overriding, diagnostics),
             "provider" => {
-                if let Some((name, provider)) = providers::provider(block, diagnostics) {
-                    declare(
-                        &mut module.providers,
-                        name,
-                        provider,
-                        |it| &it.span,
-                        "provider configuration",
-                        diagnostics,
-                    );
+                if let Some(provider) = providers::provider(block, diagnostics) {
+                    declare_as(&mut module.providers, provider, |it| &it.span, duplicates::of_provider, diagnostics);
                 }
             }
             "variable" => {
@@ -99,8 +92,7 @@ impl Reader<'_> {
             "import" => module.imports.extend(refactoring::import(block, diagnostics)),
             "check" => {
                 let (check, data) = resources::check(block, diagnostics);
-                let what = format_args!("check {name:?} configuration");
-                declare(&mut module.checks, name.clone(), check, |it| &it.span, what, diagnostics);
+                declare_as(&mut module.checks, (name, check), |it| &it.span, duplicates::of_check, diagnostics);
                 data.into_iter().for_each(|data| self.add(data));
             }
             "required_providers" => {
@@ -123,33 +115,11 @@ impl Reader<'_> {
 
     fn add(&mut self, resource: Resource) {
         let address = resource.address.clone();
-        let is_in_same_file = |first: &Resource| first.span.file().name() == resource.span.file().name();
-        let what = match address.mode {
-            Mode::List if self.module.resources.get(&address).is_some_and(is_in_same_file) => {
-                format_args!("\"list\" block names")
-            }
-            mode => format_args!("{} {:?} configuration", resources::keyword(mode), address.type_name),
-        };
-        declare(&mut self.module.resources, address.clone(), resource, |it| &it.span, what, self.diagnostics);
-    }
-}
-
-/// Adds a declaration, or refuses it as a "Duplicate `what`".
-pub(super) fn declare<K: Ord + std::fmt::Display, T>(
-    declared: &mut BTreeMap<K, T>,
-    name: K,
-    item: T,
-    span: fn(&T) -> &Span,
-    what: impl std::fmt::Display,
-    diagnostics: &mut Diagnostics,
-) {
-    match declared.entry(name) {
-        Entry::Vacant(entry) => drop(entry.insert(item)),
-        Entry::Occupied(_) if diagnostics.is_full() => {}
-        Entry::Occupied(first) => {
-            let detail =
-                format!("\"{}\" was already declared at {}. Names must be unique.", first.key(), span(first.get()));
-            diagnostics.error(span(&item), format!("Duplicate {what}"), detail);
-        }
+        let is_local = self.module.resources.get(&address).is_some_and(|first| match address.mode {
+            Mode::List => first.span.file().name() == resource.span.file().name(),
+            _ => first.check.is_some() || resource.check.is_some(),
+        });
+        let words = |address: &_, first| duplicates::of_resource(address, first, is_local);
+        declare_as(&mut self.module.resources, (address, resource), |it| &it.span, words, self.diagnostics);
     }
 }

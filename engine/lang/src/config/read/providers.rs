@@ -19,7 +19,10 @@ pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(Provider
     let (name, mut fields) = named(block, diagnostics)?;
     if let Some(version) = fields.read("version", Constraints::read) {
         let summary = "Version constraints inside provider configuration blocks are deprecated";
-        let detail = "To silence this warning, move the provider version constraint into the required_providers block.";
+        let detail = "Terraform 0.13 and earlier allowed provider version constraints inside the provider \
+                      configuration block, but that is now deprecated and will be removed in a future version of \
+                      Terraform. To silence this warning, move the provider version constraint into the \
+                      required_providers block.";
         fields.diagnostics.warning(&version.span, summary, detail);
     }
     for reserved in ["count", "depends_on", "for_each", "source"] {
@@ -32,7 +35,7 @@ pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(Provider
     }
     refuse_reserved(&mut fields, "lifecycle", &[], "provider");
     refuse_reserved(&mut fields, "locals", &[], "provider");
-    Some((name, ProviderBlock { body: Arc::new(fields.rest()), span }))
+    Some((name, ProviderBlock { body: Arc::new(fields.rest("provider")), span }))
 }
 
 /// The name that a block's label and `alias` give it, and the rest of its body.
@@ -84,17 +87,19 @@ pub fn unresolved() -> ProviderConfig {
 }
 
 pub fn provider_argument(fields: &mut Fields<'_>) -> Option<ProviderName> {
-    provider_name(&fields.expr("provider")?, fields.diagnostics)
+    provider_name(&fields.expr("provider")?, "provider", fields.diagnostics)
 }
 
-pub fn provider_name(expr: &Expr, diagnostics: &mut Diagnostics) -> Option<ProviderName> {
+pub fn provider_name(expr: &Expr, argument: &str, diagnostics: &mut Diagnostics) -> Option<ProviderName> {
     let bare = unquoted(expr, diagnostics)?;
     let (local, alias): (&Text, _) = match bare.as_traversal().map(|name| (&name.root, &name.steps[..])) {
         Some((local, [])) => (local, None),
         Some((local, [Step::Attr(alias)])) => (local, Some(alias.clone())),
         _ => {
-            let detail =
-                "A provider type name is required, optionally followed by a period and then a configuration alias.";
+            let detail = format!(
+                "The {argument} argument requires a provider type name, optionally followed by a period and then a \
+                 configuration alias."
+            );
             diagnostics.error(expr.span(), "Invalid provider configuration reference", detail);
             return None;
         }
@@ -112,8 +117,9 @@ pub fn passed_providers(fields: &mut Fields<'_>) -> Vec<PassedProvider> {
     };
     let mut passed = BTreeMap::new();
     for (key, value) in entries {
-        if let (Some(inner), Some(outer)) = (provider_name(key, diagnostics), provider_name(value, diagnostics)) {
-            let entry = PassedProvider { inner: inner.clone(), outer, span: key.span().clone() };
+        if let [Some(inner), Some(outer)] = [key, value].map(|name| provider_name(name, "providers", diagnostics)) {
+            let span = Span::new(key.span().file(), key.span().range().start..value.span().range().end);
+            let entry = PassedProvider { inner: inner.clone(), outer, span };
             declare(&mut passed, inner, entry, |it| &it.span, "provider address", diagnostics);
         }
     }

@@ -86,7 +86,8 @@ pub fn import(block: Block, diagnostics: &mut Diagnostics) -> Option<Import> {
 fn import_address(expr: &Expr, is_repeated: bool) -> Result<AddressExpr, Diagnostics> {
     let address = AddressExpr::read_instance(expr)?;
     if !is_repeated && let Err(error) = traversal(expr) {
-        let detail = "Only an import block with for_each can compute the keys in its address.";
+        let detail = "A resource instance address is required here. The module path must be followed by a resource \
+                      instance specification.";
         return Err(vec![error, Diagnostic::error("Invalid address", detail).at(expr.span())].into());
     }
     if address.target.resource.mode != Mode::Managed {
@@ -109,7 +110,7 @@ pub fn refuse_repeated_imports(imports: &[Import], diagnostics: &mut Diagnostics
         if let Some(first) = import.to.constant().and_then(|instance| seen.insert(instance, &import.span))
             && !diagnostics.is_full()
         {
-            let target = import.to.target.to_string();
+            let (target, first) = (import.to.target.to_string(), first.extent());
             let detail = format!(
                 "An import block for the resource {target:?} was already declared at {first}. A resource can have \
                  only one import block."

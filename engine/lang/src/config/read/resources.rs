@@ -54,18 +54,22 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
         (include_resource, limit) = (fields.expr("include_resource"), fields.expr("limit"));
     }
     let (depends_on, lifecycle, body) = if matches!(mode, Mode::List | Mode::Action) {
-        let config = fields.single("config", "Duplicate config block");
+        let config = fields.single_as("config", "Duplicate config block", |_| {
+            let owner = if mode == Mode::List { "A list block" } else { "An action" };
+            format!("{owner} must contain only one nested \"config\" block.")
+        });
         fields.finish();
         let body = config.map_or_else(|| Body::empty(span.clone()), |config| Body { span: config.span, ..config.body });
         (Vec::new(), Lifecycle::default(), body)
     } else {
-        let block = fields.single("lifecycle", "Duplicate lifecycle block");
+        let detail = |first| format!("This resource already has a lifecycle block at {first}.");
+        let block = fields.single_as("lifecycle", "Duplicate lifecycle block", detail);
         let lifecycle = block.map(|block| lifecycle(block, &address, fields.diagnostics)).unwrap_or_default();
         refuse_reserved(&mut fields, "locals", &[], keyword(mode));
         if mode == Mode::Managed {
             refuse_provisioners(&mut fields);
         }
-        (depends_on(&mut fields), lifecycle, fields.rest())
+        (depends_on(&mut fields), lifecycle, fields.rest(keyword(mode)))
     };
     let (body, provider) = (Arc::new(body), unresolved());
     Resource {
@@ -106,7 +110,7 @@ pub fn check(block: Block, diagnostics: &mut Diagnostics) -> (Check, Option<Reso
     let mut blocks = fields.blocks("data", &["type", "name"]).into_iter();
     let data = blocks.next().map(|block| resource(Mode::Data, block, Some(label.text), fields.diagnostics));
     if let Some((first, again)) = data.as_ref().zip(blocks.next()) {
-        let detail = format!("This check block already has a data resource defined at {}.", first.span);
+        let detail = format!("This check block already has a data resource defined at {}.", first.span.extent());
         fields.diagnostics.error(&again.span, "Multiple data resource blocks", detail);
     }
     let asserts = conditions(&mut fields, "assert");

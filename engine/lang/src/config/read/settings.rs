@@ -36,7 +36,8 @@ impl Settings {
         }
         fields.read("language", check_edition);
         if let Some(attribute) = fields.attribute("experiments") {
-            let detail = "Experimental features are available only in alpha releases of Terraform.";
+            let detail = "Experimental features are intended only for gathering early feedback on new language \
+                          designs, and so are available only in alpha releases of Terraform.";
             fields.diagnostics.error(&attribute.name_span, "Module uses experimental features", detail);
         }
         for block in fields.blocks("required_providers", &[]) {
@@ -59,7 +60,8 @@ impl Settings {
         if !overriding && let Some(first) = self.required_providers_at.replace(block.span.clone()) {
             let detail = format!(
                 "A module may have only one required providers configuration. The required providers were previously \
-                 configured at {first}."
+                 configured at {}.",
+                first.extent()
             );
             diagnostics.error(&block.span, "Duplicate required providers configuration", detail);
         }
@@ -98,12 +100,23 @@ impl Settings {
 }
 
 fn check_edition(expr: &Expr) -> Result<(), Diagnostic> {
-    let summary = match expr.as_keyword() {
+    let (summary, detail) = match expr.as_keyword() {
         Some("TF2021") => return Ok(()),
-        Some(_) => "Unsupported language edition",
-        None => "Invalid language edition",
+        Some(_) => (
+            "Unsupported language edition",
+            format!(
+                "Terraform v{TERRAFORM_VERSION} only supports language edition TF2021. This module requires a newer \
+                 version of Terraform CLI."
+            ),
+        ),
+        None => (
+            "Invalid language edition",
+            format!(
+                "The language argument expects a bare language edition keyword. Terraform {TERRAFORM_VERSION} supports \
+                 only language edition TF2021, which is the default."
+            ),
+        ),
     };
-    let detail = format!("Terraform {TERRAFORM_VERSION} supports only the bare keyword TF2021, which is the default.");
     Err(Diagnostic::error(summary, detail).at(expr.span()))
 }
 
@@ -115,8 +128,10 @@ fn second_storage(first: &Block, second: &Block) -> Diagnostic {
             format!("Conflicting '{one}' and '{other}' configuration blocks are present")
         }
     };
-    let detail =
-        format!("A module may say only once where its state is stored, and already does so at {}.", first.span);
+    let detail = format!(
+        "A module may say only once where its state is stored, and already does so at {}.",
+        first.span.extent()
+    );
     Diagnostic::error(summary, detail).at(&second.span)
 }
 
@@ -168,18 +183,21 @@ fn source(text: &str, span: &Span) -> Result<ProviderSource, Diagnostic> {
         refuse("Invalid provider source string", detail.into())
     })?;
     let prefixed = source.name.starts_with("terraform-").then_some("it must not have the prefix \"terraform-\"");
-    let faults = [("type", name_fault(&source.name).or(prefixed)), ("namespace", name_fault(&source.namespace))];
-    match faults.into_iter().find_map(|(part, fault)| Some((part, fault?))) {
+    let faults = [
+        ("type", source.name.clone(), name_fault(&source.name).or(prefixed)),
+        ("namespace", source.namespace.clone(), name_fault(&source.namespace)),
+    ];
+    match faults.into_iter().find_map(|(part, name, fault)| Some((part, name, fault?))) {
         None => Ok(source),
-        Some((part, fault)) => Err(refuse(
+        Some((part, name, fault)) => Err(refuse(
             &format!("Invalid provider {part}"),
-            format!("Invalid provider {part} in source {text:?}: {fault}."),
+            format!("Invalid provider {part} {name:?} in source {text:?}: {fault}\""),
         )),
     }
 }
 
 fn configuration_alias(local: &str, item: &Expr, diagnostics: &mut Diagnostics) -> Option<Text> {
-    let name = provider_name(item, diagnostics)?;
+    let name = provider_name(item, "configuration_aliases", diagnostics)?;
     if name.local != local {
         let detail = format!(
             "Configuration aliases must be prefixed with the provider name. Expected {local:?}, but found {:?}.",
@@ -194,7 +212,7 @@ fn state_store(block: Block, module: &Module, diagnostics: &mut Diagnostics) -> 
     let (type_name, span) = (block.labels[0].text.clone(), block.span.clone());
     let mut fields = Fields::of(block, diagnostics);
     let mut blocks = fields.blocks("provider", &["type"]);
-    let body = Arc::new(fields.rest());
+    let body = Arc::new(fields.rest("state_store"));
     let (summary, detail) = match blocks.len() {
         0 => ("Missing provider block", "A 'provider' block is required in 'state_store' blocks"),
         1 => match provider(blocks.pop()?, diagnostics)? {

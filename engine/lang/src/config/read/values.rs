@@ -17,11 +17,21 @@ pub fn variable(block: Block, diagnostics: &mut Diagnostics) -> Variable {
         let detail = format!("The variable name {name:?} is reserved due to its special meaning inside module blocks.");
         diagnostics.error(&label.span, "Invalid variable name", detail);
     }
+    // An override's arguments are in another file than the header.
+    let is_overridden =
+        |name| block.body.attributes.iter().any(|it| it.name == name && it.span.file().name() != span.file().name());
+    let unfit = match (is_overridden("type"), is_overridden("default")) {
+        (true, false) => "Overriding this variable's type constraint has made its default value invalid",
+        (false, true) => {
+            "The overridden default value for this variable is not compatible with the variable's type constraint"
+        }
+        _ => "This default value is not compatible with the variable's type constraint",
+    };
     let mut fields = Fields::of(block, diagnostics);
     let ty = fields.read("type", variable_type);
     let nullable = fields.flag("nullable").unwrap_or(true);
     let variable = Variable {
-        default: fields.read("default", |expr| default(expr, ty.as_ref(), nullable)),
+        default: fields.read("default", |expr| default(expr, ty.as_ref(), nullable, unfit)),
         description: fields.text("description"),
         sensitive: fields.flag("sensitive").unwrap_or_default(),
         ephemeral: fields.flag("ephemeral").unwrap_or_default(),
@@ -59,10 +69,25 @@ fn check_variable(variable: &Variable, diagnostics: &mut Diagnostics) {
 
 fn variable_type(expr: &Expr) -> Result<TypeConstraint, Diagnostics> {
     if let Some(text) = quoted(expr) {
-        let is_legacy = matches!(text, "string" | "list" | "map");
-        let summary = if is_legacy { "Invalid quoted type constraints" } else { "Invalid legacy variable type hint" };
-        let detail =
-            "To provide a full type expression, remove the surrounding quotes and give the type expression directly.";
+        let (summary, detail) = match text {
+            "string" | "list" | "map" => {
+                let instead = format!(
+                    " and write {text}(string) instead to explicitly indicate that the {text} elements are strings"
+                );
+                let detail = format!(
+                    "Terraform 0.11 and earlier required type constraints to be given in quotes, but that form is now \
+                     deprecated and will be removed in a future version of Terraform. Remove the quotes around \
+                     {text:?}{}.",
+                    if text == "string" { "" } else { &instead }
+                );
+                ("Invalid quoted type constraints", detail)
+            }
+            _ => {
+                let detail = "To provide a full type expression, remove the surrounding quotes and give the type \
+                              expression directly.";
+                ("Invalid legacy variable type hint", detail.into())
+            }
+        };
         return Err(Diagnostic::error(summary, detail).at(expr.span()).into());
     }
     match expr.as_keyword() {
@@ -72,12 +97,12 @@ fn variable_type(expr: &Expr) -> Result<TypeConstraint, Diagnostics> {
     }
 }
 
-fn default(expr: &Expr, ty: Option<&TypeConstraint>, nullable: bool) -> Result<Value, Diagnostics> {
+fn default(expr: &Expr, ty: Option<&TypeConstraint>, nullable: bool, unfit: &str) -> Result<Value, Diagnostics> {
     let written = evaluate_constant(expr)?;
     let detail = match ty.map_or_else(|| Ok(written.clone()), |ty| ty.convert(&written)) {
         Ok(value) if nullable || !value.is_null() => return Ok(value),
         Ok(_) => "A null default value is not valid when nullable=false.".to_owned(),
-        Err(why) => format!("This default value is not compatible with the variable's type constraint: {why}."),
+        Err(why) => format!("{unfit}: {why}."),
     };
     Err(Diagnostic::error("Invalid default value for variable", detail).at(expr.span()).into())
 }

@@ -76,7 +76,8 @@ fn run<Tree, T>(
             return Err(SyntaxError::new("File too large", detail, 0..0));
         }
         let masked = mask(text, goal)?;
-        let tree = parse(&masked.text).map_err(|error| super::complaint::reword(&error, text, &masked.text))?;
+        let reword = |error| super::complaint::reword(&error, text, &masked.text, &|range| origin.span(range));
+        let tree = parse(&masked.text).map_err(reword)?;
         lower(&mut Lowering { text, origin, masked: &masked, depth: 0 }, &tree)
     };
     outcome().map_err(|error| Diagnostic::error(error.summary, error.detail).at(&origin.span(error.range)))
