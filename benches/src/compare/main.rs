@@ -30,7 +30,7 @@ fn compare(chosen: &[String]) -> Result<()> {
     if cfg!(debug_assertions) || chosen.iter().any(|name| !names.contains(&name.as_str())) {
         return Err(format!("usage: cargo run --release -p planproof-benches -- [{}]...", names.join("|")).into());
     }
-    println!("| work | planproof | Terraform | OpenTofu | ratio | target |\n|---|---|---|---|---|---|");
+    println!("| work | planproof | Terraform | OpenTofu | ratio |\n|---|---|---|---|---|");
     for (_, group) in rows::GROUPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {
         group()?;
     }

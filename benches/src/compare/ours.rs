@@ -43,16 +43,16 @@ pub fn perform(work: &[String]) -> Result<()> {
             let (shape, size) = (Shape::named(name).ok_or("no such shape")?, size.parse()?);
             time(count.parse()?, 1, || shape.run(size));
         }
-        ["time", "starting"] => {
+        ["time", "fresh"] => {
             let binary = peers::plugin("time")?;
-            time(9, 3, || time_lifecycle(Plugin::at(&binary)));
+            time(9, 3, || time_lifecycle(Plugin::at(&binary), true));
         }
-        ["time", "running"] => {
+        ["time", "kept"] => {
             let plugin = Plugin::at(peers::plugin("time")?);
-            time_lifecycle(plugin.clone());
-            time(9, 20, || time_lifecycle(plugin.clone()));
+            time_lifecycle(plugin.clone(), false);
+            time(9, 20, || time_lifecycle(plugin.clone(), false));
         }
-        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "running")?,
+        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "kept")?,
         ["calls", "harness"] => seconds_a_call(|| {
             (0..1500).for_each(|_| lifecycle());
             Ok(())
@@ -97,8 +97,8 @@ fn seconds_a_call(work: impl Fn() -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-fn time_lifecycle(plugin: Plugin) {
-    let mut tf = Harness::new().provider("time", plugin);
+fn time_lifecycle(plugin: Plugin, fresh: bool) {
+    let mut tf = Harness::new().provider("time", plugin).fresh_providers(fresh);
     tf.apply(time_offset(1));
     tf.apply(time_offset(2));
     tf.verify_import(Import::of("time_offset.a").id(TIME_ID));
@@ -111,7 +111,7 @@ fn aws_plan(folder: &Path, keep_running: bool) -> Result<()> {
     let state = planproof::State::load(folder.join("terraform.tfstate"))?;
     let plan = |plugin: Plugin| {
         let tf = Harness::new().provider("aws", plugin).starting_state(state.clone());
-        tf.destroy_on_drop(false).plan(Step::folder(folder)).expect_empty();
+        tf.fresh_providers(!keep_running).plan(Step::folder(folder)).expect_empty();
     };
     if keep_running {
         let plugin = Plugin::at(&binary);

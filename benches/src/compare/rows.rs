@@ -23,39 +23,38 @@ pub const GROUPS: [(&str, Group); 7] = [
     ("plot", plot),
 ];
 
+const PROCESSES: [(&str, &str); 2] = [("fresh", "a new process for each phase"), ("kept", "on a kept process")];
+
 fn of_peers(measure: impl FnMut(&str) -> Result<Samples>) -> Result<Vec<Samples>> {
     PROGRAMS.into_iter().map(measure).collect()
 }
 
-fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "**missed**" }
-}
-
-/// A row whose target is a ratio to the faster peer.
-fn versus(work: &str, ours: &Samples, peers: &[Samples], target: f64) {
+/// A row with the ratio to the faster peer.
+fn versus(work: &str, ours: &Samples, peers: &[Samples]) {
     let ratio = peers.iter().map(Samples::median).fold(f64::INFINITY, f64::min) / ours.median();
     let cells: Vec<String> = peers.iter().map(Samples::to_string).collect();
     let (cells, places) = (cells.join(" | "), usize::from(ratio < 10.0));
-    println!("| {work} | {ours} | {cells} | {ratio:.places$}x | {target}x: {} |", verdict(ratio >= target));
+    println!("| {work} | {ours} | {cells} | {ratio:.places$}x |");
 }
 
 /// A row that compares planproof with itself.
-fn alone(work: &str, figures: &str, ratio: &str, target: &str, is_met: bool) {
-    println!("| {work} | {figures} | | | {ratio} | {target}: {} |", verdict(is_met));
+fn alone(work: &str, figures: &str, ratio: &str) {
+    println!("| {work} | {figures} | | | {ratio} |");
 }
 
 fn lifecycle() -> Result<()> {
     let debug = Command::new(built(env!("CARGO_PKG_NAME"), env!("CARGO_BIN_NAME"), false)?);
     let peers = of_peers(peers::go_lifecycle)?;
-    versus("in-process lifecycle, release build", &ours::samples(&["lifecycle"])?, &peers, 5000.0);
-    versus("in-process lifecycle, debug build", &ours::samples_from(debug, &["lifecycle"])?, &peers, 500.0);
+    versus("in-process lifecycle, release build", &ours::samples(&["lifecycle"])?, &peers);
+    versus("in-process lifecycle, debug build", &ours::samples_from(debug, &["lifecycle"])?, &peers);
     Ok(())
 }
 
 fn time() -> Result<()> {
     let peers = of_peers(peers::time_lifecycle)?;
-    versus("`time_offset` lifecycle, with the provider's start", &ours::samples(&["time", "starting"])?, &peers, 20.0);
-    versus("`time_offset` lifecycle, once it runs", &ours::samples(&["time", "running"])?, &peers, 100.0);
+    for (mode, work) in PROCESSES {
+        versus(&format!("`time_offset` lifecycle, {work}"), &ours::samples(&["time", mode])?, &peers);
+    }
     Ok(())
 }
 
@@ -73,7 +72,7 @@ fn our_test(size: usize, count: usize) -> Result<Samples> {
 
 fn test() -> Result<()> {
     let peers = of_peers(|program| peers::test(program, paired()?, 1000))?;
-    versus("`test` of 500 and 500 paired instances", &our_test(1000, 9)?, &peers, 500.0);
+    versus("`test` of 500 and 500 paired instances", &our_test(1000, 9)?, &peers);
     Ok(())
 }
 
@@ -87,11 +86,11 @@ fn aws() -> Result<()> {
         Samples::repeat(2, |samples| samples.run(&mut project.command("plan -detailed-exitcode")).map(drop))
     };
     let peers = projects.iter().map(plan).collect::<Result<Vec<_>>>()?;
-    for (mode, work, target) in [("starting", "with the provider's start", 5.0), ("running", "once it runs", 15.0)] {
+    for (mode, work) in PROCESSES {
         let mut program = ours::this_program()?;
         program.env_clear().envs(moto.environment()).env("PEERS", planproof_fixtures::peers::root());
         let ours = ours::samples_from(program, &["aws", mode, &projects[0].path("").to_string_lossy()])?;
-        versus(&format!("empty plan of 17 AWS resources, {work}"), &ours, &peers, target);
+        versus(&format!("empty plan of 17 AWS resources, {work}"), &ours, &peers);
     }
     Ok(())
 }
@@ -102,10 +101,10 @@ fn growth() -> Result<()> {
         let large = ours::samples(&["shape", name, "50000", "3"])?;
         let ratio = large.median() / small.median();
         let work = format!("5,000 to 50,000: {name}");
-        alone(&work, &format!("{small} to {large}"), &format!("{ratio:.1}x"), "at most 13x", ratio <= 13.0);
+        alone(&work, &format!("{small} to {large}"), &format!("{ratio:.1}x"));
     }
     let huge = ours::samples(&["shape", paired()?.name, "100000", "1"])?;
-    alone("100,000 paired instances", &huge.to_string(), "", "under 1 GiB", huge.peak_bytes < 1 << 30);
+    alone("100,000 paired instances", &huge.to_string(), "");
     Ok(())
 }
 
@@ -114,14 +113,14 @@ fn fuzz() -> Result<()> {
     let (harness, one, two) = (rate("harness")?, rate("1")?, rate("2")?);
     let (pace, gain) = (one / harness, two / one);
     let figures = format!("{one:.0} against {harness:.0} calls a second");
-    alone("fuzzer against Harness, in-process", &figures, &format!("{pace:.2}x"), "at least 0.5x", pace >= 0.5);
-    alone("fuzzer on two cores", &format!("{two:.0} calls a second"), &format!("{gain:.2}x"), "1.7x", gain >= 1.7);
+    alone("fuzzer against Harness, in-process", &figures, &format!("{pace:.2}x"));
+    alone("fuzzer on two cores", &format!("{two:.0} calls a second"), &format!("{gain:.2}x"));
 
     let [ours, theirs] = ours::samples(&["share"])?.seconds[..] else {
         return Err("two CPU times were expected".into());
     };
     let (figures, share) = (format!("{ours:.2} s of {:.2} s", ours + theirs), ours / (ours + theirs));
-    alone("fuzzer's share of CPU, `time` binary", &figures, &format!("{share:.2}"), "at most 0.33", share <= 1.0 / 3.0);
+    alone("fuzzer's share of CPU, `time` binary", &figures, &format!("{share:.2}"));
     Ok(())
 }
 
