@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use planproof_model::address::{ModulePath, ProviderConfig};
+use planproof_model::address::{Mode, ModulePath, ProviderConfig};
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::file::read_file;
@@ -14,7 +14,7 @@ use crate::config::folder::{file_names, has_extension, is_configuration};
 use crate::config::inputs::Given;
 use crate::config::load::{Loader, finish};
 use crate::config::variable::parse_value;
-use crate::config::{Config, Inputs, LoadOptions, Module, ProviderBlock, ProviderName, Variable};
+use crate::config::{Config, Inputs, LoadOptions, Module, ProviderBlock, ProviderName, Resource, Variable};
 use crate::evaluate_constant;
 use crate::files::{Files, Kind, clean};
 use crate::structure::Report;
@@ -142,7 +142,7 @@ fn supplied(
         let all = file.providers.iter().map(|(name, provider)| {
             let renamed = module.required_providers.iter().find(|(_, required)| required.source == provider.source);
             let local = renamed.map_or(&provider.source.name, |(local, _)| local).clone();
-            (module.provider_source(&local) == provider.source)
+            (module.provider_source(&local) == provider.source && (name.alias.is_some() || is_named(&local, module)))
                 .then(|| (ProviderName { local, ..name.clone() }, name.clone()))
         });
         return Ok(all.flatten().collect());
@@ -163,4 +163,18 @@ fn supplied(
         Err(error.at(&passed.span))
     });
     passed.collect()
+}
+
+/// Whether a module itself asks for a provider's default configuration. If only the modules that it calls do,
+/// Terraform gives them the real provider, whatever the test file has.
+fn is_named(local: &Text, module: &Module) -> bool {
+    let name = ProviderName { local: local.clone(), alias: None };
+    let is_its = |resource: &Resource| match &resource.provider_name {
+        Some(own) => *own == name,
+        None => resource.address.type_name.split('_').next() == Some(local),
+    };
+    module.required_providers.contains_key(local)
+        || module.providers.contains_key(&name)
+        || module.resources.values().any(|it| matches!(it.address.mode, Mode::Managed | Mode::Data) && is_its(it))
+        || module.calls.values().flat_map(|call| &call.providers).any(|passed| passed.outer == name)
 }
