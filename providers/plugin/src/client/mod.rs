@@ -4,6 +4,7 @@
 //! `Process` with the configuration that it was given: a new one from the `Starter`, or if the instance is to be
 //! kept, one borrowed from the plugin's pool.
 
+mod attached;
 mod catalog;
 mod channel;
 mod child;
