@@ -169,7 +169,8 @@ impl Fuzz {
         self.set(|it| it.memory_limit = Some(bytes))
     }
 
-    /// Starts the provider afresh for each phase, as Terraform does. It is slow, and shows caching bugs.
+    /// Gives every case a new instance or process for each plan and each apply, as Terraform does. By default some
+    /// cases and every confirmation get them, and the rest of the search keeps one, which is quicker.
     pub fn fresh_processes(self, fresh: bool) -> Self {
         self.set(|it| it.fresh_processes = fresh)
     }

@@ -15,6 +15,7 @@ use crate::generate::Examples;
 use crate::history::History;
 use crate::interrupt::Interrupts;
 use crate::lock::lock;
+use crate::outline::Outline;
 use crate::pattern::pattern;
 use crate::report::{Coverage, Leftover, Progress, Report, Saved, Tally};
 use crate::settings::{Settings, World};
@@ -85,14 +86,10 @@ pub(crate) fn run(world: &World, settings: &Settings) -> Result<Report, Error> {
     });
 
     let mut report = campaign.report(&baseline);
-    report.save_leftovers(settings.out.as_deref())?;
-    outcome.map_err(|error| Error::new(format!("{error}\n{}", report.leftovers_text()).trim_end()))?;
-    if let Some(file) = regressions {
-        campaign.saved.with(report.findings.iter().chain(&report.known)).write(&file)?;
-    }
-    if let Some(folder) = &settings.out {
-        report.write_folders(folder, settings)?;
-    }
+    let saved = regressions.map_or(Ok(()), |file| Saved::add_to(&file, report.findings.iter().chain(&report.known)));
+    let written = settings.out.as_ref().map_or(Ok(()), |folder| report.write_folders(folder, settings));
+    let with_leftovers = |error| Error::new(format!("{error}\n{}", report.leftovers_text()).trim_end());
+    outcome.and(saved).and(written).map_err(with_leftovers)?;
     Ok(report)
 }
 
@@ -118,6 +115,13 @@ impl Campaign<'_> {
         resources.dedup();
         if resources.is_empty() {
             return Err(Error::new("the provider has no managed resources"));
+        }
+
+        for path in settings.exemptions.iter().filter(|it| it.resource.is_none()).flat_map(|it| &it.attribute) {
+            let mut types = self.schema.resources.iter();
+            if !types.any(|(name, schema)| Outline::new(name, &schema.block).find(path).is_some()) {
+                return Err(Error::new(format!("no resource type has the attribute {path:?}, which is exempted")));
+            }
         }
 
         // Workers would trip over each other in one API's faults and inventory, or over parents with fixed names.
@@ -185,6 +189,7 @@ impl Campaign<'_> {
             Err(failure) => explorer.give_up(&format!("the surrounding HCL cannot be applied\n{failure}")),
         }
         self.keep_remains(&explorer.subject, Vec::from_iter(vacate(session, &explorer.subject)));
+        explorer.take_messages(session, &[]);
         outcome
     }
 
@@ -232,9 +237,8 @@ impl Campaign<'_> {
     }
 
     pub fn keep_remains(&self, subject: &Subject, all: Vec<Remains>) {
-        if !all.is_empty() {
-            lock(&self.leftovers).extend(all.into_iter().map(|remains| Leftover::new(remains, subject)));
-        }
+        let out = self.settings.out.as_deref();
+        lock(&self.leftovers).extend(all.into_iter().map(|remains| Leftover::save(remains, subject, out)));
     }
 
     fn report(&self, baseline: &Saved) -> Report {

@@ -1,5 +1,6 @@
 //! Why a run could not be made.
 
+use std::fs::File;
 use std::path::Path;
 
 /// The fuzzer could not run, or could not finish. Findings are not errors: they are in the [`Report`](crate::Report).
@@ -24,5 +25,15 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 
 pub(crate) fn write_text(path: &Path, text: &str) -> Result<(), Error> {
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    folder.and_then(|()| std::fs::write(path, text)).map_err(|error| Error::in_file(path, error))
+    folder
+        .and_then(|()| planproof::private_file::write(path, text.as_bytes()))
+        .map_err(|error| Error::in_file(path, error))
+}
+
+/// Makes a folder, and keeps other runs out of it for as long as the result lives.
+pub(crate) fn lock_folder(folder: &Path) -> Result<Option<File>, Error> {
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    std::fs::create_dir_all(folder).map_err(|error| Error::in_file(folder, error))?;
+    // Where folders cannot be locked, saving without a lock is better than not saving.
+    Ok(File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
 }

@@ -25,6 +25,15 @@ const SLOW: Duration = Duration::from_secs(10);
 /// The least time that a call with an outsized value is given.
 const LEAST_PATIENCE: Duration = Duration::from_millis(750);
 
+/// The sweep's first cases take an object through every operation, so they run on new instances, as in Terraform.
+const FIRST_FRESH: usize = 2;
+
+/// After those, one case in this many does.
+const FRESH_EVERY: usize = 16;
+
+/// By this case of the sweep, it is known which attributes can be changed in place, and so name no object.
+const NAMES_KNOWN: usize = 4;
+
 /// Which part of a resource's cases one explorer takes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lane {
@@ -42,13 +51,18 @@ pub(crate) struct Explorer {
     lane: Lane,
     /// Saved failures that are yet to be replayed.
     replays: Vec<(History, bool)>,
+    /// Those whose text had to be made the run's own, to be replayed again when more is known of it.
+    second_replays: Vec<(History, bool)>,
     /// There is none until a configuration has been accepted.
     pub sweep: Option<Sweep>,
     starts: usize,
+    swept: usize,
     /// How long a plain case takes.
     usual_time: Option<Duration>,
     /// How long the last history took.
     pub last_time: Duration,
+    /// How long a step last took on new instances.
+    pub fresh_step_time: Duration,
 }
 
 impl Explorer {
@@ -75,10 +89,13 @@ impl Explorer {
             dice,
             lane,
             replays,
+            second_replays: Vec::new(),
             sweep: None,
             starts: 0,
+            swept: 0,
             usual_time: None,
             last_time: Duration::ZERO,
+            fresh_step_time: Duration::ZERO,
         }
     }
 
@@ -94,12 +111,21 @@ impl Explorer {
     /// Runs the next case, and reports what is new in it.
     pub fn advance(&mut self, session: &mut Session, campaign: &Campaign) -> Result<(), Error> {
         let letters = self.letters();
+        let is_fresh = self.is_for_fresh() || campaign.settings.fresh_processes;
+        session.set_fresh(is_fresh);
         let mut trial = if let Some((history, is_remote)) = self.replays.pop() {
             self.habits.is_remote |= is_remote;
+            if configs(&history).any(|config| self.knowledge.with_own_names(config) != *config) {
+                self.second_replays.push((history.clone(), is_remote));
+            }
             self.run(&history, Purpose::Explore { repairs: 0 }, &letters, session, campaign)?
         } else if self.sweep.is_none() {
             self.find_base(&letters, session, campaign)?
         } else {
+            self.swept += 1;
+            if self.swept == NAMES_KNOWN {
+                self.replays = std::mem::take(&mut self.second_replays);
+            }
             let swept = self
                 .sweep
                 .as_mut()
@@ -112,6 +138,7 @@ impl Explorer {
         campaign.count_case(self.subject.type_name());
         trial.observations.sort_by_key(|observation| observation.symptom.is_warning);
         for observation in &trial.observations {
+            session.set_fresh(is_fresh);
             self.investigate(observation, &trial.history, &letters, session, campaign)?;
         }
         if trial.observations.iter().any(|observation| observation.is_fatal) {
@@ -120,12 +147,31 @@ impl Explorer {
         Ok(())
     }
 
+    /// Whether the next case gets a new instance of the provider for each plan and each apply.
+    fn is_for_fresh(&self) -> bool {
+        let is_turn = self.sweep.is_some() && (self.swept < FIRST_FRESH || self.swept.is_multiple_of(FRESH_EVERY));
+        is_turn || !self.replays.is_empty() || self.tally.cases + 1 == self.lane.cases
+    }
+
+    /// Adds what the provider has said to the tally. `letters` are those of the names that it may have quoted.
+    pub fn take_messages(&mut self, session: &mut Session, letters: &[String]) {
+        for message in session.messages.drain(..) {
+            self.tally.messages.add(&message, &self.subject, letters);
+        }
+    }
+
     /// Tries the smallest configuration, then the author's examples and the fullest, until one has no fault
     /// that would hide all others.
     fn find_base(&mut self, letters: &Letters, session: &mut Session, campaign: &Campaign) -> Result<Trial, Error> {
+        let is_last_hope = self.starts + 1 == STARTS && self.tally.created == 0;
+        if is_last_hope {
+            self.knowledge.trust_examples();
+        }
         let start = match self.starts {
             0 => self.knowledge.minimal(ROOT, 0),
-            1 if !self.knowledge.examples.is_empty() => self.knowledge.examples[0].clone(),
+            at if (at == 1 || is_last_hope) && !self.knowledge.examples.is_empty() => {
+                self.knowledge.examples[0].clone()
+            }
             later => self.knowledge.full(ROOT, later - 1),
         };
         self.starts += 1;
@@ -183,6 +229,8 @@ impl Explorer {
             Purpose::Reproduce(goal) => is_outsized || goal.property == Property::NoHang,
             Purpose::Record(_) => false,
         };
+        // A call may have to wait for its process to start.
+        let is_impatient = is_impatient && !(session.is_fresh() && session.is_binary);
         let patience = self.usual_time.filter(|_| is_impatient).map(|usual| (usual * 30).max(LEAST_PATIENCE));
         let limit = campaign.settings.call_timeout();
         session.set_timeout(patience.map_or(limit, |patience| patience.min(limit)));
@@ -197,6 +245,10 @@ impl Explorer {
             Case { session, subject, knowledge, habits, dice, purpose, letters, must_stop: &must_stop }.run(history)?;
         let took = started.elapsed();
         self.last_time = took;
+        if session.is_fresh() {
+            self.fresh_step_time = took / (history.len() + 1) as u32;
+        }
+        self.take_messages(session, letters);
         session.set_timeout(limit);
 
         let was_slow = patience.is_some_and(|patience| took / history.len().div_ceil(2).max(1) as u32 > patience);

@@ -111,6 +111,11 @@ impl Input {
         }
     }
 
+    /// Whether it is text with the run's own letters in it.
+    pub fn is_unique(&self) -> bool {
+        matches!(self, Self::Text(text) if text.contains(UNIQUE) || text.contains(&UNIQUE.to_uppercase()))
+    }
+
     pub fn has_unknown(&self) -> bool {
         self.any(&|part| matches!(part, Self::Later(_)))
     }

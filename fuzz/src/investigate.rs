@@ -19,11 +19,14 @@ use crate::shrink::Shrinker;
 /// How many times a difference must come out the same before it is taken for more than chance.
 const REPETITIONS: usize = 6;
 
-/// How many runs a symptom gets to show itself again in a fresh process.
+/// How many runs a symptom gets to show itself again on new instances of the provider.
 const CONFIRMATIONS: usize = 3;
 
 /// What is allowed for a new process.
 const TIME_TO_START: Duration = Duration::from_millis(500);
+
+const NEEDS_FRESH: &str = "It does not show while one instance of the provider is kept, so something is carried in \
+    memory from one call to a later one. If that is a test's fake API, make it outside the factory.";
 
 const MOST_SHRINKING_RUNS: usize = 400;
 const MOST_SHRINKING_RUNS_FOR_A_WARNING: usize = 40;
@@ -48,7 +51,13 @@ impl Explorer {
             return Ok(());
         };
         let goal = &observation.symptom;
-        let mut confirmed = None;
+        let (mut confirmed, mut needs_fresh) = (None, false);
+        let may_keep = !campaign.settings.fresh_processes;
+        if session.is_fresh() && may_keep {
+            // Looking into it is quicker on a kept provider, if it shows there.
+            needs_fresh = !self.shows_when_kept(goal, &history, session, campaign)?;
+            session.set_fresh(needs_fresh);
+        }
         if self.is_steady(observation, &history, letters, session, campaign)? {
             let smallest = self.shrink(observation, history.clone(), session, campaign)?;
             for candidate in [&smallest, &history] {
@@ -64,6 +73,11 @@ impl Explorer {
             campaign.findings.dismiss(place);
             return Ok(());
         };
+        needs_fresh = needs_fresh && !self.shows_when_kept(goal, &smallest, session, campaign)? && !campaign.is_over();
+        if needs_fresh {
+            seen.summary += " (only with a new provider for each plan and apply, as in Terraform)";
+            seen.explanation = format!("{}\n{NEEDS_FRESH}", seen.explanation.trim_end());
+        }
         let triggers = self.triggers(&smallest);
         let blamed = blame(&seen, &triggers);
         // An overflow may look just like the fault that a zero or a negative value meets.
@@ -78,6 +92,19 @@ impl Explorer {
         campaign.findings.set_culprit(place, self.culprit(&smallest, blamed).filter(|_| seen.is_fatal));
         campaign.findings.settle(place, seen.attribute, triggers, finding);
         Ok(())
+    }
+
+    fn shows_when_kept(
+        &mut self,
+        goal: &Symptom,
+        history: &[Step],
+        session: &mut Session,
+        campaign: &Campaign,
+    ) -> Result<bool, Error> {
+        session.set_fresh(false);
+        let letters = self.letters();
+        let trial = self.run(history, Purpose::Reproduce(goal), &letters, session, campaign)?;
+        Ok(trial.observations.iter().any(|seen| seen.symptom == *goal))
     }
 
     /// Whether a difference is the same every time. Generated ids, times and random results are not, and
@@ -116,8 +143,9 @@ impl Explorer {
         let (mut has_next, deadline) = (shrinker.simplify(), campaign.shrinking_deadline(goal.is_warning));
         for _ in 0..if goal.is_warning { MOST_SHRINKING_RUNS_FOR_A_WARNING } else { MOST_SHRINKING_RUNS } {
             // One more run, and then the confirmation, must fit in.
+            let confirmation = self.fresh_step_time * (shrinker.current().len() + 1) as u32;
             let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline)
-                || !campaign.has_time_for(self.last_time * 3 + TIME_TO_START);
+                || !campaign.has_time_for(self.last_time * 3 + confirmation + TIME_TO_START);
             if !has_next || is_late || campaign.is_over() {
                 break;
             }
@@ -134,7 +162,7 @@ impl Explorer {
         Ok(shrinker.into_smallest())
     }
 
-    /// Runs a history in a fresh process, while no other worker runs.
+    /// Runs a history on new instances of the provider, while no other worker runs.
     fn confirm(
         &mut self,
         goal: &Symptom,
@@ -146,9 +174,7 @@ impl Explorer {
             if campaign.is_interrupted() || campaign.is_out_of_time() {
                 break;
             }
-            if !goal.is_warning {
-                session.restart();
-            }
+            session.set_fresh(true);
             let letters = self.letters();
             let trial = self.run(history, Purpose::Record(goal), &letters, session, campaign)?;
             if let Some(seen) = trial.observations.into_iter().find(|seen| seen.symptom == *goal) {

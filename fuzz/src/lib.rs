@@ -18,6 +18,7 @@ mod pattern;
 mod property;
 
 // What a case is.
+mod conceal;
 mod hcl;
 mod history;
 mod input;
@@ -44,5 +45,5 @@ pub use error::Error;
 #[doc(hidden)] // for the `planproof` command
 pub use interrupt::Interrupts;
 pub use property::Property;
-pub use report::{Action, Coverage, Finding, Leftover, Progress, Report, Severity, Step};
+pub use report::{Action, Coverage, Finding, Leftover, Message, Progress, Report, Severity, Step};
 pub use settings::{Exemption, Hooks};

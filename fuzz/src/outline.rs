@@ -35,6 +35,8 @@ pub(crate) struct Field {
     pub path: String,
     pub parent: FieldId,
     pub shape: Shape,
+    /// It is a member of the resource, or of a block that the resource has exactly one of, such as `metadata`.
+    pub is_top: bool,
     pub is_element: bool,
     pub is_block: bool,
     pub required: bool,
@@ -62,7 +64,7 @@ impl Field {
     /// Whether an API is likely to tell its objects apart by this.
     pub fn is_name(&self) -> bool {
         const ENDINGS: [&str; 6] = ["name", "name_prefix", "identifier", "slug", "bucket", "path"];
-        self.parent == ROOT && self.shape == Shape::Text && ENDINGS.iter().any(|ending| self.name.ends_with(ending))
+        self.is_top && self.shape == Shape::Text && ENDINGS.iter().any(|ending| self.name.ends_with(ending))
     }
 }
 
@@ -121,6 +123,14 @@ impl Outline {
         }
     }
 
+    /// Whether a field is what the object goes by: `name`, or if there is none, anything that is called like one.
+    pub fn is_main_name(&self, id: FieldId) -> bool {
+        let is_name = |id: FieldId| self[id].is_name() && self[id].configurable;
+        let plain_name =
+            || [ROOT, self[id].parent].into_iter().find_map(|it| self.member(it, "name").filter(|&it| is_name(it)));
+        is_name(id) && plain_name().is_none_or(|name| name == id)
+    }
+
     /// The attribute or block with this dotted path.
     pub fn find(&self, path: &str) -> Option<FieldId> {
         self.ids().skip(1).find(|&id| self[id].path == path)
@@ -160,8 +170,10 @@ impl Outline {
     }
 
     fn under(&self, parent: FieldId, name: &Text) -> Field {
-        let outer = &self[parent];
+        let (outer, block) = (&self[parent], &self[self.named(parent)]);
+        let is_single = block.constraints.contains(&Constraint::Size(Some(1), Some(1)));
         Field {
+            is_top: parent == ROOT || (block.parent == ROOT && block.is_block && is_single),
             name: name.clone(),
             path: if parent == ROOT { name.to_string() } else { format!("{}.{name}", outer.path) },
             parent,
@@ -178,7 +190,14 @@ impl Outline {
             Constraint::Each(inner) => Some((**inner).clone()),
             _ => None,
         });
-        self.add(Field { parent, is_element: true, required: true, constraints: each.collect(), ..outer })
+        self.add(Field {
+            parent,
+            is_top: false,
+            is_element: true,
+            required: true,
+            constraints: each.collect(),
+            ..outer
+        })
     }
 
     fn describe_block(&mut self, id: FieldId, block: &Block, depth: usize) {

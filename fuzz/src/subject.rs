@@ -1,9 +1,10 @@
 //! One resource type, with all that the author has said about it.
 
 use planproof_lang::suggest::did_you_mean;
-use planproof_model::Value;
 use planproof_model::schema::{ProviderSchema, Schema};
+use planproof_model::{HclQuoted, Kind, Value};
 
+use crate::conceal::{Secrets, conceal, literal_parts, variable_for};
 use crate::generate::{Abilities, Examples};
 use crate::history::OBJECTS;
 use crate::input::Input;
@@ -20,8 +21,9 @@ pub(crate) struct Subject {
     pub addresses: [String; OBJECTS.len()],
     /// The HCL that every configuration starts with.
     pub surroundings: String,
-    /// The author's sensitive values, by the name of the variable that stands for each in HCL.
-    pub secrets: Vec<(String, String)>,
+    pub secrets: Secrets,
+    /// Every way in which a message may spell one of the author's secrets, longest first.
+    spellings: Vec<String>,
     /// With attribute names in braces.
     pub import_id: String,
     pub values: Vec<(FieldId, Values)>,
@@ -52,6 +54,7 @@ impl Subject {
             addresses: OBJECTS.map(|name| format!("{type_name}.{name}")),
             surroundings: String::new(),
             secrets: Vec::new(),
+            spellings: Vec::new(),
             import_id: own.import_id.clone().unwrap_or_else(|| "{id}".to_owned()),
             values: Vec::new(),
             examples: Vec::new(),
@@ -84,7 +87,12 @@ impl Subject {
         for path in exempted.chain(own.import_id.iter().flat_map(|template| placeholders(template))) {
             subject.field(path)?;
         }
-        subject.surround(&[settings.hcl.trim(), own.hcl.trim()].join("\n\n"), provider);
+        subject.surround([settings.hcl.trim(), own.hcl.trim()].join("\n\n").trim(), provider)?;
+        let is_credential = |name: &str| pattern!(r"(?i)token|secret|passw|credential|key").is_match(name);
+        let passed = settings.environment.iter().filter(|(name, _)| is_credential(&name.to_string_lossy()));
+        let passed: Vec<Value> = passed.map(|(_, value)| value.to_string_lossy().into_owned().into()).collect();
+        subject.spellings = subject.secrets.iter().map(|(_, value)| value).chain(&passed).flat_map(spellings).collect();
+        subject.spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
         Ok(subject)
     }
 
@@ -111,7 +119,7 @@ impl Subject {
 
     /// The text without the author's sensitive values.
     pub fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, (_, secret)| text.replace(secret.trim(), "(sensitive value)"))
+        self.spellings.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "(sensitive value)"))
     }
 
     fn field(&self, path: &str) -> Result<FieldId, Error> {
@@ -126,32 +134,54 @@ impl Subject {
         let outline = self.outline.clone();
         match input {
             Input::Text(text) if outline[id].secret && !text.trim().is_empty() => {
-                *input = Input::Expression(self.variable_for(&outline[id].name, text));
+                *input = Input::Expression(variable_for(&mut self.secrets, &outline[id].name, text.as_str().into()));
             }
             _ => input.children_mut(id, &outline).into_iter().for_each(|(child, item)| self.conceal(child, item)),
         }
     }
 
-    fn variable_for(&mut self, attribute: &str, secret: &str) -> String {
-        let name = format!("{attribute}_{}", self.secrets.len() + 1);
-        self.secrets.push((name.clone(), secret.to_owned()));
-        format!("var.{name}")
-    }
-
-    fn surround(&mut self, hcl: &str, provider: &ProviderSchema) {
-        let literal_argument = pattern!(r#"\b(\w+)(\s*=\s*)"([^"\\$%\n]*[^"\\$%\s][^"\\$%\n]*)""#);
-        let hcl = literal_argument.replace_all(hcl.trim(), |groups: &regex::Captures| {
-            let attribute = provider.provider.block.get(&groups[1]).and_then(|member| member.as_attribute());
-            if attribute.is_some_and(|attribute| attribute.sensitive) {
-                format!("{}{}{}", &groups[1], &groups[2], self.variable_for(&groups[1], &groups[3]))
-            } else {
-                groups[0].to_owned()
+    fn surround(&mut self, hcl: &str, provider: &ProviderSchema) -> Result<(), Error> {
+        let mut supplied = Vec::new();
+        for (id, values) in &mut self.values {
+            if let Values::Listed(inputs) = values {
+                inputs.iter_mut().for_each(|input| secret_sources(*id, input, &self.outline, &mut supplied));
             }
-        });
-        let declare = |(name, _): &(String, String)| format!("variable \"{name}\" {{\n  sensitive = true\n}}\n\n");
-        self.surroundings = self.secrets.iter().map(declare).collect();
-        if !hcl.is_empty() {
-            self.surroundings += &format!("{hcl}\n\n");
+        }
+        self.examples.iter_mut().for_each(|input| secret_sources(ROOT, input, &self.outline, &mut supplied));
+        self.surroundings = conceal(hcl, &mut supplied, provider, &mut self.secrets)?;
+        Ok(())
+    }
+}
+
+/// Gathers the expressions and numbers that the author gave to sensitive attributes, as HCL.
+fn secret_sources<'a>(id: FieldId, input: &'a mut Input, outline: &Outline, all: &mut Vec<(String, &'a mut String)>) {
+    if let Input::Number(number) = input
+        && outline[id].secret
+    {
+        *input = Input::Expression(number.to_string());
+    }
+    match input {
+        Input::Expression(source) => all.extend(outline[id].secret.then(|| (outline[id].name.to_string(), source))),
+        _ => input.children_mut(id, outline).into_iter().for_each(|(id, item)| secret_sources(id, item, outline, all)),
+    }
+}
+
+/// A short secret would match ordinary words, so it counts only between quotes.
+fn spellings(secret: &Value) -> Vec<String> {
+    let text = match secret.kind() {
+        Kind::String(text) => text.trim().to_owned(),
+        Kind::Number(number) => number.to_string(),
+        _ => return secret.children().flat_map(|(_, part)| spellings(part)).collect(),
+    };
+    let quoted = [HclQuoted(&text).to_string(), format!("{text:?}")];
+    match text.len() {
+        0 => Vec::new(),
+        1..4 => quoted.to_vec(),
+        _ => {
+            let escaped = quoted.iter().map(|quoted| &quoted[1..quoted.len() - 1]);
+            let lines = text.lines().map(str::trim).filter(|line| line.len() >= 8);
+            let literals = literal_parts(&text).filter(|part| part.len() >= 4);
+            escaped.chain(lines).chain(literals).chain([text.as_str()]).map(str::to_owned).collect()
         }
     }
 }

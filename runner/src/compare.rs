@@ -1,10 +1,16 @@
 //! `planproof compare`: the migration check, between two provider binaries.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use planproof::{Harness, Migration, Step};
+use planproof::model::address::ProviderSource;
+use planproof::{Diagnostic, Diagnostics, Harness, Migration, Step};
+use planproof_fuzz::Interrupts;
+use planproof_lang::config::{LoadOptions, load};
+use planproof_lang::files::Disk;
 use planproof_plugin::Plugin;
 
 use crate::options::Shared;
@@ -35,10 +41,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
+    let interrupts = Interrupts::catch();
     let report = match arguments.to_migration() {
-        Ok(migration) => migration.report(),
-        Err(error) => {
-            eprintln!("{error}");
+        Ok(migration) => migration.stop_when(move || interrupts.received()).report(),
+        Err(errors) => {
+            arguments.shared.complain(errors);
             return ExitCode::from(COULD_NOT_RUN);
         }
     };
@@ -51,12 +58,14 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 }
 
 impl Arguments {
-    fn to_migration(&self) -> Result<Migration, String> {
+    fn to_migration(&self) -> Result<Migration, Diagnostics> {
         let (shared, folder) = (&self.shared, self.dir.as_deref().unwrap_or(Path::new(".")));
         let modules = self.dir.iter().map(|dir| root_modules(dir)).next().transpose();
-        let modules = modules.map_err(|error| format!("error: cannot read {}: {error}", folder.display()))?;
+        let unreadable = |error| Diagnostic::error(format!("Cannot read {}", folder.display()), format!("{error}"));
+        let modules = modules.map_err(unreadable)?.unwrap_or_default();
         let [old, new] = [&self.old_binary, &self.new_binary].map(|binary| shared.set_up(Plugin::at(binary), folder));
         let name = self.name.clone().map_or_else(|| name_of(&old), Ok)?;
+        self.check_options(&name, &modules)?;
 
         let step = |module: PathBuf| {
             let step = shared.variable_files.iter().fold(Step::folder(module), Step::var_file);
@@ -69,16 +78,57 @@ impl Arguments {
                 .fold(Harness::new().timeout(timeout), |harness, (name, plugin)| harness.provider(name, plugin.clone()))
         };
         let migration = self.allow.iter().fold(Migration::new(&name, old, new).harness(harness), Migration::allow);
-        Ok(modules.into_iter().flatten().map(step).fold(migration, Migration::step))
+        let migration = migration.fresh_providers(!shared.keep_providers).leftovers_in(folder.join(".terraform"));
+        Ok(modules.into_iter().map(step).fold(migration, Migration::step))
+    }
+
+    /// Names each option that nothing uses, and each provider that no option gives.
+    fn check_options(&self, compared: &str, modules: &[PathBuf]) -> Result<(), Diagnostics> {
+        let shared = &self.shared;
+        let mut errors: Diagnostics = shared.missing_binaries().collect();
+        if modules.is_empty() && !(shared.variables.is_empty() && shared.variable_files.is_empty()) {
+            errors.push(Diagnostic::error("Unused variables", "Without DIR, there is no configuration to take them."));
+        }
+        // A mistake in a module is reported by its step.
+        if let Some(used) = used_providers(modules) {
+            let serves = |name: &str, source: &ProviderSource| {
+                name == source.name || ProviderSource::parse(name).as_ref() == Some(source)
+            };
+            let others = || used.iter().filter(|source| !source.is_builtin() && !serves(compared, source));
+            if !modules.is_empty() && !used.iter().any(|source| serves(compared, source)) {
+                let detail = format!("No configuration uses {compared:?}, the provider that is compared.");
+                errors.push(Diagnostic::error("Unused provider", detail).with_help("give its name with --name"));
+            }
+            for (name, _) in shared.providers.iter().filter(|(name, _)| !others().any(|source| serves(name, source))) {
+                let detail = format!("No configuration uses a provider {name:?} beside the one that is compared.");
+                errors.push(Diagnostic::error("Unused provider", detail));
+            }
+            for source in others().filter(|source| !shared.providers.iter().any(|(name, _)| serves(name, source))) {
+                let error = Diagnostic::error("Missing required provider", format!("A configuration needs {source}."));
+                errors.push(error.with_help(format!("give --provider {}=BINARY", source.name)));
+            }
+        }
+        if errors.has_errors() { Err(errors) } else { Ok(()) }
     }
 }
 
-fn name_of(plugin: &Plugin) -> Result<String, String> {
+fn used_providers(modules: &[PathBuf]) -> Option<BTreeSet<ProviderSource>> {
+    let mut used = BTreeSet::new();
+    for module in modules {
+        let config = load(Arc::new(Disk::new(module)), &LoadOptions::default()).ok()?;
+        let required = config.modules().flat_map(|module| module.required_providers.values()).map(|it| &it.source);
+        used.extend(required.chain(config.providers.keys().map(|provider| &provider.source)).cloned());
+    }
+    Some(used)
+}
+
+fn name_of(plugin: &Plugin) -> Result<String, Diagnostics> {
     let schema =
-        Harness::new().provider("old", plugin.clone()).try_schema("old").map_err(|failure| failure.to_string())?;
+        Harness::new().provider("old", plugin.clone()).try_schema("old").map_err(|it| it.diagnostics().clone())?;
     let first_type = schema.resources.names().chain(schema.data_sources.names()).next();
     let name = first_type.and_then(|type_name| type_name.split('_').next());
-    Ok(name.ok_or("error: the provider has no resource types to tell its name from; give it with --name")?.to_owned())
+    let nameless = || Diagnostic::error("The provider has no resource types to tell its name from", "");
+    Ok(name.ok_or_else(|| nameless().with_help("give it with --name"))?.to_owned())
 }
 
 /// The folder itself if it holds configuration, and otherwise the folders in it that do.

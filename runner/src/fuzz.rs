@@ -9,7 +9,7 @@ use std::time::Duration;
 use planproof_fuzz::{Fuzz, Progress, Report};
 use planproof_plugin::Plugin;
 
-use crate::{COULD_NOT_RUN, FOUND, print};
+use crate::{COULD_NOT_RUN, FOUND, eprint, print};
 
 /// Goes to the start of the line, and clears it.
 const CLEAR_LINE: &str = "\r\x1b[2K";
@@ -64,13 +64,13 @@ pub fn run(arguments: Arguments) -> ExitCode {
     let fuzz = arguments.to_fuzz();
     let outcome = if shows_progress { fuzz.on_progress(show_progress) } else { fuzz }.try_run();
     if shows_progress {
-        eprint!("{CLEAR_LINE}");
+        eprint(CLEAR_LINE);
     }
     match outcome {
         Ok(report) if arguments.json => {
             print(&format!("{:#}\n", serde_json::json!(report)));
             let problems = report.resources.iter().filter_map(|it| Some((&it.resource, it.problem.as_ref()?)));
-            problems.for_each(|(resource, problem)| eprintln!("{resource}: {problem}"));
+            problems.for_each(|(resource, problem)| eprint(&format!("{resource}: {problem}\n")));
             status(&report)
         }
         Ok(report) => {
@@ -81,7 +81,7 @@ pub fn run(arguments: Arguments) -> ExitCode {
             if arguments.json {
                 print(&format!("{:#}\n", serde_json::json!({ "findings": [], "error": error.to_string() })));
             }
-            eprintln!("error: {error}");
+            eprint(&format!("error: {error}\n"));
             ExitCode::from(COULD_NOT_RUN)
         }
     }
@@ -116,7 +116,7 @@ fn status(report: &Report) -> ExitCode {
 
 fn show_progress(progress: &Progress) {
     let Progress { resource, cases, findings, elapsed, .. } = progress;
-    eprint!("{CLEAR_LINE}{} s, {cases} cases, {findings} found: {resource}", elapsed.as_secs());
+    eprint(&format!("{CLEAR_LINE}{} s, {cases} cases, {findings} found: {resource}", elapsed.as_secs()));
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

@@ -55,3 +55,8 @@ fn with_double_dashes(mut arguments: Vec<OsString>) -> Vec<OsString> {
 fn print(text: &str) {
     _ = std::io::stdout().write_all(text.as_bytes());
 }
+
+/// The same for standard error, where `eprint!` would panic once the terminal is closed.
+fn eprint(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}

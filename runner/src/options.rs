@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use planproof::Renderer;
+use planproof::suite::Messages;
+use planproof::{Diagnostic, Diagnostics, Renderer};
 use planproof_plugin::Plugin;
 
 #[derive(clap::Args, Clone)]
@@ -22,6 +23,9 @@ pub struct Shared {
     /// How long each provider call may take
     #[arg(long, value_name = "SECONDS", default_value_t = 1200, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// Keep each provider's process from phase to phase: quicker, but it hides bugs that Terraform shows
+    #[arg(long)]
+    pub keep_providers: bool,
     /// Use no colour, even on a terminal
     #[arg(long)]
     no_color: bool,
@@ -39,6 +43,16 @@ impl Shared {
 
     pub fn named_plugins(&self, folder: &Path) -> Vec<(String, Plugin)> {
         self.providers.iter().map(|(name, binary)| (name.clone(), self.set_up(Plugin::at(binary), folder))).collect()
+    }
+
+    pub fn missing_binaries(&self) -> impl Iterator<Item = Diagnostic> {
+        self.providers.iter().filter(|(_, binary)| !Path::new(binary).exists()).map(|(name, binary)| {
+            Diagnostic::error("Missing provider binary", format!("There is no {binary}, which was given for {name}."))
+        })
+    }
+
+    pub fn complain(&self, errors: Diagnostics) {
+        crate::eprint(&Messages::from(errors).render(&self.renderer(&std::io::stderr())));
     }
 
     pub fn renderer(&self, stream: &impl IsTerminal) -> Renderer {

@@ -19,6 +19,8 @@
 mod engine;
 pub mod explain;
 mod harness;
+#[doc(hidden)] // for the fuzzer and the command
+pub mod leftovers;
 mod locator;
 mod migration;
 mod plan;
@@ -29,6 +31,8 @@ mod state;
 pub mod suite;
 
 pub use harness::{Call, Failure, Harness, Import, Match, Mismatch, Outcome, Plan, Step, Trace};
+#[doc(hidden)] // for the fuzzer
+pub use migration::lacks_upgrader;
 pub use migration::{Migration, MigrationReport};
 pub use plan::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, Trigger};
 pub use planproof_lang::config::TERRAFORM_VERSION;

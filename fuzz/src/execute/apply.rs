@@ -2,7 +2,7 @@
 
 use planproof::{Action as Change, Failure};
 
-use super::errors::{is_collision, is_passing};
+use super::errors::is_collision;
 use super::refusal::Refusal;
 use super::{Flow, Life, Purpose, Run, Stop};
 use crate::history::{Operation, Step};
@@ -23,8 +23,11 @@ impl Run<'_> {
     /// Applies a configuration or a repair of it, and says whether one was accepted.
     pub(super) fn apply(&mut self, step: &Step, mut config: Input) -> Flow<bool> {
         let mut repairs = if let Purpose::Explore { repairs } = self.case.purpose { repairs } else { 0 };
-        let mut refused_create = false;
         loop {
+            config = self.case.knowledge.with_own_names(&config);
+            if let Some(taken) = self.trial.history.last_mut().and_then(Step::config_mut) {
+                taken.clone_from(&config);
+            }
             if self.would_share_a_name(&config) {
                 return Ok(false);
             }
@@ -33,13 +36,16 @@ impl Run<'_> {
                 Attempt::Applied => return Ok(true),
                 Attempt::Refused(refusal) => refusal,
             };
-            if config.has_unknown() && step.fault.is_none() {
+            // After a failure that was saved in the state, there would be nothing left to try.
+            if config.has_unknown()
+                && step.fault.is_none()
+                && !(refusal.change == Change::Update && self.is_plan_empty())
+            {
                 refusal = self.try_when_known(step, &config, refusal)?;
             }
             self.trial.refusals.push(refusal.complaints.clone());
             if refusal.during_apply {
-                self.after_refused_apply((&before, &stored), &refusal, refused_create)?;
-                refused_create = self.stored().is_null() && !is_collision(&refusal.complaints);
+                self.after_refused_apply((&before, &stored), &refusal)?;
             } else {
                 *self.object_mut() = before;
                 self.transcript.truncate(transcript_steps);
@@ -47,7 +53,7 @@ impl Run<'_> {
 
             repairs = repairs.saturating_sub(if refusal.during_apply { COST_OF_APPLY } else { 1 });
             let is_hopeless =
-                repairs == 0 || (self.case.must_stop)() || (step.create_first && is_collision(&refusal.complaints));
+                repairs == 0 || (self.case.must_stop)() || (step.create_first && is_collision(&refusal.failure));
             let repaired =
                 (!is_hopeless).then(|| self.case.knowledge.repair(&config, &refusal.complaints, self.case.dice));
             let Some(repaired) = repaired.flatten() else {
@@ -57,9 +63,6 @@ impl Run<'_> {
             config = repaired;
             if refusal.during_apply {
                 self.trial.history.push(step.clone());
-            }
-            if let Some(taken) = self.trial.history.last_mut().and_then(Step::config_mut) {
-                taken.clone_from(&config);
             }
         }
     }
@@ -78,8 +81,8 @@ impl Run<'_> {
         self.attempt(&Step::apply(config.clone()), &config)
     }
 
-    /// Plans and applies one configuration, as `step` says, and checks the result.
-    pub(super) fn attempt(&mut self, step: &Step, config: &Input) -> Flow<Attempt> {
+    /// One plan and one apply, with the checks that follow.
+    pub(super) fn attempt_once(&mut self, step: &Step, config: &Input) -> Flow<Attempt> {
         if (self.case.must_stop)() {
             return Err(Stop::Done);
         }
@@ -92,13 +95,21 @@ impl Run<'_> {
         };
         // Creating first would make a cycle with the removal of the last step's sources of unknown values.
         let can_create_first = !self.object().config.as_ref().is_some_and(Input::has_unknown);
+        let before = self.object().clone();
         self.declare(config.clone(), step.create_first && can_create_first);
         self.record_with_fault(action, step.fault);
         let configuration = if is_forced { self.configuration().replace(self.address()) } else { self.configuration() };
-        let plan = match self.persisting(|harness| harness.try_plan(configuration.clone())) {
+        let plan = match self.retrying(self.worth_retrying(config), |it| it.try_plan(configuration.clone())).0 {
             Ok(plan) => plan,
-            Err(failure) => return self.refusal(failure, false),
+            Err(failure) => return self.refusal(failure, None),
         };
+        self.check_messages_for_secrets(plan.diagnostics(), true);
+        let planned = plan.change(self.address()).map(|change| change.after.clone()).unwrap_or_default();
+        if action == Action::Create && self.case.knowledge.learn_default_name(config, &planned) {
+            *self.object_mut() = before;
+            self.transcript.pop();
+            return self.attempt_once(step, &self.case.knowledge.with_own_names(config));
+        }
         let change = plan.change(self.address()).map_or(Change::NoOp, |change| change.action);
         if let Some(previous) = &previous {
             self.check_replacement(&plan, previous, config);
@@ -107,27 +118,35 @@ impl Run<'_> {
 
         let (inventory, identity) = (self.case.session.inventory()?, plan.prior_state().identity(self.address()));
         self.object_mut().is_settled = false;
-        let outcome = match self.suffering(step.fault, |_| plan.try_apply())? {
+        let outcome = match self.suffering(step.fault, |run| run.case.session.step(|_| plan.try_apply()))? {
             Ok(outcome) => outcome,
-            Err(failure) if step.fault.is_some() => return self.retry(step, config, failure),
-            Err(failure) if self.retries > 0 && is_passing(&failure) => {
-                self.retries -= 1;
-                return self.retry(step, config, failure);
+            Err(failure) => {
+                if self.stored().is_null() {
+                    self.note_failed_create(&failure);
+                }
+                return self.refusal(failure, Some(change));
             }
-            Err(failure) => return self.refusal(failure, true),
         };
+        self.object_mut().failed_creates.clear();
         self.inspect(&outcome);
 
         let state = self.stored();
         if change == Change::Create || change.is_replace() {
             let now = self.case.session.inventory()?.zip(inventory);
             let inventory_id = now.and_then(|(now, before)| now.into_keys().find(|id| !before.contains_key(id)));
-            let first_plan = plan.change(self.address()).map(|change| change.after.clone()).unwrap_or_default();
+            let marks = [state.get("id").cloned(), outcome.state().identity(self.address())];
+            let marks: String = marks.iter().flatten().map(|it| it.unmarked_deep().to_string()).collect();
+            self.case.knowledge.learn_identifiers(config, &self.objects[self.current].naming.unspell(&marks));
             self.case.habits.is_remote |= inventory_id.is_some();
             let old_id = plan.change(self.address()).and_then(|change| change.before.get("id"));
             let may_be_predecessor = change == Change::CreateThenDelete && (is_forced || old_id == state.get("id"));
-            self.object_mut().life =
-                Life { first_plan, first_state: state.clone(), inventory_id, may_be_predecessor, ..Life::default() };
+            self.object_mut().life = Life {
+                first_plan: planned,
+                first_state: state.clone(),
+                inventory_id,
+                may_be_predecessor,
+                ..Life::default()
+            };
         } else {
             self.check_identity(identity, outcome.state().identity(self.address()), "an update");
         }
@@ -141,9 +160,10 @@ impl Run<'_> {
         Ok(Attempt::Applied)
     }
 
-    fn refusal(&mut self, failure: Failure, during_apply: bool) -> Flow<Attempt> {
-        let complaints = self.objections(&failure)?;
-        Ok(Attempt::Refused(Refusal { failure, complaints, during_apply }))
+    /// `applied` is what the plan was, if it was accepted.
+    fn refusal(&mut self, failure: Failure, applied: Option<Change>) -> Flow<Attempt> {
+        let (complaints, change) = (self.objections(&failure)?, applied.unwrap_or(Change::NoOp));
+        Ok(Attempt::Refused(Refusal { failure, complaints, during_apply: applied.is_some(), change }))
     }
 
     /// Two objects that go by one name would be the configuration's mistake.
@@ -151,9 +171,8 @@ impl Run<'_> {
         let outline = &self.case.subject.outline;
         let others = self.objects.iter().enumerate().filter(|(at, _)| *at != self.current);
         others.filter_map(|(_, object)| object.config.as_ref()).any(|other| {
-            let is_own = |config: &Input, id: FieldId| {
-                matches!(config.get(&outline[id].name).map(Input::known), Some(Input::Text(it)) if crate::hcl::is_unique(it))
-            };
+            let is_own =
+                |config: &Input, id: FieldId| config.get(&outline[id].name).is_some_and(|it| it.known().is_unique());
             let mut names = outline.members(ROOT).iter().filter(|&&id| outline[id].is_name() && outline[id].required);
             names.any(|&id| !is_own(config, id) || !is_own(other, id))
         })

@@ -5,9 +5,11 @@ use planproof::{Action as Change, Plan, Renderer};
 use planproof_model::Value;
 
 use super::likeness::{are_alike, is_blank, is_clock_reading};
+use super::retry::may_pass;
 use super::{Flow, Observation, Run, Stop};
 use crate::Property;
 use crate::history::Fault;
+use crate::input::Input;
 use crate::outline::FieldId;
 use crate::report::{Action, Sign};
 
@@ -37,10 +39,14 @@ impl Run<'_> {
 
     /// A plan that the provider has no right to refuse.
     pub(super) fn plan_at_rest(&mut self, property: Property, what: &str) -> Flow<Plan> {
-        self.plan().or_else(|failure| {
-            self.note_error(&failure, property, what, false)?;
-            Err(Stop::Done)
-        })
+        let configuration = self.configuration();
+        let (plan, passed) = self.retrying(may_pass, |harness| harness.try_plan(configuration.clone()));
+        let plan = plan.or_else(|failure| self.note_error(&failure, property, what, false).and(Err(Stop::Done)))?;
+        if let Some(failure) = passed {
+            self.note_passing_error(&failure, property, what);
+        }
+        self.check_messages_for_secrets(plan.diagnostics(), true);
+        Ok(plan)
     }
 
     pub(super) fn check_plan_is_empty(&mut self, plan: &Plan, property: Property, when: &str) -> Flow {
@@ -132,7 +138,7 @@ impl Run<'_> {
         let (state, configuration) = (self.case.session.harness().state(), self.configuration().refresh_only());
         self.record_with_fault(Action::Refresh, fault);
         let refresh = |run: &mut Self| match fault {
-            Some(_) => run.case.session.harness().try_apply(configuration),
+            Some(_) => run.case.session.step(|harness| harness.try_apply(configuration)),
             None => run.persisting(|harness| harness.try_apply(configuration.clone())),
         };
         match self.suffering(fault, refresh)? {
@@ -173,11 +179,7 @@ impl Run<'_> {
         }
         let state = self.case.session.harness().state();
         let [first, second] = self.case.subject.addresses.each_ref().map(|it| state.get(it)?.get("id").cloned());
-        let has_own_name = |object: &super::Object| {
-            let is_unique =
-                |part: &crate::input::Input| matches!(part, crate::input::Input::Text(it) if crate::hcl::is_unique(it));
-            object.config.as_ref().is_some_and(|config| config.any(&is_unique))
-        };
+        let has_own_name = |object: &super::Object| object.config.as_ref().is_some_and(|it| it.any(&Input::is_unique));
         if first == second && (first.is_some() || !self.objects.iter().all(has_own_name)) {
             self.objects.iter_mut().for_each(|object| object.is_settled = false);
             return Err(Stop::Done);

@@ -1,14 +1,17 @@
 //! Destroys objects, as a step and at the end of every case, and accounts for what will not go.
 
+use planproof::suite::Messages;
 use planproof::{Failure, Outcome, State};
 
-use super::errors::is_passing;
-use super::{Flow, Observation, Release, Run, Session, Stop, with_secrets};
+use super::retry::may_pass;
+use super::{Flow, Object, Observation, Release, Run, Session, Stop, with_secrets};
 use crate::Property;
-use crate::history::Fault;
-use crate::pattern::pattern;
+use crate::history::{Fault, OBJECTS};
+use crate::input::Input;
 use crate::report::{Action, Sign};
 use crate::subject::Subject;
+
+const UNDESTROYABLE: &str = "The object cannot be destroyed";
 
 /// Objects that could not be destroyed.
 pub(crate) struct Remains {
@@ -26,7 +29,7 @@ impl Remains {
             None => address,
         };
         let objects = state.addresses().map(ToString::to_string).filter(|it| is_listed(it)).map(describe).collect();
-        let reason = failure.diagnostics().errors().next().map(|error| error.summary.clone()).unwrap_or_default();
+        let reason = Messages::of(failure).errors().next().map(|error| error.summary.clone()).unwrap_or_default();
         Self { objects, reason, state: Some(state) }
     }
 }
@@ -40,7 +43,7 @@ pub(crate) fn prepare(session: &mut Session, subject: &Subject) -> Result<(), Fa
     }
     session.surroundings.clone_from(&subject.surroundings);
     let configuration = with_secrets(planproof::Step::hcl(&subject.surroundings), subject);
-    session.harness().try_apply(configuration).map(drop)
+    session.step(|harness| harness.try_apply(configuration)).map(drop)
 }
 
 /// Destroys the surrounding resources.
@@ -50,7 +53,7 @@ pub(crate) fn vacate(session: &mut Session, subject: &Subject) -> Option<Remains
         return None;
     }
     let configuration = with_secrets(planproof::Step::hcl(&subject.surroundings), subject);
-    let failure = session.harness().try_apply(configuration.destroy()).err()?;
+    let failure = session.step(|harness| harness.try_apply(configuration.destroy())).err()?;
     let state = session.harness().state();
     session.harness().set_state(State::default());
     Some(Remains::new(state, |_| true, &failure))
@@ -82,15 +85,20 @@ impl Run<'_> {
         self.undeclare();
         self.record_with_fault(Action::Destroy, fault);
         let mut outcome = match self.plan() {
-            Ok(plan) => self.suffering(fault, |_| plan.try_apply())?,
+            Ok(plan) => self.suffering(fault, |run| run.case.session.step(|_| plan.try_apply()))?,
             Err(failure) => Err(failure),
         };
-        if let Err(failure) = &outcome
-            && (fault.is_some() || is_passing(failure))
+        if let Err(failure) = outcome.clone()
+            && (fault.is_some() || may_pass(&failure))
         {
-            self.objections(failure)?;
-            self.record(Action::Destroy);
-            outcome = self.apply_as_declared();
+            self.objections(&failure)?;
+            outcome = self.apply_as_declared().0;
+            if fault.is_none() && outcome.is_ok() {
+                self.note_passing_error(&failure, Property::Destroyable, UNDESTROYABLE);
+            }
+            if fault.is_some() || outcome.is_ok() {
+                self.record(Action::Destroy);
+            }
         }
         match outcome {
             Ok(outcome) => {
@@ -106,20 +114,42 @@ impl Run<'_> {
         }
     }
 
-    fn apply_as_declared(&mut self) -> Result<Outcome, Failure> {
+    fn apply_as_declared(&mut self) -> (Result<Outcome, Failure>, Option<Failure>) {
         let configuration = self.configuration();
-        self.persisting(|harness| harness.try_apply(configuration.clone()))
+        self.retrying(may_pass, |harness| harness.try_apply(configuration.clone()))
     }
 
+    /// It may be intended if the configuration set a guard, and the object goes once that is lifted.
     fn note_undestroyable(&mut self, failure: &Failure) -> Flow {
-        let guards = pattern!(
-            r"(?i)protect|force|prevent|lock|not empty|(?:cannot|can't) be (?:deleted|destroyed)|disable|before"
-        );
-        let is_guarded = failure
-            .diagnostics()
-            .errors()
-            .any(|error| guards.is_match(&error.summary) || guards.is_match(&error.detail));
-        self.note_error(failure, Property::Destroyable, "The object cannot be destroyed", is_guarded)
+        self.objections(failure)?;
+        let (objects, knowledge) = (self.objects.clone(), &*self.case.knowledge);
+        let lifted = objects.each_ref().map(|it| it.config.as_ref().map(|it| knowledge.unguarded(&it.wholly_known())));
+        let has_guard =
+            objects.iter().zip(&lifted).any(|(it, new)| it.config.as_ref().map(Input::wholly_known) != *new);
+        let was_guarded = has_guard && self.destroy_after_update(lifted).is_some_and(|outcome| outcome.is_ok());
+        self.objects = objects;
+        self.note_error(failure, Property::Destroyable, UNDESTROYABLE, was_guarded)
+    }
+
+    /// Gives the objects other configurations, and destroys them if that could be done in place.
+    fn destroy_after_update(&mut self, configs: [Option<Input>; OBJECTS.len()]) -> Option<Result<Outcome, Failure>> {
+        let current = self.current;
+        for (at, config) in configs.into_iter().enumerate().filter_map(|(at, config)| Some((at, config?))) {
+            self.current = at;
+            self.declare(self.case.knowledge.with_own_names(&config), false);
+        }
+        self.current = current;
+        // An update may lift a guard, but a replacement would only make one more object.
+        let makes_one = |it: &planproof::Change| it.action == planproof::Action::Create || it.action.is_replace();
+        let plan = self.plan().ok().filter(|plan| !plan.changes().iter().any(makes_one))?;
+        self.case.session.step(|_| plan.try_apply()).inspect_err(|failure| self.restart_if_dead(failure)).ok()?;
+        Some(self.destroy_unread())
+    }
+
+    fn destroy_unread(&mut self) -> Result<Outcome, Failure> {
+        self.objects.iter_mut().for_each(|object| object.hcl.clear());
+        let configuration = self.configuration().skip_refresh();
+        self.case.session.step(|it| it.try_apply(configuration)).inspect_err(|failure| self.restart_if_dead(failure))
     }
 
     /// Destroys whatever the case made, by any means, and checks that nothing is left.
@@ -136,12 +166,16 @@ impl Run<'_> {
         if self.case.session.harness().state().addresses().any(|address| is_own(&address.to_string())) {
             self.objects.iter_mut().for_each(|object| object.hcl.clear());
             self.record(Action::Destroy);
-            if let Err(failure) = self.apply_as_declared() {
+            let (outcome, passed) = self.apply_as_declared();
+            if let Err(failure) = outcome {
                 let seen = self.trial.observations.len();
                 let noted = self.note_undestroyable(&failure);
                 self.trial.observations.truncate(if is_telling { usize::MAX } else { seen });
                 self.insist(&objects, &is_own);
                 return noted;
+            }
+            if let Some(failure) = passed.filter(|_| is_telling) {
+                self.note_passing_error(&failure, Property::Destroyable, UNDESTROYABLE);
             }
             self.trial.exercised.push(Action::Destroy);
         }
@@ -149,28 +183,17 @@ impl Run<'_> {
     }
 
     /// Destroys without reading first, and then after lifting any guard that the configuration set.
-    fn insist(&mut self, objects: &[super::Object], is_own: &dyn Fn(&str) -> bool) {
-        let destroy_unread = |run: &mut Self| {
-            run.objects.iter_mut().for_each(|object| object.hcl.clear());
-            let configuration = run.configuration().skip_refresh();
-            run.case.session.harness().try_apply(configuration).inspect_err(|failure| run.restart_if_dead(failure))
-        };
-        let Err(mut failure) = destroy_unread(self) else { return };
-        for config in [self.case.knowledge.base.clone(), self.case.knowledge.unguarded()] {
-            if !self.trial.exhausting.is_empty() && config != self.case.knowledge.base {
+    fn insist(&mut self, objects: &[Object; OBJECTS.len()], is_own: &dyn Fn(&str) -> bool) {
+        let Err(mut failure) = self.destroy_unread() else { return };
+        let base = self.case.knowledge.base.clone();
+        for config in [base.clone(), self.case.knowledge.unguarded(&base)] {
+            if !self.trial.exhausting.is_empty() && config != base {
                 break;
             }
-            for at in (0..objects.len()).filter(|&at| objects[at].config.is_some()) {
-                self.current = at;
-                self.declare(config.clone(), false);
-            }
-            // An update may lift a guard, but a replacement would only make one more object.
-            let plan = self.plan().ok().filter(|plan| {
-                plan.changes().iter().all(|it| it.action != planproof::Action::Create && !it.action.is_replace())
-            });
-            if plan.is_some_and(|plan| plan.try_apply().inspect_err(|failure| self.restart_if_dead(failure)).is_ok()) {
-                let Err(again) = destroy_unread(self) else { return };
-                failure = again;
+            match self.destroy_after_update(objects.each_ref().map(|it| it.config.as_ref().map(|_| config.clone()))) {
+                Some(Ok(_)) => return,
+                Some(Err(again)) => failure = again,
+                None => {}
             }
         }
         let state = self.case.session.harness().state();

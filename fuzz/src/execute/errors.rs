@@ -108,9 +108,9 @@ impl Run<'_> {
         self.restart_if_dead(failure);
         let cause = pattern!(r"(?m)(?:panic|fatal error|panicked)(?: at [^\n]*)?:\s*(.*)$").captures(&error.detail);
         let cause = cause.and_then(|groups| groups.get(1)).map_or_else(|| first_line(&error.detail), |it| it.as_str());
-        let is_out_of_memory =
-            pattern!(r"out of memory|cannot allocate|MemoryError|allocation of").is_match(&error.detail);
-        if error.origin == Origin::Timeout || is_out_of_memory {
+        // These are the plugin client's words, which it says alone when it has killed the process.
+        let was_killed = pattern!(r"^[^\n]* was killed at its limit of \d+ MiB$").is_match(&error.detail);
+        if error.origin == Origin::Timeout || was_killed {
             let object = &self.objects[self.current];
             for config in object.config.iter().chain(object.life.configs.last()) {
                 self.trial.exhausting.extend(self.case.knowledge.restrain(config));
@@ -138,7 +138,7 @@ impl Run<'_> {
         errors.iter().map(complaint).collect()
     }
 
-    fn field_of(&self, diagnostic: &Diagnostic) -> Option<FieldId> {
+    pub(super) fn field_of(&self, diagnostic: &Diagnostic) -> Option<FieldId> {
         let outline = &self.case.subject.outline;
         let path = diagnostic.violation.as_ref().map(|violation| &violation.path).or(diagnostic.path.as_ref())?;
         Some(outline.named(outline.locate(path))).filter(|&id| id != ROOT)
@@ -155,7 +155,7 @@ fn is_foreign(address: &str, own: &[String]) -> bool {
 }
 
 /// Whether Terraform, or the provider's own SDK, says that the provider broke the contract.
-fn is_breach(error: &Diagnostic) -> bool {
+pub(super) fn is_breach(error: &Diagnostic) -> bool {
     let summaries = pattern!(
         r"^(?:Provider (?:produced|returned)|Missing Resource (?:State|Identity) After|Unexpected Identity Change)"
     );
@@ -164,19 +164,10 @@ fn is_breach(error: &Diagnostic) -> bool {
         || error.detail.contains("Received null value, however")
 }
 
-/// Whether an error says that the name is taken.
-pub(super) fn is_collision(complaints: &[Complaint]) -> bool {
+/// Whether an error says that the name is taken. That may make a finding of it, and never excuses it.
+pub(super) fn is_collision(failure: &Failure) -> bool {
     let wording = pattern!(r"(?i)already ?(?:exists?|in use|taken)|\b409\b|is taken");
-    complaints.iter().any(|complaint| wording.is_match(&complaint.message))
-}
-
-/// Whether the provider's errors all say that its API may do better in a moment.
-pub(super) fn is_passing(failure: &Failure) -> bool {
-    let wording = pattern!(
-        r"(?i)\b(?:429|50[234]) [a-z]|status\W*(?:code\W*)?(?:429|50[234])\b|\bunavailable|too many requests|throttl|rate.?limit|try again|temporar"
-    );
-    let says_so = |error: &Diagnostic| wording.is_match(&error.summary) || wording.is_match(&error.detail);
-    failure.diagnostics().errors().all(|error| error.origin == Origin::Provider && !is_breach(error) && says_so(error))
+    failure.diagnostics().errors().any(|error| wording.is_match(&error.summary) || wording.is_match(&error.detail))
 }
 
 fn first_line(text: &str) -> &str {
@@ -184,7 +175,7 @@ fn first_line(text: &str) -> &str {
 }
 
 /// The first words of a message, up to where it starts to quote values.
-fn gist(message: &str) -> String {
+pub(crate) fn gist(message: &str) -> String {
     let unquoted = message.split(['"', '\'', '`', '(', '[', '\n']).next().unwrap_or_default();
     let is_word = |word: &&str| word.trim_end_matches([':', ',']).chars().all(char::is_alphabetic);
     unquoted.split_whitespace().take_while(is_word).take(7).collect::<Vec<_>>().join(" ")

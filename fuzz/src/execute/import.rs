@@ -5,6 +5,7 @@ use planproof_model::Value;
 
 use super::converge::explain_plan;
 use super::likeness::{are_alike, is_clock_reading, may_be_unreadable};
+use super::retry::{may_pass, sounds_transient};
 use super::{Flow, Observation, Run, with_secrets};
 use crate::Property;
 use crate::input::Input;
@@ -34,7 +35,8 @@ impl Run<'_> {
 
     fn import(&mut self, id: &str, object: &Value) -> Flow<bool> {
         let (configuration, address) = (self.configuration(), self.address().to_owned());
-        match self.persisting(|harness| harness.try_import(configuration.clone(), &address, id)) {
+        let is_worth_it = if self.case.habits.is_importable { may_pass } else { sounds_transient };
+        match self.retrying(is_worth_it, |harness| harness.try_import(configuration.clone(), &address, id)).0 {
             Ok(outcome) => self.inspect(&outcome),
             Err(failure) if self.case.habits.is_importable && self.case.habits.is_remote => {
                 let what = "The id of this object is refused by import, though others' are accepted";
@@ -87,7 +89,7 @@ impl Run<'_> {
             subject.provider
         );
         let files = planproof::Step::hcl(self.hcl()).file("main.tfquery.hcl", &query);
-        let found = self.case.session.harness().try_query(with_secrets(files, subject));
+        let found = self.case.session.step(|harness| harness.try_query(with_secrets(files, subject)));
         self.checking(Action::List, |run| {
             if let Some(step) = run.transcript.last_mut() {
                 step.argument = Some(query);

@@ -18,7 +18,7 @@ const REMEMBERED: usize = 32;
 
 /// Makes providers that remember. Each starts with nothing, so a new process is asked everything.
 pub(super) fn remembering(factory: Arc<dyn ProviderFactory>) -> Arc<dyn ProviderFactory> {
-    Arc::new(move || Memo { inner: factory.create(), configuration: Mutex::default(), answers: Mutex::default() })
+    Arc::new(move || Memo { inner: factory.create_kept(), configuration: Mutex::default(), answers: Mutex::default() })
 }
 
 #[derive(PartialEq)]

@@ -13,6 +13,7 @@ mod observation;
 mod outside;
 mod refusal;
 mod replacement;
+mod retry;
 mod secrets;
 mod session;
 mod upgrade;
@@ -20,8 +21,9 @@ mod upgrade;
 use std::collections::HashSet;
 
 pub(crate) use destroy::{Remains, prepare, vacate};
+pub(crate) use errors::gist;
 pub(crate) use observation::{Evidence, Observation, Symptom};
-use planproof::{Failure, Harness, Outcome, Plan};
+use planproof::{Failure, Outcome, Plan};
 use planproof_model::Value;
 pub(crate) use session::{Release, Session};
 
@@ -35,9 +37,6 @@ use crate::settings::Inventory;
 use crate::subject::Subject;
 use crate::{Error, Property};
 
-/// How many times the fuzzer tries again when the API is unavailable of its own accord.
-const RETRIES: usize = 3;
-
 /// What earlier cases have shown about how a resource behaves.
 #[derive(Debug, Default)]
 pub(crate) struct Habits {
@@ -45,6 +44,8 @@ pub(crate) struct Habits {
     pub is_remote: bool,
     /// An import of it has succeeded.
     pub is_importable: bool,
+    /// A create has failed and then succeeded, so its API fails now and then of its own accord.
+    pub is_flaky: bool,
     /// The fields whose values differ from run to run, or from read to read.
     pub volatile: HashSet<FieldId>,
     /// The top-level fields that have forced a replacement.
@@ -107,6 +108,8 @@ struct Object {
     hcl: String,
     /// It exists, and its plan was last seen empty.
     is_settled: bool,
+    /// The creates that have failed since it last existed, each with its errors in a form that can be compared.
+    failed_creates: Vec<(Failure, String)>,
     /// What it has been through since it was created.
     life: Life,
 }
@@ -148,8 +151,6 @@ struct Run<'a> {
     /// What existed before the case began.
     inventory: Option<Inventory>,
     declarations: usize,
-    /// How many more applies that fail for a passing reason are tried again.
-    retries: usize,
     /// What somebody would have to do to get here.
     transcript: Vec<report::Step>,
     trial: Trial,
@@ -168,7 +169,6 @@ impl Case<'_> {
             current: 0,
             inventory,
             declarations: 0,
-            retries: RETRIES,
             transcript: Vec::new(),
             trial: Trial::default(),
         };
@@ -282,17 +282,6 @@ impl Run<'_> {
         self.persisting(|harness| harness.try_plan(configuration.clone()))
     }
 
-    /// Does something again for as long as it fails for a passing reason, within limits.
-    fn persisting<T>(&mut self, work: impl Fn(&mut Harness) -> Result<T, Failure>) -> Result<T, Failure> {
-        for _ in 0..RETRIES {
-            match work(self.case.session.harness()) {
-                Err(failure) if errors::is_passing(&failure) => {}
-                result => return result,
-            }
-        }
-        work(self.case.session.harness())
-    }
-
     /// Does something while a fault is waiting to happen.
     fn suffering<T>(&mut self, fault: Option<Fault>, work: impl FnOnce(&mut Self) -> T) -> Flow<T> {
         let Some(fault) = fault else { return Ok(work(self)) };
@@ -359,5 +348,5 @@ fn sets(config: &Input, id: FieldId, subject: &Subject) -> bool {
 }
 
 fn with_secrets(step: planproof::Step, subject: &Subject) -> planproof::Step {
-    subject.secrets.iter().fold(step, |step, (name, secret)| step.var(name, secret.as_str()))
+    subject.secrets.iter().fold(step, |step, (name, secret)| step.var(name, secret))
 }

@@ -1,15 +1,16 @@
 //! A refusal is no bug in itself, but what it leaves behind or depends on may be.
 
 use planproof::{Action as Change, Failure};
-use planproof_model::{Origin, Value};
+use planproof_model::{Diagnostic, Origin, Value};
 
 use super::apply::Attempt;
-use super::errors::{is_collision, is_passing};
+use super::errors::is_collision;
 use super::{Flow, Object, Observation, Run, Stop};
 use crate::Property;
 use crate::generate::Complaint;
 use crate::history::{Fault, Operation, Step};
 use crate::input::Input;
+use crate::outline::Outline;
 use crate::pattern::pattern;
 use crate::report::{Action, Sign};
 
@@ -18,13 +19,14 @@ pub(super) struct Refusal {
     pub complaints: Vec<Complaint>,
     /// The plan was accepted, so the state may have changed.
     pub during_apply: bool,
+    /// What that plan was.
+    pub change: Change,
 }
 
 impl Run<'_> {
-    /// After an injected fault or a passing failure, the same apply must succeed.
-    pub(super) fn retry(&mut self, step: &Step, config: &Input, failure: Failure) -> Flow<Attempt> {
-        self.objections(&failure)?;
-        let was_update = !self.stored().is_null() && !failure.state().is_tainted(self.address());
+    /// After an injected fault, the same apply must succeed.
+    pub(super) fn retry_after_fault(&mut self, step: &Step, config: &Input, faulty: Refusal) -> Flow<Attempt> {
+        let was_update = !self.stored().is_null() && !faulty.failure.state().is_tainted(self.address());
         let is_first_request = step.fault == Some(Fault::FailedRequest(1)) && step.operation != Operation::Replace;
         if was_update && is_first_request && self.inventory.is_none() {
             self.checking(Action::Plan, |run| run.check_failure_is_pending("its first request failed"))?;
@@ -32,21 +34,19 @@ impl Run<'_> {
         let attempt = self.attempt(&Step { fault: None, ..step.clone() }, config)?;
         match &attempt {
             Attempt::Applied => self.object_mut().life.had_fault = true,
-            Attempt::Refused(refusal) if is_collision(&refusal.complaints) && !step.create_first => {
-                self.note_error(
-                    &refusal.failure,
-                    Property::RetryConverges,
-                    "Trying again after a failure fails",
-                    false,
-                )?;
-                return Err(Stop::Done);
+            Attempt::Refused(_) if step.create_first => {}
+            Attempt::Refused(refusal) => {
+                if is_collision(&refusal.failure) || self.collision_with_failed_create(config)?.is_some() {
+                    let what = "Trying again after a failure fails";
+                    self.note_error(&refusal.failure, Property::RetryConverges, what, false)?;
+                    return Err(Stop::Done);
+                }
             }
-            Attempt::Refused(_) => {}
         }
         Ok(attempt)
     }
 
-    fn is_plan_empty(&mut self) -> bool {
+    pub(super) fn is_plan_empty(&mut self) -> bool {
         let plan = self.plan().ok();
         plan.is_some_and(|plan| plan.change(self.address()).is_some_and(|change| change.action == Change::NoOp))
     }
@@ -63,21 +63,19 @@ impl Run<'_> {
     }
 
     /// What a refusal by the API must leave behind: no object without state, and no state without object.
-    pub(super) fn after_refused_apply(
-        &mut self,
-        before: (&Object, &Value),
-        refusal: &Refusal,
-        refused_create: bool,
-    ) -> Flow {
-        if refused_create && is_collision(&refusal.complaints) {
+    pub(super) fn after_refused_apply(&mut self, before: (&Object, &Value), refusal: &Refusal) -> Flow {
+        let config = self.object().config.clone().ok_or(Stop::Done)?;
+        if let Some(collision) = self.collision_with_failed_create(&config)? {
+            if self.transcript.iter().filter(|step| step.operation == Action::Create).count() < 2 {
+                self.record(Action::Create);
+            }
             let what = "A create that failed left an object that is not in the state";
-            self.note_error(&refusal.failure, Property::NothingLeft, what, false)?;
+            self.note_error(&collision, Property::NothingLeft, what, false)?;
             return Err(Stop::Done);
         }
         if !before.0.is_settled {
             return Ok(());
         }
-        let config = self.object().config.clone().ok_or(Stop::Done)?;
         if !self.is_plan_empty() {
             return self.check_refused_update(before, &config, refusal);
         }
@@ -103,18 +101,19 @@ impl Run<'_> {
             // A value that has never been accepted is explanation enough.
             None => self.case.knowledge.is_familiar(config),
         };
-        let is_plain_update = refusal
-            .failure
-            .plan()
-            .is_some_and(|plan| plan.change(self.address()).is_some_and(|it| it.action == Change::Update));
         let Some(previous) = object.config.as_ref().map(Input::wholly_known) else { return Ok(()) };
-        if !is_wanted || !is_plain_update || config.has_unknown() || is_passing(&refusal.failure) {
+        if !is_wanted || refusal.change != Change::Update || config.has_unknown() {
             return Ok(());
         }
         let transcript = self.transcript.clone();
         if !self.start_over(config)? {
             return Err(Stop::Done);
         }
+        // Some changes go only one way, as a disk only grows. One that goes neither way needs a replacement.
+        let goes_back = !matches!(
+            self.attempt(&Step::apply(previous.clone()), &previous)?,
+            Attempt::Refused(back) if back.change == Change::Update
+        );
         let is_past_to_blame = object.life.configs.len() > 1
             && self.start_over(&previous)?
             && self.is_configured_like(state)
@@ -125,8 +124,8 @@ impl Run<'_> {
             false => "An update is refused, though a create with its configuration succeeds",
         };
         self.transcript = transcript;
-        // Some changes go only one way, as a disk only grows.
-        self.note_error(&refusal.failure, Property::UpdateEqualsCreate, what, !is_past_to_blame && !is_lost)?;
+        let may_be_intended = goes_back && !is_past_to_blame && !is_lost;
+        self.note_error(&refusal.failure, Property::UpdateEqualsCreate, what, may_be_intended)?;
         Err(Stop::Done)
     }
 
@@ -146,16 +145,26 @@ impl Run<'_> {
             Attempt::Applied => {
                 // What Terraform itself refuses is not the provider's doing.
                 let errors = || refusal.failure.diagnostics().errors();
-                if errors().any(|it| it.origin == Origin::Provider) && !is_passing(&refusal.failure) {
+                if errors().any(|it| it.origin == Origin::Provider) {
                     // The Plugin Framework takes the members of an unknown object for missing.
-                    let is_stock = errors().all(|it| it.summary == "Missing Configuration for Required Attribute");
+                    let outline = &self.case.subject.outline;
+                    let is_stock = !refusal.during_apply && errors().all(|it| is_within_unknown(it, config, outline));
                     self.transcript = transcript;
                     let what = "A value that is accepted when known is refused when unknown";
-                    let may_be_intended = is_stock || is_collision(&refusal.complaints);
+                    // An unknown may replace an object with its like, whose name the API may not give out again.
+                    let may_be_intended = is_stock || refusal.change.is_replace();
                     self.note_error(&refusal.failure, Property::UnknownEqualsKnown, what, may_be_intended)?;
                 }
                 Err(Stop::Done)
             }
         }
     }
+}
+
+/// Whether an error points at a required member of something that is unknown as a whole.
+fn is_within_unknown(error: &Diagnostic, config: &Input, outline: &Outline) -> bool {
+    let Some(id) = error.path.as_ref().map(|path| outline.locate(path)) else { return false };
+    let is_around = |field| field != id && outline.lineage(id).contains(&field);
+    let is_member = outline[id].required && !outline[id].is_element;
+    is_member && config.parts(outline).iter().any(|part| matches!(part.input, Input::Later(_)) && is_around(part.field))
 }

@@ -5,9 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use planproof::Harness;
+use planproof::suite::Messages;
+use planproof::{Failure, Harness, Outcome, Plan};
 use planproof_model::provider::{ProviderFactory, Sandbox};
 use planproof_model::schema::ProviderSchema;
+use planproof_model::{Diagnostic, Origin};
 use tempfile::TempDir;
 
 use super::memo::remembering;
@@ -24,10 +26,39 @@ pub(crate) enum Release {
 struct Driver {
     /// As the author gave it.
     unconfined: Arc<dyn ProviderFactory>,
-    factory: Arc<dyn ProviderFactory>,
+    fresh: Arc<dyn ProviderFactory>,
+    kept: Arc<dyn ProviderFactory>,
     harness: Harness,
     /// The local names under which the harness knows the provider.
     names: HashSet<String>,
+}
+
+impl Driver {
+    fn factory(&self, is_fresh: bool) -> Arc<dyn ProviderFactory> {
+        if is_fresh { self.fresh.clone() } else { self.kept.clone() }
+    }
+
+    fn register(&mut self, is_fresh: bool) {
+        let factory = self.factory(is_fresh);
+        self.names.iter().for_each(|name| self.harness.set_provider(name, factory.clone()));
+    }
+}
+
+/// What a harness's step gives when it succeeds.
+pub(super) trait StepResult {
+    fn outcome(&self) -> &Outcome;
+}
+
+impl StepResult for Outcome {
+    fn outcome(&self) -> &Outcome {
+        self
+    }
+}
+
+impl StepResult for Plan {
+    fn outcome(&self) -> &Outcome {
+        Plan::outcome(self)
+    }
 }
 
 pub(crate) struct Session {
@@ -39,6 +70,10 @@ pub(crate) struct Session {
     pub is_binary: bool,
     /// The surrounding HCL that has been applied.
     pub surroundings: String,
+    /// The provider's diagnostics since they were last taken, without secrets.
+    pub messages: Vec<Diagnostic>,
+    /// Each plan and each apply gets a new instance of the provider.
+    is_fresh: bool,
     timeout: Duration,
     sandbox: Sandbox,
     scratch: TempDir,
@@ -56,14 +91,16 @@ impl Session {
         let (factory, hooks) = world();
         let mut is_binary = false;
         let drivers = [factory].into_iter().chain(settings.old_provider.clone()).map(|factory| {
-            let confined = factory.confined(&sandbox).map(remembering);
+            let confined = factory.confined(&sandbox);
             is_binary |= confined.is_some();
             let harness = Harness::new()
                 .like_terraform()
                 .fresh_providers(settings.fresh_processes)
                 .paused_time(settings.paused_time)
                 .timeout(settings.call_timeout());
-            Driver { factory: confined.unwrap_or(factory.clone()), unconfined: factory, harness, names: HashSet::new() }
+            let kept = factory.confined(&sandbox).map_or(factory.clone(), remembering);
+            let fresh = confined.unwrap_or(factory.clone());
+            Driver { unconfined: factory, fresh, kept, harness, names: HashSet::new() }
         });
         let drivers = drivers.collect();
         let hooks = hooks.or_else(|| settings.hooks.clone()).unwrap_or_default();
@@ -73,6 +110,8 @@ impl Session {
             hooks,
             is_binary,
             surroundings: String::new(),
+            messages: Vec::new(),
+            is_fresh: settings.fresh_processes,
             timeout: settings.call_timeout(),
             sandbox,
             scratch,
@@ -104,12 +143,12 @@ impl Session {
     pub fn name_provider(&mut self, name: &str) {
         for driver in self.drivers.iter_mut().filter(|driver| !driver.names.contains(name)) {
             driver.names.insert(name.to_owned());
-            driver.harness.set_provider(name, driver.factory.clone());
+            driver.register(self.is_fresh);
         }
     }
 
     pub fn schema(&mut self, release: Release) -> Result<Arc<ProviderSchema>, Error> {
-        let factory = self.drivers[release as usize].factory.clone();
+        let factory = self.drivers[release as usize].factory(self.is_fresh);
         let schema = Harness::new().like_terraform().provider("fuzzed", factory).try_schema("fuzzed");
         schema.map_err(|failure| Error::new(failure.to_string().trim_start_matches("error: ")))
     }
@@ -120,16 +159,40 @@ impl Session {
         }
     }
 
-    /// Ends the provider's processes, so that the next call starts new ones. An in-process provider is
-    /// kept, since its API may live inside it.
-    pub fn restart(&mut self) {
-        for driver in &mut self.drivers {
-            // A factory keeps idle processes for its next provider, so it has to go too.
-            if let Some(factory) = driver.unconfined.confined(&self.sandbox).map(remembering) {
-                driver.names.iter().for_each(|name| driver.harness.set_provider(name, factory.clone()));
-                driver.factory = factory;
+    pub fn is_fresh(&self) -> bool {
+        self.is_fresh
+    }
+
+    /// Chooses between a new instance for each plan and each apply, as in Terraform, and keeping one, which is quicker.
+    pub fn set_fresh(&mut self, is_fresh: bool) {
+        if std::mem::replace(&mut self.is_fresh, is_fresh) != is_fresh {
+            for driver in &mut self.drivers {
+                driver.harness = std::mem::take(&mut driver.harness).fresh_providers(is_fresh);
+                driver.register(is_fresh);
             }
         }
+    }
+
+    /// Ends a binary's kept processes, so that the next call starts new ones.
+    pub fn restart(&mut self) {
+        for driver in self.drivers.iter_mut().filter(|_| !self.is_fresh) {
+            // A factory keeps idle processes for its next provider, so it has to go too.
+            if let Some(factory) = driver.unconfined.confined(&self.sandbox).map(remembering) {
+                driver.kept = factory;
+                driver.register(false);
+            }
+        }
+    }
+
+    /// Takes a step, and keeps what the provider says in it.
+    pub(super) fn step<T: StepResult>(
+        &mut self,
+        take: impl FnOnce(&mut Harness) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let result = take(self.harness());
+        let messages = Messages::of(result.as_ref().map_or_else(|failure| &**failure, T::outcome));
+        self.messages.extend(messages.iter().filter(|it| it.origin == Origin::Provider).cloned());
+        result
     }
 
     pub fn inventory(&self) -> Result<Option<Inventory>, Error> {

@@ -1,9 +1,10 @@
 //! State that an earlier release wrote.
 
+use planproof_model::provider::{RawState, UpgradeRequest};
+
 use super::likeness::{are_alike, is_blank};
 use super::{Flow, Observation, Release, Run};
 use crate::Property;
-use crate::pattern::pattern;
 use crate::report::{Action, Sign};
 
 impl Run<'_> {
@@ -66,8 +67,10 @@ impl Run<'_> {
         self.trial.exercised.push(Action::Backdate);
         let Err(failure) = plan else { return Ok(()) };
         self.restart_if_dead(&failure);
-        let missing = pattern!(r"(?i)expecting an implementation for version|without an UpgradeState|no upgrade");
-        if !failure.diagnostics().errors().any(|error| missing.is_match(&error.detail)) {
+        let (subject, object) = (self.case.subject, self.stored().unmarked_deep());
+        let request = UpgradeRequest::default().type_name(subject.type_name()).version(version);
+        let request = request.stored(RawState::from_value(&object, object.ty()));
+        if !planproof::lacks_upgrader(self.case.session.harness(), &subject.provider, request) {
             return Ok(());
         }
         self.checking(Action::Backdate, |run| {

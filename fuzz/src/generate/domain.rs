@@ -8,7 +8,6 @@ use regex::Regex;
 
 use super::formats::{self, Format};
 use super::text;
-use crate::hcl::is_unique;
 use crate::input::Input;
 use crate::outline::{Field, FieldId, Shape};
 use crate::pattern::pattern;
@@ -99,6 +98,14 @@ pub(crate) struct Domain {
     /// It goes through SDKv2, which crashes on a stored number that a double does not hold.
     pub(super) exact_only: bool,
 
+    // Whether it identifies the object.
+    /// Its text was in the id or the identity of every object so far, if that has been seen.
+    pub(super) is_in_id: Option<bool>,
+    /// It takes no text of the run's own, only values such as the author's examples.
+    pub(super) refuses_own: bool,
+    /// It is a name that the provider has a default for, so it is never left unset.
+    pub(super) has_default_name: bool,
+
     // What follows from all that, for a primitive.
     pub(super) plain: Vec<Input>,
     pub(super) edges: Vec<Input>,
@@ -160,7 +167,7 @@ impl Domain {
         let plain = if self.supplied.is_empty() { [self.exemplary.clone(), plain].concat() } else { plain };
         let usable = |all: Vec<Input>| {
             let mut seen = HashSet::new();
-            let named = |input: &Input| !needs_unique || matches!(input, Input::Text(text) if is_unique(text));
+            let named = |input: &Input| !needs_unique || input.is_unique();
             let admitted = |input: &Input| self.admits(input) && (named(input) || !self.supplied.is_empty());
             all.into_iter().filter(|input| admitted(input) && seen.insert(input.clone())).collect::<Vec<_>>()
         };
@@ -169,6 +176,9 @@ impl Domain {
             edges.splice(at..at, self.mentioned.iter().cloned());
         }
         let (mut plain, edges) = (usable(plain), usable(edges));
+        if plain.is_empty() && needs_unique {
+            plain = usable(self.own_texts(id, field));
+        }
         if plain.is_empty() {
             plain.clone_from(&edges);
         }
@@ -178,6 +188,13 @@ impl Domain {
             }
         }
         (self.plain, self.edges) = (plain, edges);
+    }
+
+    /// Candidates for a name that plain words do not suit: the pattern's samples, with the run's letters worked in.
+    fn own_texts(&self, id: FieldId, field: &Field) -> Vec<Input> {
+        let samples = self.pattern.iter().flat_map(|(_, samples)| samples).take(8);
+        let worked_in = samples.flat_map(|sample| text::with_unique(sample));
+        text::words(id, field).into_iter().chain(worked_in).map(Input::Text).collect()
     }
 
     fn numbers(&self, field: &Field) -> (Vec<Input>, Vec<Input>) {

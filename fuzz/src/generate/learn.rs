@@ -7,7 +7,7 @@ use super::domain::is_outsized;
 use super::relations::Relation;
 use super::{Knowledge, formats, prose};
 use crate::input::Input;
-use crate::outline::{FieldId, Shape};
+use crate::outline::{FieldId, ROOT, Shape};
 use crate::pattern::pattern;
 
 /// The most values that are remembered for one field.
@@ -45,6 +45,8 @@ impl Knowledge {
         let literals = quoted.filter_map(|text| prose::literal(text, &field.shape));
         domain.mentioned = literals.filter(|it| !is_sibling(it) && !domain.suggested.contains(it)).take(4).collect();
         domain.documented_default = prose::default_value(description, &field.shape);
+        domain.has_default_name =
+            domain.documented_default.is_some() && field.parent == ROOT && outline.is_main_name(id);
         if field.shape == Shape::Number {
             let (least, most) = prose::bounds(description);
             domain.suggested_range.narrow(least, most);

@@ -7,6 +7,7 @@ mod domain;
 mod examples;
 mod formats;
 mod learn;
+mod names;
 mod prose;
 mod relations;
 mod repair;
@@ -138,6 +139,7 @@ impl Knowledge {
 
     fn refresh(&mut self, id: FieldId) {
         let field = &self.outline[id];
-        self.domains[id].refresh(id, field, self.has_prefix && field.is_name());
+        let needs_unique = self.is_always_own(id) || (self.has_prefix && field.is_name());
+        self.domains[id].refresh(id, field, needs_unique);
     }
 }

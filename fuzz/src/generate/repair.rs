@@ -156,6 +156,7 @@ impl Knowledge {
             return;
         }
         domain.refused.insert(input.clone());
+        domain.refuses_own |= input.is_unique() && !domain.accepted.iter().any(Input::is_unique);
         let is_guesswork = domain.accepted.is_empty() && domain.allowed.is_empty() && domain.supplied.is_empty();
         let is_hint = domain.suggested.contains(input);
         if self.outline[id].shape == Shape::Text && is_guesswork && !is_hint && domain.plain.contains(input) {

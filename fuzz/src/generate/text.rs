@@ -59,6 +59,16 @@ pub(super) fn variations(word: &str) -> Vec<String> {
     all
 }
 
+/// The text with the run's letters, in either case, added or written over its own at each place.
+pub(super) fn with_unique(text: &str) -> Vec<String> {
+    let places = text.char_indices().map(|(at, _)| at).chain([text.len()]).take(32);
+    let at_each = |at: usize| {
+        let rests = [&text[at..], text.get(at + UNIQUE.len()..).unwrap_or_default()];
+        rests.map(|rest| [UNIQUE.to_owned(), UNIQUE.to_uppercase()].map(|own| format!("{}{own}{rest}", &text[..at])))
+    };
+    places.flat_map(at_each).flatten().collect()
+}
+
 /// The word cut or filled to a length.
 pub(super) fn padded(word: &str, length: usize) -> String {
     word.chars().chain(std::iter::repeat('x')).take(length).collect()

@@ -4,6 +4,7 @@ use super::Knowledge;
 use super::domain::{LONGEST, is_outsized};
 use crate::input::{Input, Key};
 use crate::outline::{FieldId, ROOT, Shape};
+use crate::pattern::pattern;
 
 const KEYS: [&str; 4] = ["key", "other", "third", "fourth"];
 const ODD_KEYS: [&str; 5] = ["Key", "a.b", "a b:c/d", "é日本", ""];
@@ -206,16 +207,23 @@ impl Knowledge {
         reached
     }
 
-    /// The base configuration with every flag that may stand in the way of a destroy set not to.
-    pub fn unguarded(&self) -> Input {
-        let flags = self.outline.members(ROOT).iter().copied();
-        let flags = flags.filter(|&id| self.outline[id].shape == Shape::Bool && self.is_settable(id));
-        flags.fold(self.base.clone(), |config, id| match self.outline[id].name.as_str() {
-            name if name.starts_with("force") => self.with(&config, id, Some(Input::Bool(true))),
-            name if ["protect", "prevent", "lock"].iter().any(|word| name.contains(word)) => {
+    /// A configuration with everything that the schema calls a guard against a destroy set not to stand in its way.
+    pub fn unguarded(&self, config: &Input) -> Input {
+        let guards = pattern!(r"(?i)protect|prevent|(?:\b|_)lock|^enabled$|^active$|delet|destroy");
+        let lifters = pattern!(r"^(?:force|allow|skip)|^disabled$");
+        let members = self.outline.members(ROOT).iter().copied().filter(|&id| self.is_settable(id));
+        members.fold(config.clone(), |config, id| {
+            let field = &self.outline[id];
+            let is_flag = field.shape == Shape::Bool;
+            if is_flag && lifters.is_match(&field.name) {
+                self.with(&config, id, Some(Input::Bool(true)))
+            } else if is_flag && (guards.is_match(&field.name) || guards.is_match(&field.description)) {
                 self.with(&config, id, Some(Input::Bool(false)))
+            } else if guards.is_match(&field.name) && !field.required {
+                self.with(&config, id, None)
+            } else {
+                config
             }
-            _ => config,
         })
     }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Action;
+use super::messages::MessageLog;
+use super::{Action, Message};
 use crate::execute::Trial;
 use crate::generate::Knowledge;
 use crate::outline::{FieldId, Outline};
@@ -35,6 +36,8 @@ pub struct Coverage {
     pub costly: Vec<String>,
     /// The operations that the resource never allowed. One that lives only in state has no drift, and cannot vanish.
     pub not_exercised: Vec<Action>,
+    /// The provider's own warnings and errors.
+    pub messages: Vec<Message>,
     /// Why it could not be fuzzed, and what to supply.
     pub problem: Option<String>,
 }
@@ -46,6 +49,7 @@ pub(crate) struct Tally {
     pub created: usize,
     pub costly: BTreeSet<FieldId>,
     pub problem: Option<String>,
+    pub messages: MessageLog,
     accepted: usize,
     applied: usize,
     refused: usize,
@@ -80,6 +84,7 @@ impl Tally {
             created: self.created + other.created,
             costly: &self.costly | &other.costly,
             problem: self.problem.or(other.problem.clone()),
+            messages: self.messages.plus(&other.messages),
             accepted: self.accepted + other.accepted,
             applied: self.applied + other.applied,
             refused: self.refused + other.refused,
@@ -119,6 +124,7 @@ impl Coverage {
             }),
             costly: paths(&|outline, id| tally.costly.iter().any(|&costly| outline.named(costly) == id)),
             not_exercised: possible.into_iter().filter(|action| !tally.exercised.contains(action)).collect(),
+            messages: tally.messages.all(),
             problem: tally.problem.clone().or(unreached).filter(|_| tally.created == 0),
         }
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::Property;
+use crate::conceal::is_collection;
 use crate::execute::Observation;
 use crate::history::History;
 use crate::outline::FieldId;
@@ -70,8 +71,8 @@ pub(crate) struct Replay {
     /// The top-level attribute in which the sign shows.
     pub shown_in: Option<String>,
     pub provider: String,
-    /// The variables that stand for the author's sensitive values.
-    pub variables: Vec<String>,
+    /// The variables that stand for the author's sensitive values, each with whether it is a collection.
+    pub variables: Vec<(String, bool)>,
     /// The names of the environment variables that the provider was given.
     pub environment: Vec<String>,
 }
@@ -189,7 +190,7 @@ impl Finding {
                 shown_in: observation.attribute.and_then(top_level),
                 provider: subject.provider.clone(),
                 environment: subject.environment.clone(),
-                variables: subject.secrets.iter().map(|(name, _)| name.clone()).collect(),
+                variables: subject.secrets.iter().map(|(name, value)| (name.clone(), is_collection(value))).collect(),
             },
         }
     }

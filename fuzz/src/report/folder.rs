@@ -1,13 +1,12 @@
 //! A finding as a folder: its steps as .tf files, and a script that shows it in real Terraform.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use super::text::headline;
 use super::{Action, Finding, Report, Sign, Step};
 use crate::Error;
-use crate::error::write_text;
+use crate::error::{lock_folder, read_text, write_text};
 use crate::pattern::pattern;
 use crate::settings::Settings;
 use crate::subject::placeholder;
@@ -15,18 +14,27 @@ use crate::subject::placeholder;
 /// The functions that every script uses.
 const PRELUDE: &str = include_str!("prelude.sh");
 
+/// The file that says which finding a folder is for, since several may have one name.
+const CAUSE: &str = ".cause";
+
 impl Report {
     pub(crate) fn write_folders(&mut self, out: &Path, settings: &Settings) -> Result<(), Error> {
-        let mut taken = HashSet::new();
+        if self.findings.is_empty() && self.warnings.is_empty() {
+            return Ok(());
+        }
+        let _turn = lock_folder(out)?;
         for (group, findings) in [("findings", &mut self.findings), ("warnings", &mut self.warnings)] {
             for finding in findings {
                 let slug = finding.slug();
                 let names = std::iter::once(slug.clone()).chain((2..).map(|number| format!("{slug}_{number}")));
-                finding.folder =
-                    names.map(|name| out.join(group).join(name)).find(|folder| taken.insert(folder.clone()));
+                let cause = serde_json::json!(finding.cause).to_string();
+                let is_free =
+                    |folder: &PathBuf| !folder.exists() || read_text(&folder.join(CAUSE)).is_ok_and(|it| it == cause);
+                finding.folder = names.map(|name| out.join(group).join(name)).find(is_free);
                 if let Some(folder) = &finding.folder {
                     // An earlier run may have written other steps for the same finding.
                     _ = std::fs::remove_dir_all(folder.join("steps"));
+                    write_text(&folder.join(CAUSE), &cause)?;
                     finding.write(folder, &settings.binaries)?;
                 }
             }
@@ -65,7 +73,7 @@ impl Finding {
         for name in replay.environment.iter().filter(|name| pattern!(r"^[A-Za-z_]\w*$").is_match(name)) {
             _ = writeln!(script, ": \"${{{name}?must be as it was for the run}}\"");
         }
-        for variable in &replay.variables {
+        for (variable, _) in &replay.variables {
             _ = writeln!(script, ": \"${{TF_VAR_{variable}:?must be the sensitive value that was supplied}}\"");
         }
         _ = writeln!(

@@ -4,6 +4,7 @@ mod coverage;
 mod finding;
 mod folder;
 mod leftover;
+mod messages;
 mod rust_test;
 mod saved;
 mod text;
@@ -15,6 +16,7 @@ pub(crate) use coverage::Tally;
 pub(crate) use finding::Sign;
 pub use finding::{Action, Finding, Severity, Step};
 pub use leftover::Leftover;
+pub use messages::Message;
 pub(crate) use saved::Saved;
 use serde::Serialize;
 
@@ -40,7 +42,7 @@ pub struct Report {
     pub leftovers: Vec<Leftover>,
     /// How long the run took.
     pub seconds: f64,
-    /// Whether Ctrl-C ended it.
+    /// Whether a signal, such as Ctrl-C, ended it.
     pub interrupted: bool,
 }
 

@@ -15,9 +15,12 @@ impl Finding {
         let has_upgrade = self.steps.iter().any(|step| step.operation == Action::Upgrade);
         let first = if has_upgrade { "old_provider" } else { "provider" };
         let mut harness = format!("let mut tf = planproof::Harness::new().provider({:?}, {first}())", replay.provider);
-        harness.extend(
-            replay.variables.iter().map(|name| format!(".var({name:?}, std::env::var(\"TF_VAR_{name}\").unwrap())")),
-        );
+        for (name, is_collection) in &replay.variables {
+            let text = format!("std::env::var(\"TF_VAR_{name}\").unwrap()");
+            let value =
+                if *is_collection { format!("planproof::Value::from_untyped_json(&{text}).unwrap()") } else { text };
+            _ = write!(harness, ".var({name:?}, {value})");
+        }
         let is_tolerated = self.property == Property::Contract && replay.sign == Sign::Unseen;
         let mut lines = vec![harness + if is_tolerated { ".strict_legacy(true);" } else { ";" }];
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Finding;
 use super::finding::Cause;
 use crate::Error;
-use crate::error::{read_text, write_text};
+use crate::error::{lock_folder, read_text, write_text};
 use crate::history::History;
 
 const VERSION: u32 = 1;
@@ -50,23 +50,27 @@ impl Saved {
         }
     }
 
-    /// Writes the file, unless there is nothing to keep.
-    pub fn write(&self, path: &Path) -> Result<(), Error> {
-        if self.findings.is_empty() {
+    /// Adds findings to the file as it is now, since another run may share it. Those that no longer fail stay, in
+    /// case they come back.
+    pub fn add_to<'a>(path: &Path, findings: impl Iterator<Item = &'a Finding>) -> Result<(), Error> {
+        let mut findings = findings.peekable();
+        if findings.peek().is_none() {
             return Ok(());
         }
-        write_text(path, &(serde_json::to_string_pretty(self).map_err(|error| Error::in_file(path, error))? + "\n"))
-    }
-
-    /// The same with more findings. Those that no longer fail stay, in case they come back.
-    pub fn with<'a>(&self, findings: impl Iterator<Item = &'a Finding>) -> Self {
-        let new = findings.filter(|finding| !self.has(finding)).map(|finding| Entry {
+        let _turn = lock_folder(path.parent().unwrap_or(path))?;
+        let mut saved = if path.exists() { Self::read(path)? } else { Self::default() };
+        let new = findings.filter(|finding| !saved.has(finding)).map(|finding| Entry {
             cause: finding.cause.clone(),
             summary: finding.summary.clone(),
             remote: finding.replay.is_remote,
             history: finding.replay.history.clone(),
         });
-        Self { version: VERSION, findings: self.findings.iter().cloned().chain(new).collect() }
+        let new: Vec<Entry> = new.collect();
+        if new.is_empty() {
+            return Ok(());
+        }
+        saved.findings.extend(new);
+        write_text(path, &(serde_json::to_string_pretty(&saved).map_err(|error| Error::in_file(path, error))? + "\n"))
     }
 
     pub fn has(&self, finding: &Finding) -> bool {

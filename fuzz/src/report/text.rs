@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Action, Coverage, Finding, Report, Severity};
+use super::{Action, Coverage, Finding, Message, Report, Severity};
 
 /// The most leftovers that are listed one by one.
 const MOST_LEFTOVERS: usize = 20;
+
+/// The most refusals that are listed for one resource.
+const MOST_ERRORS: usize = 5;
 
 impl Finding {
     fn write_history(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -42,7 +45,8 @@ impl Display for Finding {
 impl Display for Coverage {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         if let Some(problem) = &self.problem {
-            return writeln!(out, "{}: {}", self.resource, printable(problem));
+            writeln!(out, "{}: {}", self.resource, printable(problem))?;
+            return write_messages(&self.messages, out);
         }
         let share = 100 * self.accepted / self.cases.max(1);
         let Self { resource, applied, refused, .. } = self;
@@ -63,7 +67,26 @@ impl Display for Coverage {
         lists
             .iter()
             .filter(|(_, all)| !all.is_empty())
-            .try_for_each(|(label, all)| writeln!(out, "  {label}: {}", all.join(", ")))
+            .try_for_each(|(label, all)| writeln!(out, "  {label}: {}", all.join(", ")))?;
+        write_messages(&self.messages, out)
+    }
+}
+
+fn write_messages(messages: &[Message], out: &mut Formatter<'_>) -> fmt::Result {
+    let (mut errors, warnings): (Vec<_>, Vec<_>) = messages.iter().partition(|it| it.severity == Severity::Error);
+    errors.sort_by_key(|error| std::cmp::Reverse(error.count));
+    for Message { severity, attribute, summary, detail, count: times } in
+        warnings.into_iter().chain(errors.iter().copied().take(MOST_ERRORS))
+    {
+        let verb = if *severity == Severity::Error { "answered with an error" } else { "warned" };
+        let about = attribute.as_ref().map(|path| format!(" about {path}")).unwrap_or_default();
+        let words = format!("{summary}{}{detail}", if detail.is_empty() { "" } else { ": " });
+        let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
+        writeln!(out, "{}", printable(&format!("  the provider {verb}{about}, {}: {words}", count(*times, "time"))))?;
+    }
+    match errors.len().saturating_sub(MOST_ERRORS) {
+        0 => Ok(()),
+        more => writeln!(out, "  and with {}, which the JSON report lists", count(more, "other error")),
     }
 }
 
@@ -92,7 +115,7 @@ impl Report {
     pub(crate) fn leftovers_text(&self) -> String {
         let mut text = String::from(if self.leftovers.is_empty() { "" } else { "\nThese could not be destroyed:\n" });
         for leftover in self.leftovers.iter().take(MOST_LEFTOVERS) {
-            let saved = leftover.state_file.as_ref().map(|file| format!("; its state is in {}", file.display()));
+            let saved = leftover.state_file.as_ref().map(|file| format!("; {}", planproof::leftovers::advice(file)));
             _ = writeln!(text, "  {}: {}{}", leftover.objects.join(", "), leftover.reason, saved.unwrap_or_default());
         }
         if self.leftovers.len() > MOST_LEFTOVERS {

@@ -49,7 +49,12 @@ struct ResourceTable {
 impl Settings {
     /// Adds what a configuration file says. Paths in it start from its folder.
     pub(crate) fn read_file(&mut self, path: &Path) -> Result<(), Error> {
-        let file: File = toml::from_str(&read_text(path)?).map_err(|error| Error::in_file(path, error))?;
+        let text = read_text(path)?;
+        // The whole error would quote the line, which may hold a credential.
+        let file: File = toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            Error::in_file(path, format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+        })?;
         if let Some(version) = file.version.filter(|&version| version != VERSION) {
             return Err(Error::in_file(
                 path,

@@ -41,6 +41,15 @@ found_and_shrunk! {
 }
 
 #[test]
+fn what_is_carried_in_memory_is_found_and_said_to_need_a_new_provider() {
+    let says_so = |kind| find_and_check(kind, 0).summary.contains("only with a new provider");
+    assert!(zoo::KINDS[4].iter().all(says_so));
+    assert!(!says_so(&zoo::KINDS[0][0]));
+    let shortest_run = zoo::fuzz("create-kept-in-memory", true).cases(1).try_run().unwrap();
+    assert_eq!(shortest_run.findings.len(), 1, "{shortest_run}");
+}
+
+#[test]
 fn mended_twins_raise_no_alarm() {
     check_mended_twins(0, 8);
 }

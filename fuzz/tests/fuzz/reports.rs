@@ -1,5 +1,8 @@
 //! Findings as they are shown, saved and written out.
 
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
 use planproof_fuzz::{Property, Report};
 use planproof_sdk::{Error, Model, Result};
 
@@ -60,6 +63,44 @@ fn saved_findings_are_replayed_first_and_serve_as_a_baseline() {
 
     std::fs::write(&saved, r#"{"version": 2}"#).unwrap();
     assert!(replayed(true).try_run().unwrap_err().to_string().contains("it is of version 2"));
+}
+
+#[test]
+fn runs_that_share_a_folder_keep_each_other_s_findings() {
+    let (out, other) = (tempfile::tempdir().unwrap(), Arc::new(OnceLock::new()));
+    let run = |kind, out: &Path| zoo::fuzz(kind, true).fail_fast(true).out(out);
+    // The other run begins after this one, and ends before it.
+    let (shared, theirs) = (out.path().to_owned(), other.clone());
+    let meanwhile = move |_: &_| _ = theirs.get_or_init(|| run("default-on-non-computed", &shared).try_run().unwrap());
+    let own = run("null-becomes-zero", out.path()).on_progress(meanwhile).try_run().unwrap();
+
+    let saved = std::fs::read_to_string(out.path().join("regressions.json")).unwrap();
+    assert_eq!(saved.matches("\"history\"").count(), 2, "{saved}");
+    for finding in [&own.findings[0], &other.get().unwrap().findings[0]] {
+        let readme = std::fs::read_to_string(finding.folder.as_ref().unwrap().join("README.txt")).unwrap();
+        assert!(readme.contains(&finding.summary), "{readme}");
+    }
+}
+
+#[derive(Model)]
+struct Dated {
+    #[attr(deprecated = "Use the other one.")]
+    old: Option<i64>,
+}
+
+impl Behaviour for Dated {
+    fn write(self, _: Option<Self>) -> Result<Self> {
+        if self.old == Some(3) { Err(Error::new("Not three", "")) } else { Ok(self) }
+    }
+}
+
+#[test]
+fn what_the_provider_says_is_reported_once() {
+    let report = Spy::default().fuzz::<Dated>().cases(4).run();
+    let text = report.to_string();
+    assert_eq!(text.matches("Use the other one.").count(), 1, "{text}");
+    assert!(text.contains("the provider warned about old") && text.contains("Not three"), "{text}");
+    assert!(serde_json::json!(report)["resources"][0]["messages"][0]["count"].as_u64() > Some(1));
 }
 
 /// The tests in `written/` are what the fuzzer writes, and are compiled here as a user would paste them.

@@ -65,6 +65,7 @@ fn mistakes_in_a_file_are_named() {
         ("[resource.spy_thing]\nimport_id = '{nam}'", r#"Did you mean "name"?"#),
         ("[[exempt]]\nproperty = 'empty-plan'", "missing field `reason`"),
         ("[[exempt]]\nproperty = 'empty'\nreason = 'x'", "unknown variant `empty`"),
+        ("[[exempt]]\nattribute = 'nam'\nreason = 'x'", "no resource type has the attribute \"nam\""),
         ("[hooks]\ninventory = 'echo nonsense'", "did not print a JSON object"),
         ("call_timeout_seconds = 1\n[hooks]\ninventory = 'sleep 600 & wait'", "did not end within the call timeout"),
     ] {

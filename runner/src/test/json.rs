@@ -2,7 +2,7 @@
 
 use planproof::model::Span;
 use planproof::suite::{Progress, Report, Status};
-use planproof::{Diagnostic, Diagnostics};
+use planproof::{Diagnostic, Diagnostics, leftovers};
 use serde_json::{Value, json};
 
 pub fn progress(progress: Progress<'_>) -> String {
@@ -25,10 +25,11 @@ pub fn progress(progress: Progress<'_>) -> String {
             let mut lines = diagnostics(&file.messages, Some(path), None);
             if !file.left_behind.is_empty() {
                 let left: Vec<_> = file.left_behind.iter().map(|address| json!({ "instance": address })).collect();
+                let files: Vec<_> = file.state_files.iter().map(|file| file.to_string_lossy()).collect();
                 lines += &line(
                     "test_cleanup",
-                    json!({ "failed_resources": left }),
-                    "Objects are left behind.",
+                    json!({ "failed_resources": left, "state_files": files }),
+                    &format!("Objects are left behind.\n{}", leftovers::describe(&file.left_behind, &file.state_files)),
                     Some(path),
                     None,
                 );

@@ -4,14 +4,15 @@ mod json;
 mod junit;
 mod watch;
 
+use std::collections::BTreeMap;
 use std::io::stdout;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use planproof::model::address::ProviderSource;
-use planproof::suite::{Messages, Progress, Report, Status, Suite};
+use planproof::suite::{Progress, Report, Status, Suite};
 use planproof::{Diagnostic, Diagnostics};
 use planproof_fuzz::Interrupts;
 use planproof_plugin::Plugin;
@@ -38,9 +39,9 @@ pub struct Arguments {
     /// Run only this test file, relative to DIR; may be repeated
     #[arg(long, value_name = "FILE")]
     filter: Vec<PathBuf>,
-    /// The folder under DIR that holds more test files
-    #[arg(long, value_name = "FOLDER", default_value = "tests")]
-    test_directory: PathBuf,
+    /// The folder under DIR that holds more test files [default: tests]
+    #[arg(long, value_name = "FOLDER")]
+    test_directory: Option<PathBuf>,
     /// After each apply, require an empty plan and an import round trip, and tolerate no legacy inconsistency
     #[arg(long)]
     provider_checks: bool,
@@ -70,7 +71,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> ExitCode {
     let interrupts = Arc::new(Interrupts::catch());
     let is_interrupted = move || interrupts.received();
-    let once = || arguments.run_once(&arguments.to_suite().stop_when(is_interrupted.clone()));
+    let once = || arguments.run_once(is_interrupted.clone());
     if !arguments.watch {
         return once();
     }
@@ -87,20 +88,23 @@ impl Arguments {
             let error = Diagnostic::error("Not a folder", format!("{} is a file.", self.dir.display()));
             return Err(error.with_help("give the root module's folder, and choose a test file with --filter").into());
         }
-        let missing = self.shared.providers.iter().filter(|(_, binary)| !Path::new(binary).exists());
-        let errors: Diagnostics = missing
-            .map(|(name, binary)| {
-                Diagnostic::error(
-                    "Missing provider binary",
-                    format!("There is no {binary}, which was given for {name}."),
-                )
-            })
-            .collect();
+        let test_folder = self.test_directory.iter().map(|folder| ("--test-directory", self.dir.join(folder)));
+        let folders = self.plugin_folders.iter().map(|folder| ("--plugin-dir", folder.clone())).chain(test_folder);
+        let missing = folders.filter(|(_, folder)| !folder.is_dir()).map(|(option, folder)| {
+            Diagnostic::error(
+                "Missing folder",
+                format!("There is no folder {}, which {option} names.", folder.display()),
+            )
+        });
+        let errors: Diagnostics = self.shared.missing_binaries().chain(missing).collect();
         if errors.has_errors() { Err(errors) } else { Ok(()) }
     }
 
-    fn to_suite(&self) -> Suite {
-        let mut suite = Suite::in_folder(&self.dir).test_folder(&self.test_directory).vars_from_environment();
+    fn to_suite(&self) -> Result<Suite, Diagnostics> {
+        self.check_paths()?;
+        let attached = Plugin::attached()?;
+        let mut suite = Suite::in_folder(&self.dir).vars_from_environment().refuse_unused();
+        suite = self.test_directory.iter().fold(suite, Suite::test_folder).fresh_providers(!self.shared.keep_providers);
         suite = self.skip_import.iter().fold(suite, Suite::skip_import);
         suite = suite.provider_checks(self.provider_checks).verbose(self.verbose).seed(self.seed);
         suite = suite.parallelism(self.parallelism.get()).timeout(self.shared.timeout());
@@ -113,14 +117,16 @@ impl Arguments {
             .into_iter()
             .fold(suite, |suite, (name, plugin)| suite.provider(&name, plugin));
         let arguments = self.clone();
-        suite.find_providers(move |source| arguments.find(source))
+        Ok(suite.find_providers(move |source| arguments.find(source, &attached)))
     }
 
-    fn find(&self, source: &ProviderSource) -> Result<Plugin, Diagnostics> {
-        let address = source.to_string();
-        let folders = self.plugin_folders.iter().chain([&self.dir]);
-        let mut found =
-            [Plugin::attach(&address)].into_iter().chain(folders.map(|folder| Plugin::find(folder, &address)));
+    fn find(
+        &self,
+        source: &ProviderSource,
+        attached: &BTreeMap<ProviderSource, Plugin>,
+    ) -> Result<Plugin, Diagnostics> {
+        let mut folders = self.plugin_folders.iter().chain([&self.dir]);
+        let installed = || folders.find_map(|folder| Plugin::find(folder, &source.to_string()).ok());
         let missing = || {
             Diagnostic::error(
                 "Missing required provider",
@@ -128,21 +134,29 @@ impl Arguments {
             )
             .with_help(format!("give --provider {}=BINARY or --plugin-dir DIR, or run `terraform init`", source.name))
         };
-        Ok(self.shared.set_up(found.find_map(Result::ok).ok_or_else(missing)?, &self.dir))
+        Ok(self.shared.set_up(attached.get(source).cloned().or_else(installed).ok_or_else(missing)?, &self.dir))
     }
 
-    fn run_once(&self, suite: &Suite) -> ExitCode {
+    fn run_once(&self, is_interrupted: impl Fn() -> bool + Send + Sync + 'static) -> ExitCode {
+        // The process may be killed before it has more to say.
+        if let Some(path) = self.junit_xml.as_ref().filter(|path| path.is_file()) {
+            _ = junit::write_errors(Diagnostic::error("The tests did not finish", "").into(), path);
+        }
         let renderer = self.shared.renderer(&stdout());
         let show = |progress: Progress<'_>| {
             print(&if self.json { json::progress(progress) } else { progress.render(&renderer) })
         };
-        match self.check_paths().and_then(|()| suite.run_with(show)).and_then(|report| self.conclude(&report)) {
+        let report = self.to_suite().and_then(|suite| suite.stop_when(is_interrupted).run_with(show));
+        if let (Err(errors), Some(path)) = (&report, &self.junit_xml) {
+            _ = junit::write_errors(errors.clone(), path);
+        }
+        match report.and_then(|report| self.conclude(&report)) {
             Ok(Status::Pass) => ExitCode::SUCCESS,
             Ok(_) => ExitCode::from(FOUND),
             Err(errors) => {
                 match self.json {
                     true => print(&json::diagnostics(&errors, None, None)),
-                    false => eprint!("{}", Messages::from(errors).render(&self.shared.renderer(&std::io::stderr()))),
+                    false => self.shared.complain(errors),
                 }
                 ExitCode::from(COULD_NOT_RUN)
             }

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
+use planproof::leftovers::FOLDER_PREFIX;
 use walkdir::WalkDir;
+
+use crate::eprint;
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -34,7 +37,7 @@ pub fn repeat(
         let status = run();
         let mut last = look();
         let mut has_changed = sources(&last) != before;
-        eprintln!("\nWatching for changes. Press Ctrl-C to stop.");
+        eprint("\nWatching for changes. Press Ctrl-C to stop.\n");
         loop {
             std::thread::sleep(INTERVAL);
             if should_stop() {
@@ -51,7 +54,8 @@ pub fn repeat(
 }
 
 fn snapshot<'a>(roots: impl Iterator<Item = &'a Path>) -> Snapshot {
-    let is_wanted = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name() != ".git";
+    let is_ignored = |name: &str| name == ".git" || name.starts_with(FOLDER_PREFIX);
+    let is_wanted = |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_ignored(&entry.file_name().to_string_lossy());
     let entries = roots.flat_map(|root| WalkDir::new(root).follow_links(true).into_iter().filter_entry(is_wanted));
     let state = |entry: walkdir::DirEntry| {
         let metadata = entry.metadata().ok().filter(std::fs::Metadata::is_file)?;

@@ -2,4 +2,5 @@
 
 mod fuzz;
 mod project;
+mod signals;
 mod test;

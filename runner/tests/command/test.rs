@@ -3,6 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use planproof_fixtures::json::Json;
+use planproof_fixtures::puppet::Puppet;
+use planproof_fixtures::suite::standard_schema;
 use planproof_plugin::Server;
 use serde_json::Value;
 
@@ -113,4 +116,66 @@ fn a_watched_suite_runs_again_after_a_change() {
     let second = summaries.next();
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
     assert_eq!([first.unwrap(), second.unwrap()], ["Failure! 0 passed, 1 failed.", "Success! 1 passed, 0 failed."]);
+}
+
+#[test]
+fn a_run_that_cannot_start_replaces_the_last_junit_file() {
+    let project = Project::with(&[("main.tf", MODULE), ("one.tftest.hcl", &expecting("one"))]);
+    expect_exit(&mut project.command("test --junit-xml out.xml"), 0);
+    project.write("more.tf", "locals {");
+    expect_exit(&mut project.command("test --junit-xml out.xml"), 2);
+    let xml = std::fs::read_to_string(project.0.path().join("out.xml")).unwrap();
+    assert!(xml.contains("errors=\"1\"") && xml.contains("more.tf:1:") && !xml.contains("one.tftest.hcl"), "{xml}");
+}
+
+#[test]
+fn every_missing_provider_and_every_option_that_names_nothing_is_named() {
+    let project = Project::with(&[("main.tf", MODULE), ("one.tftest.hcl", &expecting("one"))]);
+    for (options, expected) in [
+        ("--provider clod=main.tf", "No test uses a provider \"clod\""),
+        ("--provider-checks --skip-import terraform_dat", "Did you mean \"terraform_data\"?"),
+        ("--filter a.tftest.hcl --filter b.tftest.hcl", "b.tftest.hcl"),
+        ("--plugin-dir nowhere", "--plugin-dir"),
+        ("--test-directory nowhere", "--test-directory"),
+    ] {
+        let printed = expect_exit(&mut project.command(&format!("test {options}")), 2);
+        assert!(printed.contains(expected), "{printed}");
+    }
+    project.write("more.tf", "resource \"cloud_queue\" \"q\" {}\nresource \"dns_zone\" \"z\" {}");
+    let printed = expect_exit(&mut project.command("test"), 2);
+    assert!(printed.contains("--provider cloud=BINARY") && printed.contains("--provider dns=BINARY"), "{printed}");
+    let printed = expect_exit(&mut project.command("compare old new . --name cloud --provider dnz=main.tf"), 2);
+    assert!(printed.contains("a provider \"dnz\"") && printed.contains("--provider dns=BINARY"), "{printed}");
+}
+
+#[test]
+fn a_malformed_list_of_attached_providers_is_an_error() {
+    let project = Project::with(&[("main.tf", MODULE), ("one.tftest.hcl", &expecting("one"))]);
+    let entry = |network| format!(r#"{{"Protocol": "grpc", "Addr": {{"Network": "{network}", "String": "socket"}}}}"#);
+    for value in ["{".to_owned(), format!(r#"{{"a b": {}}}"#, entry("unix")), format!(r#"{{"a": {}}}"#, entry("pipe"))]
+    {
+        let printed = expect_exit(project.command("test").env("TF_REATTACH_PROVIDERS", value), 2);
+        assert!(printed.contains("Invalid TF_REATTACH_PROVIDERS"), "{printed}");
+    }
+    expect_exit(project.command("test").env("TF_REATTACH_PROVIDERS", ""), 0);
+}
+
+#[test]
+fn warnings_are_in_every_form_of_the_results() {
+    let project = Project::with(&[("main.tf", "resource \"puppet_thing\" \"a\" {}"), ("a.tftest.hcl", "run \"a\" {}")]);
+    let calls = ["create", "import", "read", "delete"];
+    let rules =
+        calls.map(|call| format!(r#"{{"on": "{call}", "warning": "said in {call}"}}"#).parse::<Json>().unwrap());
+    let server = Server::start(Puppet::new(standard_schema(), &rules, 1).unwrap()).unwrap();
+    let run = |options: &str| {
+        let mut command = project.command(&format!("test --provider-checks {options}"));
+        String::from_utf8(
+            command.env("TF_REATTACH_PROVIDERS", server.reattach_providers("puppet")).output().unwrap().stdout,
+        )
+        .unwrap()
+    };
+    let (text, json) = (run("--junit-xml out.xml"), run("--json"));
+    for results in [text, json, std::fs::read_to_string(project.0.path().join("out.xml")).unwrap()] {
+        calls.iter().for_each(|call| assert!(results.contains(&format!("said in {call}")), "{call}: {results}"));
+    }
 }

@@ -10,7 +10,7 @@ use planproof_fixtures::peers;
 use serde_json::Value;
 
 /// The provider in fixtures/go/zoo.
-static ZOO: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static ZOO: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("terraform-provider-zoo");
     let module = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/go");
     let built = Command::new("go")
@@ -65,6 +65,7 @@ fn each_kind_in_go_is_found_and_its_mended_twin_is_clean() {
     for (kind, property, cases) in [
         ("case_folded", "contract", 6),
         ("computed_forces_replace", "justified-replacement", 5),
+        ("create_kept_in_memory", "readable", 2),
         ("empty_becomes_null", "contract", 6),
         ("gone_is_an_error", "vanished-recreated", 2),
         ("immutable_updated_in_place", "empty-plan", 3),
@@ -99,6 +100,29 @@ fn findings_on_real_providers_show_in_terraform() {
             fuzz(&peers::plugin(provider).unwrap(), &format!("--resource {resource} --cases 8 --jobs 1 --out"));
         expect_terraform_to_show(finding(&report(command.arg(out.path()), 1), resource, property));
     }
+}
+
+#[test]
+fn stored_regressions_of_a_real_provider_replay_and_match() {
+    let (out, stored) =
+        (tempfile::tempdir().unwrap(), concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/stored/0.1.0/random.json"));
+    std::fs::copy(stored, out.path().join("regressions.json")).unwrap();
+    let types = "--resource random_pet --resource random_id --resource random_integer";
+    let mut command = fuzz(&peers::plugin("random").unwrap(), &format!("{types} --cases 1 --jobs 1 --baseline"));
+    let report = report(command.arg(stored).arg("--out").arg(out.path()), 0);
+    assert_eq!(report["known"].as_array().unwrap().len(), 5, "{report:#}");
+}
+
+#[test]
+fn with_fresh_processes_each_plan_and_apply_has_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let (starts, config) = (folder.path().join("starts"), folder.path().join("fuzz.toml"));
+    std::fs::write(&config, "fresh_processes = true").unwrap();
+    let provider = wrapped(folder.path(), &format!("echo >> '{}'", starts.display()));
+    let report =
+        report(fuzz(&provider, "--resource zoo_case_folded_mended --cases 2 --jobs 1 --config").arg(config), 0);
+    let applied = report["resources"][0]["applied"].as_u64().unwrap();
+    assert!(std::fs::metadata(starts).unwrap().len() >= 3 * applied, "{report:#}");
 }
 
 #[test]

@@ -2,14 +2,19 @@
 
 use std::sync::Arc;
 
+use planproof_model::address::Mode;
 use planproof_model::provider::{ProviderFactory, RawState, UpgradeRequest};
 use planproof_model::schema::ProviderSchema;
-use planproof_model::{Diagnostic, Origin, Severity, Value};
+use planproof_model::{Diagnostic, Severity, Value};
 
 use super::requests::Requests;
-use super::{Migration, MigrationReport, schemas};
+use super::{Migration, MigrationReport, lacks_upgrader, schemas};
 use crate::explain::differences;
+use crate::leftovers::save_with_providers;
 use crate::{Failure, Harness, Outcome, Plan, State, Step, locator};
+
+const OLD: &str = "with the old provider";
+const NEW: &str = "with the new provider";
 
 pub(super) struct Check<'a> {
     migration: &'a Migration,
@@ -29,6 +34,10 @@ impl<'a> Check<'a> {
         let (mut before, mut after) = (self.harness(old), self.harness(new));
         let old_schema = self.accept(before.try_schema(name), "the old provider gives no schema")?;
         let new_schema = self.accept(after.try_schema(name), "the new provider gives no schema")?;
+        self.check_allowed([&old_schema, &new_schema])?;
+        for (schema, side) in [(&old_schema, OLD), (&new_schema, NEW)] {
+            schema.warnings.iter().for_each(|warning| self.add_once(warning.clone().with_note(side)));
+        }
         for finding in schemas::compare(&old_schema, &new_schema) {
             self.report.findings.push(self.migration.judge(&finding.address.clone().unwrap_or_default(), finding));
         }
@@ -40,17 +49,17 @@ impl<'a> Check<'a> {
         let handed_over = self.hand_over(&mut before, &mut after);
         if handed_over.is_some() {
             after.set_state(before.state());
-            self.accept(
-                after.try_apply(before.current_step().destroy()),
-                "the new provider cannot destroy what the old one made",
-            );
+            let destroyed = after.try_apply(destroying(before.current_step()));
+            self.accept_step(destroyed, NEW, "the new provider cannot destroy what the old one made");
             before.set_state(after.state());
         }
-        self.accept(before.try_destroy(), "the old provider cannot clean up");
+        self.clean_up(&mut before, OLD, "the old provider cannot clean up");
         handed_over?;
 
-        let old_requests = self.migration.requests.as_ref().and_then(|_| self.lifecycle(old, "the old provider fails"));
-        let new_requests = self.lifecycle(new, "the new provider fails when it starts from nothing");
+        let old_requests =
+            self.migration.requests.as_ref().and_then(|_| self.lifecycle(old, OLD, "the old provider fails"));
+        let new_requests = self.lifecycle(new, NEW, "the new provider fails when it starts from nothing");
+        self.go_on()?;
         for (at, (old, new)) in old_requests.iter().flatten().zip(new_requests.iter().flatten()).enumerate() {
             let when =
                 if at < self.migration.steps.len() { format!("in step {}", at + 1) } else { "in the destroy".into() };
@@ -60,7 +69,76 @@ impl<'a> Check<'a> {
     }
 
     fn harness(&self, factory: &Arc<dyn ProviderFactory>) -> Harness {
-        (self.migration.harness)().provider(&self.migration.name, factory.clone()).destroy_on_drop(false)
+        let harness = (self.migration.harness)().provider(&self.migration.name, factory.clone()).destroy_on_drop(false);
+        self.migration.fresh_providers.into_iter().fold(harness, Harness::fresh_providers)
+    }
+
+    fn check_allowed(&mut self, both: [&ProviderSchema; 2]) -> Option<()> {
+        let allowed = self.migration.allowed.iter();
+        for stranger in allowed.filter(|subject| !both.iter().any(|schema| schemas::has_subject(schema, subject))) {
+            let detail = format!("{stranger:?} is allowed to change, but neither provider has it.");
+            self.report.findings.push(Diagnostic::error("Unknown type or attribute", detail));
+        }
+        self.report.passed().then_some(())
+    }
+
+    fn go_on(&mut self) -> Option<()> {
+        if !(self.migration.should_stop)() {
+            return Some(());
+        }
+        self.add_once(Diagnostic::error("Interrupted", "The remaining steps were not taken."));
+        None
+    }
+
+    /// Each step is taken several times.
+    fn add_once(&mut self, finding: Diagnostic) {
+        let is_same = |known: &Diagnostic| {
+            // A call whose warnings Terraform drops gives them without an address.
+            let is_here = known.address.as_ref().zip(finding.address.as_ref()).is_none_or(|(one, other)| one == other)
+                && known.path == finding.path;
+            is_here
+                && (&known.summary, &known.detail, known.notes.last())
+                    == (&finding.summary, &finding.detail, finding.notes.last())
+        };
+        if !self.report.findings.iter().any(is_same) {
+            self.report.findings.push(finding);
+        }
+    }
+
+    fn keep_warnings(&mut self, outcome: &Outcome, side: &str) {
+        outcome.gather_secrets(&mut self.report.secrets);
+        outcome.diagnostics().warnings().for_each(|warning| self.add_once(warning.clone().with_note(side)));
+    }
+
+    fn accept_step(&mut self, result: Result<Outcome, Failure>, side: &str, context: &str) -> Option<Outcome> {
+        self.keep_warnings(result.as_ref().unwrap_or_else(|failure| failure), side);
+        self.accept(result, context)
+    }
+
+    /// Destroys what is left, without a refresh if that is what fails. What will not go is saved and listed.
+    fn clean_up(&mut self, harness: &mut Harness, side: &str, context: &str) {
+        let step = destroying(Step::current());
+        let result = harness.try_apply(&step);
+        let is_unplanned = result.as_ref().is_err_and(|failure| failure.plan().is_none());
+        self.accept_step(result, side, context);
+        if is_unplanned && !harness.state().is_empty() {
+            self.accept_step(harness.try_apply(step.skip_refresh()), side, context);
+        }
+        let (state, report) = (harness.state(), &mut self.report);
+        if !state.is_empty() {
+            let managed = state.addresses().filter(|address| address.resource.mode == Mode::Managed);
+            report.left_behind.extend(managed.map(ToString::to_string));
+            match save_with_providers(
+                state,
+                harness,
+                Clone::clone,
+                &report.secrets,
+                self.migration.leftovers.as_deref(),
+            ) {
+                Ok(file) => report.state_files.push(file),
+                Err(error) => report.findings.push(error),
+            }
+        }
     }
 
     fn accept<T>(&mut self, result: Result<T, Failure>, context: &str) -> Option<T> {
@@ -80,22 +158,22 @@ impl<'a> Check<'a> {
         {
             let stored = RawState::from_value(&old.block.empty_value(), old.block.ty());
             let request = UpgradeRequest::default().type_name(name.clone()).version(old.version).stored(stored);
-            let answer = harness.try_with_provider(&self.migration.name, |provider| async move {
-                provider.upgrade_state(request).await
-            });
+            let (provider, asked) = (&self.migration.name, request.clone());
+            let answer = harness.try_with_provider(provider, |it| async move { it.upgrade_state(asked).await });
             let Some(answer) = self.accept(answer, "the new provider cannot be asked to upgrade") else { continue };
+            answer.diagnostics.warnings().for_each(|it| self.add_once(it.clone().with_address(name).with_note(NEW)));
+            let is_missing = answer.diagnostics.has_errors() && lacks_upgrader(harness, provider, request);
             self.report.findings.extend(answer.diagnostics.errors().map(|error| {
-                let finding =
-                    match error.origin == Origin::Provider && error.summary == "Unable to Upgrade Resource State" {
-                        true => Diagnostic::error(
-                            "No upgrader for the old schema version",
-                            format!("{name} has no upgrade from version {}.", old.version),
-                        ),
-                        false => Diagnostic::warning(
-                            "Upgrader not confirmed",
-                            format!("{name} could not upgrade an empty object of version {}.", old.version),
-                        ),
-                    };
+                let finding = match is_missing {
+                    true => Diagnostic::error(
+                        "No upgrader for the old schema version",
+                        format!("{name} has no upgrade from version {}.", old.version),
+                    ),
+                    false => Diagnostic::warning(
+                        "Upgrader not confirmed",
+                        format!("{name} could not upgrade an empty object of version {}.", old.version),
+                    ),
+                };
                 finding.with_address(name).with_note(error.to_string())
             }));
         }
@@ -105,13 +183,16 @@ impl<'a> Check<'a> {
     fn hand_over(&mut self, before: &mut Harness, after: &mut Harness) -> Option<()> {
         for (at, step) in self.migration.steps.iter().enumerate() {
             let context = format!("the old provider fails in step {}", at + 1);
-            let applied = self.accept(before.try_apply(step), &context)?;
+            self.go_on()?;
+            let applied = self.accept_step(before.try_apply(step), OLD, &context)?;
+            self.go_on()?;
             self.list_tolerated(&applied);
-            let refreshed = self.accept(before.try_refresh(), &context)?;
+            let refreshed = self.accept_step(before.try_refresh(), OLD, &context)?;
             after.set_state(refreshed.state().clone());
             let context = format!("the new provider took over after step {}", at + 1);
-            if let Some(plan) = self.accept(after.try_plan(before.current_step()), &context) {
-                plan.outcome().gather_secrets(&mut self.report.secrets);
+            let planned = after.try_plan(before.current_step());
+            self.keep_warnings(planned.as_ref().map_or_else(|failure| &**failure, Plan::outcome), NEW);
+            if let Some(plan) = self.accept(planned, &context) {
                 let findings = changed_state(refreshed.state(), &plan)
                     .into_iter()
                     .chain(plan.explain_as("The plan after migration is not empty"));
@@ -125,7 +206,6 @@ impl<'a> Check<'a> {
     }
 
     fn list_tolerated(&mut self, applied: &Outcome) {
-        applied.gather_secrets(&mut self.report.secrets);
         for finding in applied.tolerated() {
             if self.report.tolerated.iter().all(|known| known.detail != finding.detail) {
                 let mut warning =
@@ -137,20 +217,28 @@ impl<'a> Check<'a> {
     }
 
     /// Takes one provider through all steps and a destroy, and gives the requests of each.
-    fn lifecycle(&mut self, factory: &Arc<dyn ProviderFactory>, context: &str) -> Option<Vec<Requests>> {
+    fn lifecycle(&mut self, factory: &Arc<dyn ProviderFactory>, side: &str, context: &str) -> Option<Vec<Requests>> {
         let take = || self.migration.requests.as_ref().map(|take| take()).unwrap_or_default();
         let (mut harness, mut requests) = (self.harness(factory), Vec::new());
         take();
-        for step in self.migration.steps.iter().chain([&Step::current().destroy()]) {
+        for step in self.migration.steps.iter().chain([&destroying(Step::current())]) {
             let before = harness.state();
-            let Some(outcome) = self.accept(harness.try_apply(step), context) else {
-                self.accept(harness.try_destroy(), "cleaning up failed too");
+            let Some(outcome) = self.go_on().and_then(|()| self.accept_step(harness.try_apply(step), side, context))
+            else {
+                self.clean_up(&mut harness, side, "cleaning up failed too");
                 return None;
             };
             requests.push(Requests::new(take(), [&before, outcome.state()]));
         }
         Some(requests)
     }
+}
+
+/// The check made the objects, so `prevent_destroy` does not keep them.
+fn destroying(step: Step) -> Step {
+    let mut step = step.destroy();
+    step.options.testing = true;
+    step
 }
 
 /// The type of an instance, as the comparison of schemas names it.

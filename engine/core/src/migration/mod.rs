@@ -4,12 +4,15 @@ mod check;
 mod report;
 mod requests;
 mod schemas;
+mod upgraders;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use planproof_model::provider::ProviderFactory;
 use planproof_model::{Diagnostic, Severity};
 pub use report::MigrationReport;
+pub use upgraders::lacks_upgrader;
 
 use crate::{Harness, Renderer, Step};
 
@@ -36,13 +39,27 @@ pub struct Migration {
     allowed: Vec<String>,
     requests: Option<Box<dyn Fn() -> Vec<String>>>,
     harness: Box<dyn Fn() -> Harness>,
+    fresh_providers: Option<bool>,
+    should_stop: Box<dyn Fn() -> bool>,
+    leftovers: Option<PathBuf>,
 }
 
 impl Migration {
     /// With no step, only the schemas are compared.
     pub fn new(name: &str, old: impl ProviderFactory, new: impl ProviderFactory) -> Self {
         let (old, new, harness) = (Arc::new(old), Arc::new(new), Box::new(Harness::new));
-        Self { name: name.into(), old, new, steps: Vec::new(), allowed: Vec::new(), requests: None, harness }
+        Self {
+            name: name.into(),
+            old,
+            new,
+            steps: Vec::new(),
+            allowed: Vec::new(),
+            requests: None,
+            harness,
+            fresh_providers: None,
+            should_stop: Box::new(|| false),
+            leftovers: None,
+        }
     }
 
     /// Adds a configuration to apply, after those added before.
@@ -59,7 +76,7 @@ impl Migration {
     }
 
     /// Makes warnings of the findings about a type or one of its attributes, for a change that is
-    /// meant: `cloud_queue.old_name`, `data.cloud_queues`.
+    /// meant: `cloud_queue.old_name`, `data.cloud_queues`. It must be in one of the schemas.
     pub fn allow(mut self, subject: impl Into<String>) -> Self {
         self.allowed.push(subject.into());
         self
@@ -71,6 +88,21 @@ impl Migration {
         self
     }
 
+    /// As [`Harness::fresh_providers`]. On by default.
+    pub fn fresh_providers(self, fresh_providers: bool) -> Self {
+        Self { fresh_providers: Some(fresh_providers), ..self }
+    }
+
+    /// Takes no further step once `should_stop` says so. What has been created is still destroyed.
+    pub fn stop_when(self, should_stop: impl Fn() -> bool + 'static) -> Self {
+        Self { should_stop: Box::new(should_stop), ..self }
+    }
+
+    /// Saves the state of what cannot be destroyed under this folder, instead of among the temporary files.
+    pub fn leftovers_in(self, folder: impl Into<PathBuf>) -> Self {
+        Self { leftovers: Some(folder.into()), ..self }
+    }
+
     /// Runs the check, and panics with the report if it does not pass.
     #[track_caller]
     pub fn verify(&self) -> MigrationReport {
@@ -79,7 +111,7 @@ impl Migration {
         report
     }
 
-    /// Runs the check, whatever it finds. What it creates, it destroys.
+    /// Runs the check, whatever it finds. What it creates, it destroys, `prevent_destroy` or not.
     pub fn report(&self) -> MigrationReport {
         check::Check::run(self)
     }

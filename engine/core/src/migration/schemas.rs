@@ -4,18 +4,40 @@ use planproof_model::address::Mode;
 use planproof_model::schema::{Attribute, Block, Member, Nested, ProviderSchema, Schema, Schemas};
 use planproof_model::{Diagnostic, Diagnostics, Path, Severity};
 
+/// Each kind of type, with what its name starts with in a finding.
+const MODES: [(Mode, &str); 5] = [
+    (Mode::Managed, ""),
+    (Mode::Data, "data."),
+    (Mode::Ephemeral, "ephemeral."),
+    (Mode::List, "list."),
+    (Mode::Action, "action."),
+];
+
+/// Whether a schema has a type, an attribute or a function, named as a finding would name it.
+pub(super) fn has_subject(schema: &ProviderSchema, subject: &str) -> bool {
+    let kinds = MODES.map(|(mode, prefix)| (prefix, schema.of(mode)));
+    let in_types = kinds.into_iter().chain([("state_store.", &schema.state_stores)]).any(|(prefix, types)| {
+        let Some(rest) = subject.strip_prefix(prefix) else { return false };
+        let (name, path) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
+        types.get(name).is_some_and(|it| has_path(&it.block, path))
+    });
+    in_types
+        || subject.strip_prefix("provider").is_some_and(|path| has_path(&schema.provider.block, path))
+        || subject.strip_prefix("function.").is_some_and(|name| schema.functions.contains_key(name))
+}
+
+/// What lies within an attribute's value is not checked.
+fn has_path(block: &Block, path: &str) -> bool {
+    let Some(path) = path.strip_prefix('.') else { return path.is_empty() || path.starts_with('[') };
+    let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
+    block.get(name).is_some_and(|member| member.nested().is_none_or(|nested| has_path(&nested.block, rest)))
+}
+
 /// Errors for what breaks configurations or states that work today, and warnings for what may.
 pub(super) fn compare(old: &ProviderSchema, new: &ProviderSchema) -> Diagnostics {
     let mut found = Comparison { subject: "provider".into(), path: Path::root(), all: Diagnostics::new() };
     found.block(&old.provider.block, &new.provider.block);
-    let modes = [
-        (Mode::Managed, ""),
-        (Mode::Data, "data."),
-        (Mode::Ephemeral, "ephemeral."),
-        (Mode::List, "list."),
-        (Mode::Action, "action."),
-    ];
-    for (mode, prefix) in modes {
+    for (mode, prefix) in MODES {
         found.types(prefix, old.of(mode), new.of(mode));
     }
     found.types("state_store.", &old.state_stores, &new.state_stores);

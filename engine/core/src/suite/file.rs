@@ -1,6 +1,7 @@
 //! Takes one test file through its runs and its clean-up.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -18,6 +19,8 @@ use super::stand_ins::{Kind, StandIns, Supplied, check_targets, overridden};
 use super::variables::{Halt, Variables};
 use super::{FileReport, Messages, Progress, RunReport, Status, Suite};
 use crate::engine::{PlanMode, PlanOptions, Program};
+use crate::leftovers::save_with_providers;
+use crate::render::Secrets;
 use crate::{Harness, Outcome, TERRAFORM_VERSION};
 
 pub(super) struct FileRun<'a> {
@@ -34,14 +37,17 @@ pub(super) struct FileRun<'a> {
     /// The runs that ended in an error or were skipped.
     halted: Vec<&'a Run>,
     messages: Messages,
+    /// Those in the file's `provider` blocks.
+    provider_secrets: Secrets,
 }
 
 impl<'a> FileRun<'a> {
     pub fn execute(suite: &'a Suite, file: &'a TestFile, observe: &mut dyn FnMut(Progress<'_>)) -> FileReport {
         observe(Progress::Starting(&file.name));
-        let (providers, programs, applied, halted, messages) = Default::default();
+        let (providers, programs, applied, halted, messages, provider_secrets) = Default::default();
         let (harness, variables) = (suite.harness(), Variables::new(file, Disk::new(&suite.folder)));
-        let mut this = Self { suite, file, harness, variables, providers, programs, applied, halted, messages };
+        let mut this =
+            Self { suite, file, harness, variables, providers, programs, applied, halted, messages, provider_secrets };
         let mut runs = Vec::new();
         for (position, (run, subject)) in file.runs.iter().enumerate() {
             let report = this.run(position, run, subject);
@@ -169,6 +175,7 @@ impl<'a> FileRun<'a> {
             self.variables.with_scope(&references(&block.body, schema)?, |scope| decode(&block.body, schema, scope))?;
 
         let (secret, span) = (schema.mark_secrets(&config), block.span.clone());
+        self.provider_secrets.add(&secret);
         let (_, outcome) = self.work(async move |run| {
             let request =
                 ConfigureRequest::default().terraform_version(TERRAFORM_VERSION).config(secret.unmarked_deep());
@@ -183,27 +190,44 @@ impl<'a> FileRun<'a> {
         self.variables.settle_all();
         self.file.providers.keys().for_each(|name| drop(self.provider(name)));
         self.messages.add(std::mem::take(&mut self.variables.errors));
-        let left_behind = self.clean_up();
+        let (left_behind, state_files) = self.clean_up();
         let is_whole = !self.messages.has_errors() && left_behind.is_empty() && self.halted.is_empty();
         let status =
             runs.iter().map(|run| run.status).fold(if is_whole { Status::Pass } else { Status::Error }, Status::max);
-        FileReport { name: self.file.name.clone(), status, runs, messages: self.messages, left_behind }
+        FileReport { name: self.file.name.clone(), status, runs, messages: self.messages, left_behind, state_files }
     }
 
-    /// Destroys each state, the last applied first. Returns what is left.
-    fn clean_up(&mut self) -> Vec<String> {
+    /// Destroys each state, the last applied first. Returns what is left, and the files that hold it.
+    fn clean_up(&mut self) -> (Vec<String>, Vec<PathBuf>) {
         let mut states: Vec<_> = self.applied.drain().collect();
         states.sort_by_key(|(_, (position, _))| std::cmp::Reverse(*position));
-        let mut left_behind = Vec::new();
+        let (mut left_behind, mut state_files) = (Vec::new(), Vec::new());
         for (key, (_, job)) in states {
             self.harness.set_workspace(key);
             if managed(&self.harness.state()).next().is_some() {
+                let stand_ins = job.stand_ins.clone();
                 let (_, outcome) = self.work(async move |run| job.destroy(run).await.is_ok());
                 self.messages.add_from(&outcome);
                 left_behind.extend(managed(outcome.state()));
+                state_files.extend(self.save_what_is_left(&outcome, &stand_ins));
             }
         }
-        left_behind
+        (left_behind, state_files)
+    }
+
+    fn save_what_is_left(&mut self, outcome: &Outcome, stand_ins: &StandIns) -> Option<PathBuf> {
+        // The real provider must never be sent an id that a mock made up.
+        let mut state = outcome.state().clone();
+        Arc::make_mut(&mut state.instances).retain(|address, _| !stand_ins.covers(address));
+        if state.is_empty() {
+            return None;
+        }
+        let mut secrets = self.provider_secrets.clone();
+        outcome.gather_secrets(&mut secrets);
+        let known_as = |it: &ProviderConfig| stand_ins.providers.get(it).map_or(it, |it| &it.address).clone();
+        let parent = self.suite.folder.join(".terraform");
+        let saved = save_with_providers(state, &self.harness, known_as, &secrets, Some(&parent));
+        saved.map_err(|error| self.messages.add([error])).ok()
     }
 }
 

@@ -133,9 +133,9 @@ impl Job {
             ..PlanOptions::default()
         };
         let (plan, report) = self.plan(run, options).await;
-        run.absorb_errors(report)?;
+        run.absorb(report)?;
         let report = run.engine.apply(&plan.ok_or(Stopped)?, &run.state).await;
-        run.absorb_errors(report)
+        run.absorb(report)
     }
 }
 

@@ -15,6 +15,7 @@ mod expected;
 mod file;
 mod job;
 mod mock;
+mod needs;
 mod report;
 mod scope;
 mod stand_ins;
@@ -25,8 +26,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use planproof_lang::config::Inputs;
 use planproof_lang::config::testing::{TestFile, load_tests};
-use planproof_lang::config::{Config, Inputs};
 use planproof_lang::files::{Disk, Files, clean};
 use planproof_model::address::ProviderSource;
 use planproof_model::provider::ProviderFactory;
@@ -36,6 +37,7 @@ use crate::Harness;
 use file::FileRun;
 #[cfg(feature = "libtest")]
 pub use libtest_mimic;
+use needs::{needed_providers, resources};
 pub use report::{FileReport, Messages, Progress, Report, RunReport, Status};
 
 type Factories = Vec<(String, Arc<dyn ProviderFactory>)>;
@@ -53,6 +55,8 @@ pub struct Suite {
     filters: Vec<PathBuf>,
     provider_checks: bool,
     not_imported: Vec<String>,
+    refuses_unused: bool,
+    fresh_providers: bool,
     verbose: bool,
     seed: u64,
     parallelism: Option<usize>,
@@ -72,6 +76,8 @@ impl Suite {
             filters: Vec::new(),
             provider_checks: false,
             not_imported: Vec::new(),
+            refuses_unused: false,
+            fresh_providers: true,
             verbose: false,
             seed: 0,
             parallelism: None,
@@ -144,6 +150,17 @@ impl Suite {
         self
     }
 
+    /// Makes it an error to add a provider, or to skip the import of a type, that no test uses.
+    #[doc(hidden)] // for the command, where that is a slip. A program may set up many suites alike.
+    pub fn refuse_unused(self) -> Self {
+        Self { refuses_unused: true, ..self }
+    }
+
+    /// As [`Harness::fresh_providers`]. On by default.
+    pub fn fresh_providers(self, fresh_providers: bool) -> Self {
+        Self { fresh_providers, ..self }
+    }
+
     /// Keeps the text of each run's plan in [`RunReport::plan`].
     pub fn verbose(self, verbose: bool) -> Self {
         Self { verbose, ..self }
@@ -185,57 +202,49 @@ impl Suite {
         let disk: Arc<dyn Files> = Arc::new(Disk::new(&self.folder));
         let mut files = load_tests(&disk, &self.test_folder, &self.inputs)?;
         let names: Vec<PathBuf> = files.iter().map(|file| PathBuf::from(&file.name)).collect();
-        if let Some(stranger) = self.filters.iter().find(|filter| !names.contains(filter)) {
+        let unknown = |stranger| {
             let detail = format!("There is no test file {stranger:?}. The test files are {names:?}.");
-            return Err(Diagnostic::error("Unknown test file", detail).into());
+            Diagnostic::error("Unknown test file", detail)
+        };
+        let mut errors: Diagnostics =
+            self.filters.iter().filter(|filter| !names.contains(filter)).map(unknown).collect();
+        if self.refuses_unused {
+            errors.extend(needs::unused(self.providers.iter().map(|(name, _)| name), &self.not_imported, &files));
         }
         files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
         let mut suite = self.clone();
         if let Some(find) = &self.finder {
             for source in needed_providers(&files).into_iter().filter(|source| !self.has_provider(source)) {
-                suite.providers.push((source.to_string(), find(source)?));
+                match find(source) {
+                    Ok(factory) => suite.providers.push((source.to_string(), factory)),
+                    Err(missing) => errors.extend(missing),
+                }
             }
         }
-        suite.start_providers(&files)?;
-        Ok((files, suite))
+        errors.extend(suite.start_providers(&files));
+        if errors.has_errors() { Err(errors) } else { Ok((files, suite)) }
     }
 
     /// A provider that is missing or does not start is no verdict on any test.
-    fn start_providers(&self, files: &[TestFile]) -> Result<(), Diagnostics> {
-        let resources = configs(files).flat_map(Config::modules).flat_map(|module| module.resources.values());
-        let used: BTreeSet<_> = resources.map(|resource| &resource.provider.source).collect();
+    fn start_providers(&self, files: &[TestFile]) -> Diagnostics {
+        let mut used: BTreeSet<_> = resources(files).map(|resource| &resource.provider.source).collect();
+        // The finder has named those that it could not find.
+        used.retain(|source| self.finder.is_none() || self.has_provider(source));
         let mut harness = self.harness();
-        for source in used {
-            harness.try_schema(&source.to_string()).map_err(|failure| failure.diagnostics().clone())?;
-        }
-        Ok(())
+        let failures = used.into_iter().filter_map(|source| harness.try_schema(&source.to_string()).err());
+        failures.flat_map(|failure| failure.diagnostics().clone()).collect()
     }
 
     fn has_provider(&self, source: &ProviderSource) -> bool {
-        let is_it = |name: &String| *name == source.name || ProviderSource::parse(name).as_ref() == Some(source);
-        source.is_builtin() || self.providers.iter().any(|(name, _)| is_it(name))
+        source.is_builtin() || self.providers.iter().any(|(name, _)| needs::stands_for(name, source))
     }
 
     fn harness(&self) -> Harness {
         let ours = self.provider_checks;
-        let mut harness = Harness::new().seed(self.seed).destroy_on_drop(false);
+        let mut harness = Harness::new().seed(self.seed).destroy_on_drop(false).fresh_providers(self.fresh_providers);
         harness = harness.prove_empty_plan(ours).strict_legacy(ours).check_functions(ours).check_identity(ours);
         harness = self.parallelism.into_iter().fold(harness, Harness::parallelism);
         harness = self.timeout.into_iter().fold(harness, Harness::timeout);
         self.providers.iter().fold(harness, |harness, (name, factory)| harness.provider(name, factory.clone()))
     }
-}
-
-/// What the runs test, each once.
-fn configs(files: &[TestFile]) -> impl Iterator<Item = &Config> {
-    let mut seen = BTreeSet::new();
-    let all = files.iter().flat_map(|file| &file.runs).flat_map(|(_, subject)| &subject.config);
-    all.filter(move |config| seen.insert(Arc::as_ptr(config))).map(|config| &**config)
-}
-
-fn needed_providers(files: &[TestFile]) -> BTreeSet<&ProviderSource> {
-    let required = configs(files).flat_map(Config::modules).flat_map(|module| module.required_providers.values());
-    let used = configs(files).flat_map(|config| config.providers.keys()).map(|provider| &provider.source);
-    let declared = files.iter().flat_map(|file| file.providers.values()).map(|provider| &provider.source);
-    required.map(|required| &required.source).chain(used).chain(declared).collect()
 }

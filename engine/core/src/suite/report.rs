@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use planproof_model::Diagnostics;
 
 use crate::render::{Secrets, printable};
-use crate::{Outcome, Renderer};
+use crate::{Outcome, Renderer, leftovers};
 
 /// The verdict on a run, or the worst of several. It displays as in `terraform test -json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +46,8 @@ pub struct FileReport {
     pub messages: Messages,
     /// The addresses of objects that could not be destroyed.
     pub left_behind: Vec<String>,
+    /// The state files that hold those objects. `terraform destroy` works in the folder of each.
+    pub state_files: Vec<PathBuf>,
 }
 
 /// The result of one run block.
@@ -83,6 +86,14 @@ pub struct Messages {
 }
 
 impl Messages {
+    /// A step's diagnostics.
+    #[doc(hidden)] // for the fuzzer
+    pub fn of(outcome: &Outcome) -> Self {
+        let mut messages = Self::default();
+        messages.add_from(outcome);
+        messages
+    }
+
     pub(super) fn add(&mut self, diagnostics: impl IntoIterator<Item = planproof_model::Diagnostic>) {
         self.diagnostics.extend(diagnostics);
     }
@@ -156,9 +167,8 @@ impl Progress<'_> {
                 let plan = plan.as_ref().map(|plan| format!("\n{}\n\n", plan.trim_end())).unwrap_or_default();
                 format!("  run {name:?}... {}\n{plan}{}", status.render(renderer), messages.render(renderer))
             }
-            Self::Finished(FileReport { name, status, messages, left_behind, .. }) => {
-                let left: String =
-                    left_behind.iter().map(|address| format!("  left behind: {}\n", printable(address))).collect();
+            Self::Finished(FileReport { name, status, messages, left_behind, state_files, .. }) => {
+                let left = leftovers::describe(left_behind, state_files);
                 format!("{}{left}{}... {}\n", messages.render(renderer), printable(name), status.render(renderer))
             }
         }

@@ -1,5 +1,5 @@
 use planproof::model::schema::{Attribute, Block, Member, Nested, Nesting};
-use planproof::{Diagnostic, Migration, MigrationReport, Type, Value};
+use planproof::{Diagnostic, Migration, MigrationReport, State, Type, Value};
 
 use crate::toy::{Toy, text, thing, with};
 
@@ -90,11 +90,13 @@ fn a_raised_version_needs_an_upgrader() {
     let (old, mut new) = (Toy::new(), Toy::new());
     new.thing.version = 1;
     Migration::new("toy", old.factory(), new.factory()).verify();
-    let new = new.try_on("upgrade", |_| Err(Diagnostic::error("Unable to Upgrade Resource State", "")));
-    assert_unsafe(
-        Migration::new("toy", old.factory(), new.factory()).report(),
-        &["toy_thing has no upgrade from version 0"],
-    );
+    for wording in ["Unable to Upgrade Resource State", "That is too old"] {
+        let new = new.clone().try_on("upgrade", move |_| Err(Diagnostic::error(wording, "")));
+        assert_unsafe(
+            Migration::new("toy", old.factory(), new.factory()).report(),
+            &["toy_thing has no upgrade from version 0"],
+        );
+    }
 }
 
 #[test]
@@ -102,4 +104,38 @@ fn a_step_that_the_old_provider_refuses_leaves_nothing_to_compare() {
     let toy = Toy::new();
     let report = migration(&toy, &toy).step(thing("nope = 1")).report();
     assert!(!report.is_complete() && !report.passed() && toy.count() == 0, "{report}");
+}
+
+#[test]
+fn what_is_allowed_must_exist() {
+    let toy = Toy::new();
+    let allowing = |subject| Migration::new("toy", toy.factory(), toy.factory()).allow(subject).report();
+    assert!(
+        ["toy_thing", "toy_thing.rule.port", "function.next", "provider"].into_iter().all(|it| allowing(it).passed())
+    );
+    for stranger in ["toy_thin", "toy_thing.rule.prot", "data.toy_thing"] {
+        let report = allowing(stranger);
+        assert!(!report.is_complete() && report.to_string().contains(stranger), "{report}");
+    }
+}
+
+#[test]
+fn a_stopped_check_and_prevent_destroy_leave_nothing() {
+    let toy = Toy::new();
+    let guarded =
+        || Migration::new("toy", toy.factory(), toy.factory()).step(thing("lifecycle { prevent_destroy = true }"));
+    guarded().verify();
+    let watched = toy.clone();
+    let report = guarded().stop_when(move || watched.count() > 0).report();
+    assert!(!report.is_complete() && toy.count() == 0, "{report}");
+}
+
+#[test]
+fn what_cannot_be_destroyed_is_listed_and_saved() {
+    let (toy, folder) =
+        (Toy::new().try_on("delete", |_| Err(Diagnostic::error("In use", ""))), tempfile::tempdir().unwrap());
+    let report = migration(&toy, &toy).leftovers_in(folder.path()).report();
+    let saved = report.state_files().iter().map(|file| State::load(file).unwrap().addresses().count());
+    assert_eq!((saved.sum::<usize>(), report.left_behind().len()), (toy.count(), toy.count()));
+    assert_unsafe(report, &["left behind: toy_thing.a", "terraform destroy"]);
 }

@@ -8,8 +8,9 @@ use planproof_sdk::{Error, Result, Value};
 
 use super::{text, with};
 
+/// A client of the API, with what it alone remembers.
 #[derive(Clone, Default)]
-pub struct Api(Arc<Mutex<Backend>>);
+pub struct Api(Arc<Mutex<Backend>>, Arc<Mutex<Vec<String>>>);
 
 #[derive(Default)]
 struct Backend {
@@ -34,6 +35,15 @@ impl Api {
                 let mut backend = lagging.backend();
                 (backend.lags, backend.unseen_write) = (lags, false);
             })
+    }
+
+    /// A client for a new instance of the provider.
+    pub fn connect(&self) -> Self {
+        Self(self.0.clone(), Arc::default())
+    }
+
+    pub fn memory(&self) -> MutexGuard<'_, Vec<String>> {
+        self.1.lock().unwrap()
     }
 
     pub fn objects(&self) -> Vec<Value> {

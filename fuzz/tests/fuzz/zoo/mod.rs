@@ -6,16 +6,18 @@
 mod api;
 mod faults;
 mod loud;
+mod memory;
 mod protocol;
 mod silent;
 
 pub use api::Api;
 use planproof_fuzz::{Fuzz, Property};
 use planproof_sdk::{
-    Attr, Attribute, Context, Field, Framework, ListResource, ListResults, Model, Resource, Result, Schema, Value,
+    Attr, Attribute, Context, Field, Framework, ListResource, ListResults, Model, Resource, ResourcePlan, Result,
+    Schema, Value,
 };
 
-pub const KINDS: [&[Kind]; 4] = [loud::KINDS, silent::KINDS, faults::KINDS, protocol::KINDS];
+pub const KINDS: [&[Kind]; 5] = [loud::KINDS, silent::KINDS, faults::KINDS, protocol::KINDS, memory::KINDS];
 
 pub struct Kind {
     pub name: &'static str,
@@ -31,6 +33,8 @@ pub struct Kind {
     server: fn(Value, &Value) -> Value,
     /// Whether the API's `x`, the second, stands for the provider's. The mended twin then keeps its own.
     stands_for: fn(&Value, &Value) -> bool,
+    /// What the instance does with a plan, besides returning it.
+    plan: fn(&Api, &Value),
     create: fn(&mut Call, Value) -> Result<Value>,
     read: fn(&mut Call, Value) -> Result<Option<Value>>,
     update: fn(&mut Call, Value) -> Result<Value>,
@@ -47,6 +51,7 @@ const SOUND: Kind = Kind {
     schema: |schema, _| schema.with("x", optional::<String>()),
     server: |object, _| object,
     stands_for: |_, _| false,
+    plan: |_, _| {},
     create: |call, plan| call.create(&plan),
     read: |call, state| call.read(&state),
     update: |call, plan| call.update(&plan),
@@ -133,7 +138,7 @@ impl<const KIND: usize, const BUGGY: bool> Animal<KIND, BUGGY> {
     }
 
     fn provider(api: Api) -> Framework {
-        let provider = Framework::with_client(api).resource::<Self>("zoo_animal");
+        let provider = Framework::with_client(api.connect()).resource::<Self>("zoo_animal");
         if Self::kind().lists.is_some() {
             provider.list_resource::<Search<KIND, BUGGY>>("zoo_animal")
         } else {
@@ -179,6 +184,11 @@ impl<const KIND: usize, const BUGGY: bool> Resource for Animal<KIND, BUGGY> {
     async fn delete(self, api: &Api, cx: &mut Context) -> Result<()> {
         (Self::kind().delete)(&mut Self::call(api, cx), self.0)
     }
+
+    async fn modify_plan(plan: &mut ResourcePlan, api: Option<&Api>, _: &mut Context) -> Result<()> {
+        api.into_iter().for_each(|api| (Self::kind().plan)(api, plan.planned.value()));
+        Ok(())
+    }
 }
 
 /// An object to hand to `Context::save`.
@@ -207,7 +217,7 @@ pub fn provider(name: &str, buggy: bool) -> fn(Api) -> Framework {
         ($($kind:literal)*) => { [$([Animal::<$kind, false>::provider as fn(Api) -> Framework, Animal::<$kind, true>::provider]),*] };
     }
     let twins =
-        twins!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35);
+        twins!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37);
     twins[kinds().position(|kind| kind.name == name).unwrap()][usize::from(buggy)]
 }
 

@@ -57,6 +57,10 @@ impl Guard {
         drop(ended);
     }
 
+    pub fn last_configuration(&self) -> Option<Value> {
+        lock(&self.slot).configuration.as_ref().map(|request| request.config.clone())
+    }
+
     /// Gives a new instance the configuration that the last one had.
     pub async fn reconfigure(&self) -> Diagnostics {
         let pending = {
