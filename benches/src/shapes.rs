@@ -11,7 +11,7 @@ pub struct Shape {
     blocks: fn(usize) -> String,
 }
 
-pub const SHAPES: [Shape; 9] = [
+pub const SHAPES: [Shape; 10] = [
     Shape { name: "wide count", blocks: |size| counted("a", size, "var.revision", "") },
     Shape {
         name: "paired count",
@@ -45,6 +45,14 @@ pub const SHAPES: [Shape; 9] = [
         name: "splat into an output",
         blocks: |size| {
             counted("a", size, "var.revision", "") + "output \"all\" { value = terraform_data.a[*].output }\n"
+        },
+    },
+    Shape {
+        name: "splat in each instance",
+        blocks: |size| {
+            let picks = "[element(terraform_data.a[*].output, count.index), terraform_data.a.*.id[count.index], \
+                         [for a in terraform_data.a : a.input][count.index]]";
+            counted("a", size / 2, "var.revision", "") + &counted("b", size / 2, picks, "")
         },
     },
     Shape {

@@ -22,6 +22,7 @@ mod memo;
 pub mod print;
 mod reference;
 mod scope;
+mod secrecy;
 mod structure;
 pub mod suggest;
 pub mod syntax;

@@ -28,12 +28,6 @@ pub const MAX_ELEMENTS: usize = 1_000_000;
 /// The size of one value that an expression builds, at 32 bytes a part plus its text.
 pub const MAX_VALUE_BYTES: u64 = 256 << 20;
 
-/// The same for a value that nests this deeply. The JSON of plans and states is read once for each level, so from the
-/// ninth on, each halves the limit, down to 16 MiB.
-pub fn max_value_bytes(depth: usize) -> u64 {
-    MAX_VALUE_BYTES >> depth.saturating_sub(8).min(4)
-}
-
 /// The size of all the values that the expressions of one plan or apply give, with a shared part counted once; and
 /// the size of the arguments of all its resource instances.
 pub const MAX_TOTAL_BYTES: u64 = 512 << 20;

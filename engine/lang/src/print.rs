@@ -1,7 +1,8 @@
 //! Values as HCL source text, laid out as `terraform fmt` would.
 //!
 //! Marks are ignored, so a sensitive value is written in the clear. An unknown value is written as
-//! `null`. No string spans lines, so the text can be indented line by line.
+//! `null`. No string spans lines, so the text can be indented line by line. As in Terraform, an infinity, and an object
+//! whose first key is `for`, give text that does not parse.
 
 use planproof_model::{HclQuoted, Kind, Value};
 use unicode_segmentation::UnicodeSegmentation;
@@ -63,9 +64,6 @@ impl Printer {
         match value.kind() {
             Kind::Null | Kind::Unknown => self.current.text += "null",
             Kind::Bool(flag) => self.current.text += &flag.to_string(),
-            Kind::Number(number) if number.is_infinite() => {
-                self.current.text += &format!("{} / 0", number.to_f64().signum())
-            }
             Kind::Number(number) => self.current.text += &number.to_string(),
             Kind::String(text) => self.current.text += &HclQuoted(text).to_string(),
             Kind::List(items) | Kind::Set(items) | Kind::Tuple(items) => {
@@ -80,9 +78,8 @@ impl Printer {
             Kind::Map(entries) | Kind::Object(entries) => {
                 self.bracket('{', 1);
                 self.end_line();
-                for (index, (key, item)) in entries.iter().enumerate() {
-                    // A leading `for` would start a `for` expression.
-                    let is_bare = is_identifier(key) && (index > 0 || key != "for");
+                for (key, item) in entries {
+                    let is_bare = is_identifier(key);
                     self.assignment(if is_bare { key.to_string() } else { HclQuoted(key).to_string() }, item);
                 }
                 self.bracket('}', -1);

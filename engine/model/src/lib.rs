@@ -29,6 +29,8 @@ mod value;
 pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Severity};
 #[doc(hidden)]
 pub use duration::duration_nanoseconds;
+#[doc(hidden)]
+pub use json::Tree as JsonTree;
 pub use json::{JsonError, TypedJson};
 pub use number::{Number, NumberError};
 pub use path::{Path, Step};

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 /// A file's name and text, kept so that a diagnostic can quote it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct SourceFile {
@@ -59,11 +61,11 @@ impl Span {
         &self.file.text[self.range()]
     }
 
-    /// The line and column of the start, both from 1.
+    /// The line and column of the start, both from 1. A column is a grapheme cluster.
     pub fn position(&self) -> (usize, usize) {
         let before = &self.file.text[..self.start as usize];
         let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (before.matches('\n').count() + 1, before[line_start..].graphemes(true).count() + 1)
     }
 
     /// The line and column just past the end.

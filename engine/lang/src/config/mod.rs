@@ -24,6 +24,7 @@ mod passing;
 mod read;
 mod resource;
 mod source;
+mod source_address;
 pub mod testing;
 mod variable;
 mod version;

@@ -1,15 +1,16 @@
 //! Finds the folder that a module's `source` names.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use planproof_model::{Diagnostic, Span, Text};
 use serde::Deserialize;
 
-use super::version::{Constraints, INVALID_CONSTRAINT};
+use super::source_address::SourceAddress;
+use super::version::Constraints;
 use crate::files::{Files, clean};
 
 const MANIFEST: &str = ".terraform/modules/modules.json";
+const NOT_IN_REGISTRY: &str = "Invalid registry module source address";
 
 /// The evaluated `source` and `version` of a call.
 pub(super) struct Source {
@@ -53,39 +54,28 @@ impl<'a> Sources<'a> {
         let version = source.version.as_ref().filter(|constraints| !constraints.is_empty());
         if ["./", "../", "/"].iter().any(|prefix| address.starts_with(prefix)) {
             if version.is_some() {
-                let detail = format!(
-                    "Failed to parse module registry address: can't use local directory {address:?} as a module \
-                     registry address.\n\nTerraform assumed that you intended a module registry source address because \
-                     you also set the argument \"version\", which applies only to registry modules."
-                );
-                return refuse("Invalid registry module source address", &detail);
+                return refuse(NOT_IN_REGISTRY, &not_in_registry(&address));
             }
             return Ok(clean(&caller.join(address)));
         }
-        if !address.contains(':') && address.split('/').count() < 3 {
-            let detail = format!(
-                "Terraform failed to determine your intended installation method for remote module package \
-                 {address:?}.\n\nIf you intended this as a path relative to the current module, use \"./{address}\" \
-                 instead. The \"./\" prefix indicates that the address is a relative filesystem path."
-            );
-            return refuse("Invalid module source address", &detail);
-        }
+        let wanted = match SourceAddress::parse(&source.address) {
+            Ok(wanted) if wanted.is_registry || version.is_none() => wanted,
+            Ok(_) => return refuse(NOT_IN_REGISTRY, &not_in_registry(&address)),
+            Err(detail) => return refuse("Invalid module source address", &detail),
+        };
         let key = [&self.key_prefix[..], calls].concat().join(".");
         let (summary, cause) = match self.manifest()?.modules.iter().find(|module| module.key == key) {
-            None => {
-                ("Module not installed", "This module is not yet installed, and planproof does not download modules.")
+            None => ("Module not installed", "This module is not yet installed.".to_owned()),
+            Some(module) if SourceAddress::parse(&module.source) != Ok(wanted) => {
+                ("Module source has changed", "The source address was changed since this module was installed.".into())
             }
-            Some(module) if !words(&address).is_subset(&words(&module.source)) => {
-                ("Module source has changed", "The source address was changed since this module was installed.")
-            }
-            Some(module) if version.is_some() && module.version.is_empty() => {
-                return refuse(
-                    INVALID_CONSTRAINT,
-                    "Cannot apply a version constraint to a module that is not from a registry.",
+            Some(Installed { version: installed, .. }) if version.is_some_and(|wanted| !wanted.allow(installed)) => {
+                let installed = if installed.is_empty() { String::new() } else { format!(" ({installed})") };
+                let cause = format!(
+                    "The version requirements have changed since this module was installed and the installed \
+                     version{installed} is no longer acceptable."
                 );
-            }
-            Some(module) if version.is_some_and(|constraints| !constraints.allow(&module.version)) => {
-                ("Module version requirements have changed", "The installed version is no longer acceptable.")
+                ("Module version requirements have changed", cause)
             }
             Some(module) => return Ok(clean(&module.dir)),
         };
@@ -107,7 +97,19 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// The manifest holds an address in full, with words added to it (the registry's host, `git`, `https`) but none lost.
-fn words(address: &str) -> HashSet<String> {
-    address.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+fn not_in_registry(address: &str) -> String {
+    let parts: Vec<&str> = address.split('/').collect();
+    let reason = match parts[..] {
+        ["" | "." | "..", ..] => format!("can't use local directory {address:?} as a module registry address"),
+        [host @ ("github.com" | "bitbucket.org"), _, _, _] => format!(
+            "can't use {host:?} as a module registry host, because it's reserved for installing directly from version \
+             control repositories"
+        ),
+        [host, _, _, _] => format!("invalid module registry hostname {host:?}"),
+        _ => "a module registry source address must have either three or four slash-separated components".to_owned(),
+    };
+    format!(
+        "Failed to parse module registry address: {reason}.\n\nTerraform assumed that you intended a module registry \
+         source address because you also set the argument \"version\", which applies only to registry modules."
+    )
 }

@@ -56,7 +56,12 @@ impl Constraints {
         let Some(version) = Version::parse(version) else { return self.is_empty() };
         self.all.iter().all(|(operator, bound)| {
             let order = version.compare(bound);
+            // A range takes in a prerelease only if its bound is a prerelease of the same version.
+            let may_be_in_range =
+                version.prerelease.is_empty() || (!bound.prerelease.is_empty() && version.by_numbers(bound).is_eq());
             match *operator {
+                "~>" | ">=" | "<=" | ">" | "<" if !may_be_in_range => false,
+                "~>" if version.prerelease.is_empty() && !bound.prerelease.is_empty() => false,
                 "~>" => order.is_ge() && (0..bound.numbers.len() - 1).all(|at| version.number(at) == bound.number(at)),
                 ">=" => order.is_ge(),
                 "<=" => order.is_le(),
@@ -83,10 +88,18 @@ impl Version {
         self.numbers.get(at).copied().unwrap_or(0)
     }
 
-    fn compare(&self, other: &Self) -> Ordering {
+    fn by_numbers(&self, other: &Self) -> Ordering {
         let places = 0..self.numbers.len().max(other.numbers.len());
-        let by_numbers = places.clone().map(|at| self.number(at)).cmp(places.map(|at| other.number(at)));
+        places.clone().map(|at| self.number(at)).cmp(places.map(|at| other.number(at)))
+    }
+
+    fn compare(&self, other: &Self) -> Ordering {
         let by_release = self.prerelease.is_empty().cmp(&other.prerelease.is_empty());
-        by_numbers.then(by_release).then_with(|| self.prerelease.cmp(&other.prerelease))
+        self.by_numbers(other).then(by_release).then_with(|| self.prerelease_parts().cmp(other.prerelease_parts()))
+    }
+
+    /// Numbers go by their value, and before words.
+    fn prerelease_parts(&self) -> impl Iterator<Item = Result<u64, &str>> {
+        self.prerelease.split('.').map(|part| part.parse().map_err(|_| part))
     }
 }

@@ -4,7 +4,7 @@ use planproof_model::{Diagnostic, Kind, Span, Value};
 
 use super::{ANYTHING, Evaluator};
 use crate::functions::Function;
-use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_DEPTH, max_value_bytes};
+use crate::limits::{MAX_STEPS, MAX_STRING_BYTES, MAX_VALUE_BYTES, MAX_VALUE_DEPTH};
 
 /// Work is counted in bytes of text made.
 const STEP: u64 = 64;
@@ -101,15 +101,8 @@ impl Evaluator<'_> {
 
     /// Whether a value of this weight may be built, or added to.
     pub(super) fn allows_weight(&mut self, weight: u64, span: &Span) -> bool {
-        self.allows_weight_at(1, weight, span)
-    }
-
-    fn allows_weight_at(&mut self, depth: usize, weight: u64, span: &Span) -> bool {
-        let limit = max_value_bytes(depth);
-        if weight > limit {
-            let nested =
-                if limit < max_value_bytes(1) { format!(" if it nests {depth} levels deep") } else { String::new() };
-            let detail = format!("An expression may build a value of at most {} MiB{nested}.", limit >> 20);
+        if weight > MAX_VALUE_BYTES {
+            let detail = format!("An expression may build a value of at most {} MiB.", MAX_VALUE_BYTES >> 20);
             self.refuse(span, "Value too large", detail);
         }
         !self.budget.exhausted
@@ -133,7 +126,7 @@ impl Evaluator<'_> {
         }
         let allowed = match value.as_str() {
             Some(text) => self.allows_length(text.len(), span),
-            None => self.allows_weight_at(value.depth(), value.weight(), span),
+            None => self.allows_weight(value.weight(), span),
         };
         if allowed { value } else { ANYTHING }
     }

@@ -4,7 +4,7 @@ use planproof_model::provider::FunctionError;
 use planproof_model::{Span, Type, Value};
 
 use super::signature::{Signature, call_by_signature};
-use super::{ANYTHING, Evaluator};
+use super::{ANYTHING, Evaluator, quoting};
 use crate::suggest::did_you_mean;
 use crate::syntax::Expr;
 use crate::syntax::form::{Call, Callee};
@@ -32,9 +32,11 @@ pub(super) struct Site<'e> {
 }
 
 impl Site<'_> {
-    fn argument_span(&self, position: usize) -> &Span {
-        let arguments = &self.call.arguments;
-        arguments.get(position).or(arguments.last().filter(|_| self.call.expands)).map_or(self.span, Expr::span)
+    fn argument_span(&self, position: usize) -> Span {
+        match self.call.arguments.split_last() {
+            Some((last, written)) if self.call.expands && position >= written.len() => last.span().clone(),
+            _ => self.call.arguments.get(position).map_or_else(|| self.span.clone(), quoting::opening),
+        }
     }
 }
 
@@ -49,7 +51,7 @@ impl Evaluator<'_> {
             Callee::Builtin(function) => self.eager_call(site, *function, |evaluator, arguments| {
                 evaluator.check_file_access(&call.name, function.reads_files())?;
                 evaluator.spend_on_arguments(function, &arguments, span);
-                function.call(arguments, scope.host())
+                function.call_converted(arguments, scope.host())
             }),
             Callee::Provider { provider, function } => self.provider_call(site, provider, function),
             Callee::Try => self.try_each(site),
@@ -79,8 +81,15 @@ impl Evaluator<'_> {
     ) -> Option<Value> {
         let arguments = self.arguments(site, Some(signature))?;
         let errors = self.errors.len();
-        let mut values = self.values(arguments.written);
-        values.extend(arguments.expanded);
+        let (mut values, mut weight) = (Vec::with_capacity(arguments.len()), 0);
+        for position in 0..arguments.len() {
+            let value = match arguments.written.get(position) {
+                Some(expr) => self.weighed_value(expr, &mut weight),
+                None => arguments.expanded[position - arguments.written.len()].clone(),
+            };
+            // Every argument that does not convert is reported, whatever is wrong with the others.
+            values.extend(self.report(site, Some(signature), signature.converted(position, value)));
+        }
         if self.errors.len() > errors || self.budget.is_exhausted() {
             return None;
         }
@@ -101,12 +110,17 @@ impl Evaluator<'_> {
             let missing = signature.parameter_name(given);
             let detail =
                 format!("Function {name:?} expects{at_least} {required} argument(s). Missing value for {missing:?}.");
-            self.fail(site.span, "Not enough function arguments", detail);
+            let end = site.span.range().end;
+            self.fail(
+                &Span::new(site.span.file(), end.saturating_sub(1)..end),
+                "Not enough function arguments",
+                detail,
+            );
             return None;
         }
         if given > required && !signature.is_variadic() {
             let detail = format!("Function {name:?} expects only {required} argument(s).");
-            self.fail(site.argument_span(required), "Too many function arguments", detail);
+            self.fail(&site.argument_span(required), "Too many function arguments", detail);
             return None;
         }
         Some(arguments)
@@ -152,11 +166,11 @@ impl Evaluator<'_> {
             Some((signature, position)) => {
                 let parameter = signature.parameter_name(position.min(signature.required()));
                 let detail = format!("Invalid value for {parameter:?} parameter: {message}.");
-                self.fail(site.argument_span(position), "Invalid function argument", detail)
+                self.fail(&site.argument_span(position), "Invalid function argument", detail)
             }
             None => {
                 let detail = format!("Call to function {:?} failed: {message}.", site.call.name);
-                self.fail(site.span, "Error in function call", detail)
+                self.fail(&quoting::call_opening(site.span), "Error in function call", detail)
             }
         };
         None

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use planproof_model::convert::{convert, convert_loosely, unify};
+use planproof_model::convert::{convert, convert_unified, unify};
 use planproof_model::{Bound, Diagnostic, GoQuoted, Span, Type, Value};
 
 use super::Evaluator;
@@ -51,9 +51,9 @@ impl Evaluator<'_> {
             }
             return Value::unknown(ty);
         };
-        let ((value, errors), expr) = if choice { (yes, exprs[0]) } else { (no, exprs[1]) };
+        let ((value, errors), (other, _), expr) = if choice { (yes, no, exprs[0]) } else { (no, yes, exprs[1]) };
         self.errors.extend(errors);
-        let converted = convert_loosely(&value, &ty).unwrap_or_else(|error| {
+        let converted = convert_unified(&value, other.ty(), &ty).unwrap_or_else(|error| {
             self.fail(expr.span(), INCONSISTENT, format!("The {choice} result value has the wrong type: {error}."));
             Value::unknown(ty)
         });

@@ -10,15 +10,11 @@ use crate::syntax::{Expr, Traversal};
 
 impl Evaluator<'_> {
     pub(super) fn tuple(&mut self, items: &[Expr]) -> Value {
-        Value::tuple(self.values(items))
-    }
-
-    /// The value of each expression. Once they weigh too much together, the rest are not computed.
-    pub(super) fn values(&mut self, exprs: &[Expr]) -> Vec<Value> {
         let mut weight = 0;
-        exprs.iter().map(|expr| self.weighed_value(expr, &mut weight)).collect()
+        Value::tuple(items.iter().map(|item| self.weighed_value(item, &mut weight)))
     }
 
+    /// The value of one of several expressions. Once they weigh too much together, the rest are not computed.
     pub(super) fn weighed_value(&mut self, expr: &Expr, weight_so_far: &mut u64) -> Value {
         // What is last is weighed with the whole, so that a function can still be given one very large value.
         self.allows_weight(*weight_so_far, expr.span());
@@ -32,7 +28,7 @@ impl Evaluator<'_> {
         let (mut marks, mut weight) = (Marks::NONE, 0);
         let mut seen = unique_keys.then(HashMap::new);
         for (key, value) in items {
-            let name = self.object_key(key, &mut marks, &mut weight);
+            let name = self.object_key(key, value, &mut marks, &mut weight);
             let value = self.weighed_value(value, &mut weight);
             let Some(name) = name else { continue };
             if let Some(first) = seen.as_mut().and_then(|seen| seen.insert(name.clone(), key.span())) {
@@ -45,14 +41,14 @@ impl Evaluator<'_> {
         if attributes.len() == items.len() { Value::object(attributes).marked(marks) } else { ANYTHING }
     }
 
-    /// `None` if the key is unknown or wrong.
-    fn object_key(&mut self, expr: &Expr, marks: &mut Marks, weight: &mut u64) -> Option<Text> {
+    /// `None` if the key is unknown or wrong. For a null one, Terraform points at its `value`.
+    fn object_key(&mut self, expr: &Expr, value: &Expr, marks: &mut Marks, weight: &mut u64) -> Option<Text> {
         let errors = self.errors.len();
         let key = self.weighed_value(expr, weight);
         *marks |= key.marks();
         match convert(&key, &Type::String).as_ref().map(Value::kind) {
             _ if self.errors.len() > errors => return None,
-            _ if key.is_null() => self.fail(expr.span(), "Null value as key", "Can't use a null value as a key."),
+            _ if key.is_null() => self.fail(value.span(), "Null value as key", "Can't use a null value as a key."),
             Ok(Kind::String(name)) => return Some(name.clone()),
             Ok(_) => return None,
             Err(error) => {
@@ -74,5 +70,5 @@ impl Evaluator<'_> {
 
 /// A key as a message may show it.
 pub(super) fn shown_key(key: &str, marks: Marks) -> String {
-    if marks.is_empty() { GoQuoted(key).to_string() } else { "(sensitive value)".to_owned() }
+    if marks.is_empty() { GoQuoted(key).to_string() } else { crate::secrecy::HIDDEN.to_owned() }
 }

@@ -89,7 +89,7 @@ impl Evaluator<'_> {
             self.cap_errors(errors);
         }
         if !collection.marks().is_empty() {
-            super::conceal(&mut self.errors[errors..]);
+            crate::secrecy::hide_values(&mut self.errors[errors..]);
         }
         gathered.finish(for_)
     }

@@ -4,7 +4,7 @@ use planproof_model::convert::convert;
 use planproof_model::{Diagnostic, GoQuoted, Kind, Number, Type, Value};
 
 use super::ANYTHING;
-use crate::suggest::did_you_mean;
+use crate::suggest::closest;
 
 type Outcome = Result<Value, Diagnostic>;
 
@@ -39,7 +39,10 @@ fn absent_attribute(value: &Value, name: &str) -> Outcome {
                 // The names in a marked object may be secret, and those in a huge one take long to compare.
                 let may_suggest = value.marks().is_empty() && object.attributes().len() <= 200;
                 let names = object.attributes().iter().map(|(name, _)| name.as_str()).take_while(|_| may_suggest);
-                format!("This object does not have an attribute named {quoted}.{}", did_you_mean(name, names))
+                let detail = format!("This object does not have an attribute named {quoted}.");
+                let mut error = Diagnostic::error("Unsupported attribute", detail);
+                error.help.extend(closest(name, names).map(|meant| format!("did you mean {meant:?}?")));
+                return Err(error);
             }
         },
         (Type::List(_), Some(object)) => format!(

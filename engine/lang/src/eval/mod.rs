@@ -11,6 +11,7 @@ mod constructors;
 mod for_loop;
 mod index;
 mod operators;
+mod quoting;
 mod reuse;
 mod signature;
 mod special_forms;
@@ -18,6 +19,7 @@ mod template;
 mod template_functions;
 
 use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text, Type, Value};
+pub(crate) use quoting::in_one_line;
 pub(crate) use template::unknown_with_prefix;
 
 use crate::Scope;
@@ -147,11 +149,3 @@ impl Evaluator<'_> {
 }
 
 const MAX_REPEATED_ERRORS: usize = 100;
-
-/// For errors from a place that sees marked values without their marks: hides the details that can quote a value.
-fn conceal(errors: &mut [Diagnostic]) {
-    const QUOTING: [&str; 3] = ["Invalid function argument", "Error in function call", "Duplicate object key"];
-    for error in errors.iter_mut().filter(|error| QUOTING.contains(&error.summary.as_str())) {
-        error.detail = "The details are left out, since they could show a sensitive value.".to_owned();
-    }
-}

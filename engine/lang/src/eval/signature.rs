@@ -16,6 +16,11 @@ pub(super) trait Signature {
 
     /// The name of the parameter that takes the argument at `position`.
     fn parameter_name(&self, position: usize) -> &str;
+
+    /// The argument at `position` as a value of its parameter's type.
+    fn converted(&self, _position: usize, argument: Value) -> Result<Value, FunctionError> {
+        Ok(argument)
+    }
 }
 
 impl Signature for Function {
@@ -30,6 +35,10 @@ impl Signature for Function {
     fn parameter_name(&self, position: usize) -> &str {
         self.parameter_name(position)
     }
+
+    fn converted(&self, position: usize, argument: Value) -> Result<Value, FunctionError> {
+        self.converted(position, argument)
+    }
 }
 
 impl Signature for schema::Function {
@@ -43,6 +52,10 @@ impl Signature for schema::Function {
 
     fn parameter_name(&self, position: usize) -> &str {
         parameters(self).nth(position).map_or("", |parameter| &parameter.name)
+    }
+
+    fn converted(&self, position: usize, argument: Value) -> Result<Value, FunctionError> {
+        converted(position, &argument, parameters(self).nth(position).map_or(&Type::Dynamic, |it| &it.ty))
     }
 }
 
@@ -59,6 +72,10 @@ impl<const N: usize> Signature for [&str; N] {
     fn parameter_name(&self, position: usize) -> &str {
         self[position]
     }
+
+    fn converted(&self, position: usize, argument: Value) -> Result<Value, FunctionError> {
+        if self[position] == "path" { converted(position, &argument, &Type::String) } else { Ok(argument) }
+    }
 }
 
 fn parameters(function: &schema::Function) -> impl Iterator<Item = &Parameter> {
@@ -70,11 +87,11 @@ pub(super) fn refuse_null(position: usize, argument: &Value) -> Result<(), Funct
 }
 
 /// The argument at `position`, converted to the type of its parameter.
-pub(super) fn converted(position: usize, argument: &Value, ty: &Type) -> Result<Value, FunctionError> {
+fn converted(position: usize, argument: &Value, ty: &Type) -> Result<Value, FunctionError> {
     convert(argument, ty).map_err(|error| FunctionError::in_argument(position, error.message))
 }
 
-/// Makes the arguments suit a provider's function, and calls it unless they leave its result unknown.
+/// Calls a provider's function, unless the arguments leave its result unknown.
 pub(super) fn call_by_signature(
     function: &schema::Function,
     arguments: &[Value],
@@ -82,9 +99,8 @@ pub(super) fn call_by_signature(
 ) -> Result<Value, FunctionError> {
     let (mut suited, mut marks, mut is_callable) = (Vec::with_capacity(arguments.len()), Marks::NONE, true);
     for (position, (argument, parameter)) in arguments.iter().zip(parameters(function)).enumerate() {
-        let argument = converted(position, argument, &parameter.ty)?;
         if !parameter.allow_null {
-            refuse_null(position, &argument)?;
+            refuse_null(position, argument)?;
         }
         is_callable &= parameter.allow_unknown || argument.is_wholly_known();
         marks |= argument.deep_marks();

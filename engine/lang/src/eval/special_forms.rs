@@ -26,7 +26,7 @@ impl Evaluator<'_> {
         }
         let mut message = String::from("no expression succeeded:\n");
         for error in self.errors.drain(earlier..).take(MAX_QUOTED_ERRORS) {
-            let place = error.span.as_ref().map(|span| format!(" (at {span})")).unwrap_or_default();
+            let place = error.span.as_ref().map(|span| format!(" (at {})", span.extent())).unwrap_or_default();
             let _ = writeln!(message, "- {}{place}\n  {:.MAX_QUOTED_LENGTH$}", error.summary, error.detail);
         }
         message.push_str("\nAt least one expression must produce a successful result");

@@ -7,9 +7,11 @@ use planproof_model::provider::FunctionError;
 use planproof_model::{Diagnostic, Diagnostics, GoQuoted, SourceFile, Type, Value};
 
 use super::call::{Arguments, Site};
-use super::signature::{converted, refuse_null};
+use super::quoting::in_one_line;
+use super::signature::refuse_null;
 use super::{ANYTHING, Evaluator};
 use crate::functions;
+use crate::secrecy::{HIDDEN, hide_values};
 use crate::syntax::form::{Form, LastTemplate};
 use crate::syntax::{Expr, is_identifier, parse_template};
 
@@ -25,8 +27,8 @@ pub(super) struct Rendering {
 impl Evaluator<'_> {
     pub(super) fn template_file(&mut self, site: Site<'_>, last: &LastTemplate) -> Option<Value> {
         self.eager_call(site, &["path", "vars"], |evaluator, arguments| {
-            let (path, variables) = (converted(0, &arguments[0], &Type::String)?, &arguments[1]);
-            refuse_null(0, &path)?;
+            let (path, variables) = (&arguments[0], &arguments[1]);
+            refuse_null(0, path)?;
             refuse_null(1, variables)?;
             if *variables.ty() == Type::Dynamic {
                 return Ok(ANYTHING);
@@ -37,8 +39,8 @@ impl Evaluator<'_> {
                 return Ok(ANYTHING.marked(marks));
             };
             let text = functions::read_text(name, path.marks(), site.scope.host())?;
-            let name = if path.marks().is_empty() { name } else { "(sensitive value)" };
-            let template = parsed(name, &text, last).map_err(|errors| FunctionError::new(errors.to_string()))?;
+            let name = if path.marks().is_empty() { name } else { HIDDEN };
+            let template = parsed(name, &text, last).map_err(|errors| FunctionError::new(in_one_line(&errors)))?;
             evaluator.spend_on_reading(variables, site.span);
             let result = evaluator.render(&template, variables, true)?;
             site.scope.host().check_result("templatefile", &[path.clone(), variables.clone()], &result)?;
@@ -67,14 +69,15 @@ impl Evaluator<'_> {
         let expr = direct_reference(arguments.written.first()).map_err(|why| invalid("template expression", why))?;
         let (text, errors) = self.attempt(expr);
         if !errors.is_empty() {
-            return Err(invalid("template expression", &Diagnostics::from(errors).to_string()));
+            return Err(invalid("template expression", &in_one_line(&errors)));
         }
         if text.is_unknown() {
             return Ok(Value::unknown(Type::String));
         }
         let source = text.as_str().ok_or_else(|| invalid("template value", "a string is required"))?;
         let template = parsed("<templatestring argument>", source, last);
-        let template = template.map_err(|errors| hidden_if_marked(invalid("template", &errors.to_string()), &text))?;
+        let template =
+            template.map_err(|errors| hidden_if_marked(invalid("template", &in_one_line(&errors)), &text))?;
         let result = self.render(&template, variables, false).map_err(|error| hidden_if_marked(error, &text))?;
         let result = convert(&result, &Type::String);
         Ok(result
@@ -106,22 +109,23 @@ impl Evaluator<'_> {
         let (result, mut errors) = self.attempt(template);
         (self.bound, self.rendering) = (outer_names, None);
         if errors.is_empty() && result.is_null() {
-            let detail = "The result of the template is null, which is not a valid result for a templatestring call";
+            let detail = "The result of the template is null, which is not a valid result for a templatestring call.";
             errors.push(Diagnostic::error("Template result is null", detail).at(template.span()));
         }
         if errors.is_empty() {
             return Ok(result);
         }
         if !variables.deep_marks().is_empty() {
-            super::conceal(&mut errors);
+            hide_values(&mut errors);
         }
-        Err(FunctionError::new(Diagnostics::from(errors).to_string().trim_end_matches('.')))
+        Err(FunctionError::new(in_one_line(&errors)))
     }
 }
 
+/// Any part of the message may quote the template.
 fn hidden_if_marked(mut error: FunctionError, template: &Value) -> FunctionError {
     if !template.marks().is_empty() {
-        error.message = "the template cannot be rendered, and saying why could show its sensitive text".to_owned();
+        error.message = HIDDEN.to_owned();
     }
     error
 }
@@ -146,9 +150,11 @@ fn check_variables(template: &Expr, variables: &Value) -> Result<(), FunctionErr
         ));
     }
     match template.traversals().into_iter().find(|used| variables.get(&used.root).is_none()) {
-        Some(used) => {
-            invalid(format!("vars map does not contain key {}, referenced at {}", GoQuoted(&used.root), used.span))
-        }
+        Some(used) => invalid(format!(
+            "vars map does not contain key {}, referenced at {}",
+            GoQuoted(&used.root),
+            used.span.extent()
+        )),
         None => Ok(()),
     }
 }
@@ -165,6 +171,11 @@ fn direct_reference(expr: Option<&Expr>) -> Result<&Expr, &'static str> {
             Err("templatestring is only for rendering templates retrieved dynamically from elsewhere, and so does not \
              support providing a literal template; consider using a template string expression instead")
         }
+        (Some(expr), Some(Form::Wrapped(_))) if expr.span().text().starts_with('"') => Err(
+            "templatestring is only for rendering templates retrieved dynamically from elsewhere; to treat the inner \
+             expression as template syntax, write the reference expression directly without any template \
+             interpolation syntax",
+        ),
         (_, Some(Form::Template(_))) => Err(
             "templatestring is only for rendering templates retrieved dynamically from elsewhere; to render an inline \
              template, consider using a plain template string expression",

@@ -36,12 +36,13 @@ impl Call<'_> {
         self[position].as_number().ok_or_else(|| invalid(position, "a number is required"))
     }
 
+    /// Few functions blame the argument if it is not a whole number.
     pub fn integer(&self, position: usize) -> Outcome<i64> {
-        integer(self.arguments, position)
+        integer(&self[position]).map_err(failure)
     }
 
     pub fn big_integer(&self, position: usize) -> Outcome<IBig> {
-        whole(self.number(position)?).ok_or_else(|| invalid(position, "value must be a whole number"))
+        whole(self.number(position)?).ok_or_else(|| failure("value must be a whole number"))
     }
 
     pub fn elements(&self, position: usize) -> &[Value] {
@@ -81,9 +82,8 @@ pub(super) fn elements(value: &Value) -> &[Value] {
     value.elements().unwrap_or_default()
 }
 
-pub(super) fn integer(arguments: &[Value], position: usize) -> Outcome<i64> {
-    let message = || format!("value must be a whole number, between {} and {}", i64::MIN, i64::MAX);
-    arguments[position].as_i64().ok_or_else(|| invalid(position, message()))
+pub(super) fn integer(value: &Value) -> Result<i64, String> {
+    value.as_i64().ok_or_else(|| format!("value must be a whole number, between {} and {}", i64::MIN, i64::MAX))
 }
 
 /// The number as an integer of any size, if it is one.

@@ -34,14 +34,18 @@ fn to(call: &Call, ty: Type) -> Outcome {
         false => convert(value, &ty).ok(),
     };
     converted.ok_or_else(|| {
+        let wanted = ty.to_string().replace("dynamic", "any single type");
         let message = match (value.as_str().map(GoQuoted), &ty) {
+            _ if value.deep_marks().is_sensitive() && can_convert(value.ty(), &ty) => {
+                format!("cannot convert this sensitive {} to {wanted}", value.ty())
+            }
             (Some(text), Type::Bool) => {
                 format!("cannot convert {text} to bool; only the strings \"true\" or \"false\" are allowed")
             }
             (Some(text), Type::Number) => {
                 format!("cannot convert {text} to number; given string must be a decimal representation of a number")
             }
-            _ => format!("cannot convert {} to {}", value.ty(), ty.to_string().replace("dynamic", "any single type")),
+            _ => format!("cannot convert {} to {wanted}", value.ty()),
         };
         invalid(0, message)
     })

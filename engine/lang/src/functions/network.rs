@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
 
-use super::call::{Call, Outcome, failure, invalid};
+use super::call::{Call, Outcome, failure, integer, invalid};
 use super::signature::{Function, number, string};
 
 pub(super) const FUNCTIONS: &[Function] = &[
@@ -35,8 +35,7 @@ impl Network {
             let network = Network { address, prefix, bits };
             Some(Network { address: address & !network.host_mask(), ..network })
         });
-        parsed
-            .ok_or_else(|| invalid(0, format_args!("invalid CIDR expression: invalid CIDR address: {}", call.text(0))))
+        parsed.ok_or_else(|| failure(format_args!("invalid CIDR expression: invalid CIDR address: {}", call.text(0))))
     }
 
     fn host_mask(self) -> u128 {
@@ -89,13 +88,13 @@ fn low_bits(number: &IBig) -> u64 {
 }
 
 fn cidrhost(call: &Call) -> Outcome {
-    let (network, number) = (Network::parse(call)?, call.big_integer(1)?);
+    let (number, network) = (call.big_integer(1)?, Network::parse(call)?);
     let size = IBig::from(network.host_mask()) + IBig::ONE;
     let offset = if number < IBig::ZERO { &size + &number } else { number.clone() };
     let fits = offset >= IBig::ZERO && (number < IBig::ZERO || IBig::from(low_bits(&number) as i64) < size);
-    let host = network.with_bits(offset << network.bits_before_ipv4() as usize).filter(|_| fits);
+    let host = network.with_bits(&offset << network.bits_before_ipv4() as usize).filter(|_| fits);
     let host = host.ok_or_else(|| {
-        failure(format_args!("prefix of {} does not accommodate a host numbered {number}", network.prefix))
+        failure(format_args!("prefix of {} does not accommodate a host numbered {offset}", network.prefix))
     })?;
     Ok(host.ip().to_string().into())
 }
@@ -109,7 +108,11 @@ fn cidrnetmask(call: &Call) -> Outcome {
 }
 
 fn cidrsubnet(call: &Call) -> Outcome {
-    let (parent, added, number) = (Network::parse(call)?, call.integer(1)?, call.big_integer(2)?);
+    let (added, number, parent) = (call.integer(1)?, call.big_integer(2)?, Network::parse(call)?);
+    if added < -i64::from(parent.prefix) && number == IBig::ZERO {
+        // Go's text for a network without a mask.
+        return Ok("<nil>".into());
+    }
     let prefix = u32::try_from(added.saturating_add(parent.prefix.into())).ok().filter(|prefix| *prefix <= parent.bits);
     let prefix = prefix.ok_or_else(|| {
         failure(format_args!("insufficient address space to extend prefix of {} by {added}", parent.prefix))
@@ -123,10 +126,10 @@ fn cidrsubnet(call: &Call) -> Outcome {
 }
 
 fn cidrsubnets(call: &Call) -> Outcome {
-    let parent = Network::parse(call)?;
+    let parent = Network::parse(call).map_err(|error| invalid(0, error.message))?;
     let mut subnets: Vec<Network> = Vec::new();
     for position in 1..call.arguments.len() {
-        let prefix = match call.integer(position)? {
+        let prefix = match integer(&call[position]).map_err(|why| invalid(position, why))? {
             ..1 => return Err(invalid(position, "must extend prefix by at least one bit")),
             33.. => return Err(invalid(position, "may not extend prefix by more than 32 bits")),
             added => parent.prefix + added as u32,
@@ -143,7 +146,11 @@ fn cidrsubnets(call: &Call) -> Outcome {
             None => Some(parent.address).filter(|address| *address != 0),
         };
         let Some(address) = address.filter(|address| *address <= parent.last()) else {
-            let after = subnets.last().unwrap_or(&parent);
+            let highest = Network { address: u128::MAX >> (128 - parent.bits), prefix, ..parent };
+            let after = subnets
+                .last()
+                .copied()
+                .unwrap_or(Network { address: highest.address & !highest.host_mask(), ..highest });
             let message =
                 format!("not enough remaining address space for a subnet with a prefix of {prefix} bits after {after}");
             return Err(invalid(position, message));

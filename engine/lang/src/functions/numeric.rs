@@ -2,9 +2,9 @@
 
 use dashu_int::{IBig, UBig};
 use planproof_model::convert::convert;
-use planproof_model::{GoQuoted, Number, Type, Value};
+use planproof_model::{GoQuoted, Number, NumberError, Type, Value};
 
-use super::call::{Call, Outcome, failure, invalid};
+use super::call::{Call, Outcome, failure, integer, invalid};
 use super::signature::{Function, Parameter, any, number};
 
 /// Keeps the quadratic parsing of a huge integer quick.
@@ -38,7 +38,8 @@ fn in_floats(call: &Call, operation: fn(f64, f64) -> f64) -> Outcome {
     let float = |position| {
         let number = call.number(position)?;
         let float = Some(number.to_f64()).filter(|float| float.is_finite() || number.is_infinite());
-        float.ok_or_else(|| invalid(position, "value is too large for a 64-bit float"))
+        float
+            .ok_or_else(|| failure(format_args!("value must be between {:.6} and {:.6} inclusive", f64::MIN, f64::MAX)))
     };
     let result = Number::from_binary_f64(operation(float(0)?, float(1)?));
     result.map(Value::from).ok_or_else(|| failure("the result is not a number"))
@@ -92,7 +93,7 @@ fn parseint_type(arguments: &[Value]) -> Outcome<Type> {
 }
 
 fn parseint(call: &Call) -> Outcome {
-    let (text, base) = (call.text(0), call.integer(1)?);
+    let (text, base) = (call.text(0), integer(&call[1]).map_err(|why| invalid(1, why))?);
     let Ok(base @ 2..=62) = u32::try_from(base) else {
         return Err(invalid(1, "base must be a whole number between 2 and 62 inclusive"));
     };
@@ -113,6 +114,11 @@ fn parseint(call: &Call) -> Outcome {
 
 fn sum(call: &Call) -> Outcome {
     let Some(items) = call[0].elements() else {
+        match call[0].entries() {
+            None => return Err(invalid(0, "cannot sum noniterable")),
+            Some([]) => return Err(invalid(0, "cannot sum an empty list")),
+            Some(_) => {}
+        }
         return Err(invalid(0, format_args!("argument must be list, set, or tuple. Received {}", call[0].ty())));
     };
     if !call.are_wholly_known() {
@@ -123,5 +129,9 @@ fn sum(call: &Call) -> Outcome {
         number.ok_or_else(|| invalid(0, "argument must be list, set, or tuple of number values"))
     });
     let first = numbers.next().ok_or_else(|| invalid(0, "cannot sum an empty list"))??;
-    numbers.try_fold(first, |total, number| total.checked_add(&number?).map_err(failure)).map(Value::from)
+    let undefined = |error| match error {
+        NumberError::Undefined => failure("can't compute sum of opposing infinities"),
+        _ => failure(error),
+    };
+    numbers.try_fold(first, |total, number| total.checked_add(&number?).map_err(undefined)).map(Value::from)
 }

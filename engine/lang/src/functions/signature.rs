@@ -6,6 +6,7 @@ use planproof_model::{Marks, Type, Value};
 
 use super::call::{Call, Outcome, invalid};
 use crate::Host;
+use crate::secrecy::hide_arguments;
 
 /// A built-in function.
 #[derive(Debug)]
@@ -181,21 +182,29 @@ impl Function {
     }
 
     /// Converts the arguments to the parameters' types and calls the function.
-    pub fn call(&self, mut arguments: Vec<Value>, host: &dyn Host) -> Result<Value, FunctionError> {
+    pub fn call(&self, arguments: Vec<Value>, host: &dyn Host) -> Result<Value, FunctionError> {
         self.check_count(arguments.len())?;
+        let converted =
+            arguments.into_iter().enumerate().map(|(position, argument)| self.converted(position, argument));
+        self.call_converted(converted.collect::<Outcome<_>>()?, host)
+    }
+
+    pub(crate) fn converted(&self, position: usize, argument: Value) -> Outcome {
+        match self.parameter(position).map(|parameter| (parameter.ty)()) {
+            None | Some(Type::Dynamic) => Ok(argument),
+            Some(ty) => convert_loosely(&argument, &ty).map_err(|error| invalid(position, error)),
+        }
+    }
+
+    pub(crate) fn call_converted(&self, mut arguments: Vec<Value>, host: &dyn Host) -> Outcome {
         let parameters = || (0..).map_while(|position| self.parameter(position));
-        let (mut lifted, mut all_marks) = (Marks::NONE, Marks::NONE);
+        let (mut lifted, mut marked) = (Marks::NONE, Vec::new());
         let mut is_unknown = self.source == Source::Chance && !host.is_applying();
-        for (position, (argument, parameter)) in arguments.iter_mut().zip(parameters()).enumerate() {
-            let ty = (parameter.ty)();
-            if ty != Type::Dynamic && ty != *argument.ty() {
-                *argument = convert_loosely(argument, &ty).map_err(|error| invalid(position, error))?;
-                if !conforms(argument.ty(), &ty) {
-                    return Err(invalid(position, format_args!("{ty} required, but received {}", argument.ty())));
-                }
-            }
+        for (argument, parameter) in arguments.iter_mut().zip(parameters()) {
             let marks = argument.deep_marks();
-            all_marks |= marks;
+            if !marks.is_empty() {
+                marked.push(argument.clone());
+            }
             if !parameter.allows_marks && !marks.is_empty() {
                 lifted |= marks;
                 *argument = argument.unmarked_deep();
@@ -206,11 +215,18 @@ impl Function {
             if argument.is_null() && !parameter.allows_null {
                 return Err(invalid(position, "argument must not be null"));
             }
-            if !parameter.allows_untyped
-                && (argument.is_unknown() || argument.is_null())
-                && *argument.ty() == Type::Dynamic
-            {
+            let is_untyped = (argument.is_unknown() || argument.is_null()) && *argument.ty() == Type::Dynamic;
+            if is_untyped && !parameter.allows_untyped {
                 return Ok(Value::unknown(Type::Dynamic).marked(lifted));
+            }
+            // A set of unknown length may have become a list of the wrong type.
+            if argument.is_unknown()
+                && let (Type::List(given), Type::List(wanted)) = (argument.ty(), (parameter.ty)())
+                && !conforms(given, &wanted)
+            {
+                // Terraform counts from the first of the variadic arguments, and so blames another.
+                let blamed = if position < self.required() { position } else { position - self.required() };
+                return Err(invalid(blamed, format_args!("{wanted} required, but received {given}")));
             }
         }
         let result = (self.result_type)(&arguments).and_then(|result_type| match is_unknown {
@@ -221,7 +237,12 @@ impl Function {
             Source::Files => host.check_result(self.name, &arguments, &result).map(|()| result),
             _ => Ok(result),
         });
-        let result = result.map_err(|error| if all_marks.is_empty() { error } else { conceal(error) })?;
+        let result = result.map_err(|mut error| {
+            if !marked.is_empty() {
+                error.message = hide_arguments(&error.message, &marked);
+            }
+            error
+        })?;
         Ok(if self.may_give_null { result } else { result.not_null() }.marked(lifted))
     }
 
@@ -237,12 +258,4 @@ impl Function {
         let least = if self.is_variadic { "at least " } else { "" };
         Err(FunctionError::new(format!("wrong number of arguments ({least}{required} required; {given} given)")))
     }
-}
-
-/// Cuts a message where it may begin to show an argument: in quotes, after a colon, or as a number.
-fn conceal(mut error: FunctionError) -> FunctionError {
-    if let Some(offset) = error.message.find(|c: char| c.is_ascii_digit() || "\"':[".contains(c)) {
-        error.message.replace_range(offset.., "… (the rest could show a sensitive or ephemeral value)");
-    }
-    error
 }

@@ -5,6 +5,7 @@ use planproof_model::{GoQuoted, SourceFile, Type, Value};
 
 use super::call::{failure, invalid};
 use super::encoding::unknown_encoding;
+use crate::eval::in_one_line;
 use crate::syntax::{is_identifier, parse_body};
 use crate::{evaluate_constant, print};
 
@@ -39,7 +40,7 @@ pub fn decode_tfvars(text: &Value) -> Result<Value, FunctionError> {
     }
     let text = text.as_str().ok_or_else(|| failure("cannot decode tfvars from a null value"))?;
     let body = parse_body(&SourceFile::new("<decode_tfvars argument>", text));
-    let body = body.map_err(|errors| failure(format_args!("invalid tfvars syntax: {errors}")))?;
+    let body = body.map_err(|errors| failure(format_args!("invalid tfvars syntax: {}", in_one_line(&errors))))?;
     if let Some(block) = body.blocks.first() {
         return Err(failure(format_args!("invalid tfvars content: unexpected {} block", GoQuoted(&block.type_name))));
     }
@@ -47,8 +48,9 @@ pub fn decode_tfvars(text: &Value) -> Result<Value, FunctionError> {
     for attribute in &body.attributes {
         let name = GoQuoted(&attribute.name);
         let value = evaluate_constant(&attribute.expr);
-        let value =
-            value.map_err(|errors| failure(format_args!("invalid expression for variable {name}: {errors}")))?;
+        let value = value.map_err(|errors| {
+            failure(format_args!("invalid expression for variable {name}: {}", in_one_line(&errors)))
+        })?;
         variables.push((name.0, value));
     }
     Ok(Value::object(variables))

@@ -9,11 +9,34 @@ pub(super) struct SyntaxError {
     pub summary: &'static str,
     pub detail: String,
     pub range: Range<usize>,
+    /// A remedy that Terraform's words for the mistake do not point to.
+    pub advice: Option<&'static str>,
 }
 
 impl SyntaxError {
     pub fn new(summary: &'static str, detail: impl Into<String>, range: Range<usize>) -> Self {
-        Self { summary, detail: detail.into(), range }
+        Self { summary, detail: detail.into(), range, advice: None }
+    }
+
+    /// For a mistake that `diagnose` has the words for.
+    pub fn unparsed(at: usize) -> Self {
+        Self::new("Invalid syntax", "The text cannot be parsed from here on.", at..at + 1)
+    }
+
+    pub fn of_parser(error: &hcl_edit::parser::Error) -> Self {
+        let at = error.location().offset();
+        if error.message().contains("nesting depth") {
+            Self::too_deep(at..at + 1)
+        } else if error.message().contains("chained binary operators") {
+            Self::new("Nesting too deep", "An expression may chain at most 128 operators.", at..at + 1)
+        } else {
+            Self::unparsed(at)
+        }
+    }
+
+    /// Whether it is about a limit or the encoding, so that the grammar need not be looked at.
+    pub fn is_final(&self) -> bool {
+        matches!(self.summary, "Nesting too deep" | "File too large" | "Invalid character encoding")
     }
 
     pub fn too_deep(range: Range<usize>) -> Self {
@@ -36,13 +59,11 @@ impl SyntaxError {
                     format!("All input files must be UTF-8 encoded, and zero bytes suggest UTF-16. {SAVE_AS_UTF8}");
                 return Self::new("Invalid character encoding", detail, range);
             }
-            '\r' => " Lines must end in a line feed, not in a carriage return alone.",
-            '\'' | '`' | '\u{2018}'..='\u{201f}' => " Use straight double quotes (\") to enclose strings.",
-            ';' => " Use newlines to separate arguments and blocks, and commas to separate items.",
-            _ if character.is_whitespace() => " It looks like a space, but is not one.",
-            _ => "",
+            '\r' => Some("end each line in a line feed, not in a carriage return alone"),
+            '\u{2018}' | '\u{2019}' => Some("enclose strings in straight double quotes"),
+            _ if character.is_whitespace() => Some("this looks like a space, but is not one"),
+            _ => None,
         };
-        let detail = format!("The character U+{:04X} is not used within the language.{advice}", u32::from(character));
-        Self::new("Invalid character", detail, range)
+        Self { advice, ..Self::new("Invalid character", "This character is not used within the language.", range) }
     }
 }

@@ -150,7 +150,8 @@ impl JsonString {
 
     /// `None` if it reads the same as plain text.
     pub fn template(&self, span: &Span) -> Option<&Result<Expr, Diagnostic>> {
-        let parse = || lower::template(self.as_str(), lower::Origin::JsonString(span));
+        let parse =
+            || lower::template(self.as_str(), lower::Origin::JsonString(span)).map_err(|mut errors| errors.remove(0));
         self.template.get().or_else(|| self.has_sequences().then(|| self.template.get_or_init(parse)))
     }
 

@@ -1,7 +1,7 @@
 //! Source text to bodies and expressions.
 //!
 //! `hcl_edit` does the parsing. A pass before it (`mask`) hides what it would misread, and a pass after it (`lower`)
-//! builds our own tree.
+//! builds our own tree. If any of the three refuses a text, `diagnose` finds Terraform's words for it.
 //!
 //! ```
 //! use planproof_lang::syntax::parse_body;
@@ -13,7 +13,7 @@
 //! ```
 
 mod body;
-mod complaint;
+mod diagnose;
 mod error;
 mod expr;
 pub(crate) mod form;
@@ -32,17 +32,17 @@ pub use source::read_source;
 
 /// Parses a file in native syntax. It stops at the first mistake.
 pub fn parse_body(file: &Arc<SourceFile>) -> Result<Body, Diagnostics> {
-    Ok(lower::body(file.text(), Origin::File(file))?)
+    lower::body(file.text(), Origin::File(file))
 }
 
 /// Parses a text that is one expression.
 pub fn parse_expression(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
-    Ok(lower::expression(file.text(), Origin::File(file))?)
+    lower::expression(file.text(), Origin::File(file))
 }
 
 /// Parses a text that is a template, without quotes around it.
 pub fn parse_template(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
-    Ok(lower::template(file.text(), Origin::File(file))?)
+    lower::template(file.text(), Origin::File(file))
 }
 
 /// Whether `text` can stand in source as a name, without quotes.

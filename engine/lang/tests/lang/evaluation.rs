@@ -13,10 +13,10 @@ use crate::support::{World, parse, value};
 fn an_error_has_terraforms_words_and_points_at_its_cause() {
     for (text, at, summary, detail) in [
         ("lenght([])", "lenght", "Call to unknown function", r#"named "lenght". Did you mean "length"?"#),
-        ("{ name = 1 }.nmae", ".nmae", "Unsupported attribute", r#"named "nmae". Did you mean "name"?"#),
+        ("{ name = 1 }.nmae", ".nmae", "Unsupported attribute", r#"named "nmae"."#),
         ("[1][1]", "[1]", "Invalid index", "greater than or equal to the length of the collection."),
         ("1 + true", "true", "Invalid operand", "right operand: number required, but have bool."),
-        ("upper([])", "[]", "Invalid function argument", r#"for "str" parameter: string required, but have tuple."#),
+        ("upper([])", "[", "Invalid function argument", r#"for "str" parameter: string required, but have tuple."#),
         ("upper(1, 2)", "2", "Too many function arguments", r#"Function "upper" expects only 1 argument(s)."#),
         (
             "true ? [1] : {}",
@@ -32,6 +32,51 @@ fn an_error_has_terraforms_words_and_points_at_its_cause() {
         let error = World::default().error(text);
         assert_eq!((error.summary.as_str(), error.span.as_ref().unwrap().text()), (summary, at), "{text}");
         assert!(error.detail.ends_with(detail), "{text}: {}", error.detail);
+    }
+}
+
+#[test]
+fn advice_that_terraform_does_not_give_is_kept_out_of_the_detail() {
+    assert_eq!(World::default().error("{ name = 1 }.nmae").help, [r#"did you mean "name"?"#]);
+}
+
+#[test]
+fn no_error_shows_a_sensitive_value() {
+    let calls = [
+        "tonumber(SECRET)",
+        "parseint(SECRET, 10)",
+        "cidrhost(SECRET, 1)",
+        "cidrsubnets(SECRET, 1)",
+        "uuidv5(SECRET, 1)",
+        "file(SECRET)",
+        "filemd5(SECRET)",
+        "templatefile(SECRET, {})",
+        "regex(\"(${SECRET}\", 1)",
+        "base64decode(SECRET)",
+        "replace(1, \"/[${SECRET}/\", 1)",
+        "timeadd(SECRET, 1)",
+        "timeadd(\"2020-01-01T00:00:00Z\", \"1${SECRET}\")",
+        "formatdate(1, SECRET)",
+        "yamldecode(\"*${SECRET}\")",
+        "yamldecode(\"!${SECRET} []\")",
+        "lookup({}, SECRET)",
+        "lookup(tomap({}), SECRET)",
+        "csvdecode(\"${SECRET},${SECRET}\")",
+        "textencodebase64(1, SECRET)",
+        "rsadecrypt(SECRET, 1)",
+        "jsondecode(\"{\\\"${SECRET}\\\":1,\\\"${SECRET}\\\":true}\")",
+        "fileset(\".\", \"[${SECRET}\")",
+        "{ for n in [1, 2] : SECRET => n }",
+        "try(parseint(SECRET, 10))",
+        "cidrhost(\"10.0.0.0/24\", 4242 + length(SECRET))",
+    ];
+    for call in calls {
+        // In a loop over a sensitive collection, the element has no mark of its own.
+        let looped = format!("[for s in sensitive([\"hunter\"]) : {}]", call.replace("SECRET", "s"));
+        for text in [call.replace("SECRET", "sensitive(\"hunter\")"), looped] {
+            let errors = World::default().evaluate(&text).expect_err(&text).to_string();
+            assert!(!errors.contains("hunter") && !errors.contains("4248"), "{text}: {errors}");
+        }
     }
 }
 
@@ -129,5 +174,5 @@ fn a_template_file_sees_only_its_variables() {
     let rendered = world.evaluate(r#"templatefile("t/../t/hosts", { hosts = ["a", "b"] })"#).unwrap();
     assert_eq!(rendered, "a 80\nb 80\n".into());
     let error = world.error(r#"[for hosts in [[]] : templatefile("t/hosts", {})]"#);
-    assert!(error.detail.contains(r#"does not contain key "hosts", referenced at t/hosts:1:13"#), "{error}");
+    assert!(error.detail.contains(r#"does not contain key "hosts", referenced at t/hosts:1,13-18"#), "{error}");
 }

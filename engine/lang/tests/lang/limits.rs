@@ -71,8 +71,8 @@ fn grow(start: Value, text: &str) -> (usize, String) {
 #[test]
 fn values_that_keep_growing_are_stopped() {
     for (start, text, message) in [
-        ("1", "[var.a, var.a]", "a value of at most 16 MiB if it nests 19 levels deep"),
-        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 16 MiB"),
+        ("1", "[var.a, var.a]", "a value of at most 256 MiB"),
+        ("1", "try({ a = var.a, b = var.a }, 1)", "a value of at most 256 MiB"),
         ("1", "[for n in range(100) : var.a]", "a value of at most 256 MiB."),
         ("\"x\"", "\"${var.a}${var.a}${var.a}${var.a}\"", "a string of at most 32 MiB"),
         ("2", "var.a * var.a", "exponent is past the limit"),
@@ -109,6 +109,25 @@ fn reading_a_large_argument_is_work_but_picking_from_it_is_not() {
     for call in ["length(var.l)", "element(var.l, n)", "slice(var.l, 0, 1)"] {
         assert!(world.evaluate(&looped(call)).is_ok(), "{call}");
     }
+}
+
+#[test]
+fn going_through_a_large_value_is_work_however_deep_it_lies() {
+    let large = || Value::tuple([Value::list(Type::Number, (0..1_000_000).map(Value::from))]);
+    let world = World::with([("var.a", large()), ("var.b", large())]);
+    // Each round is charged for the whole, though a first element that differs ends it at once.
+    for round in ["[0, var.a] == [1, var.b]", "contains([[0, var.a]], 1)", "true ? [1, var.a] : [\"\", var.b]"] {
+        let error = world.error(&format!("[for n in range(1000) : length([{round}])]"));
+        assert_eq!(error.summary, "Expression too costly", "{round}");
+    }
+    assert!(world.evaluate("[for n in range(1000) : var.a == null]").is_ok());
+}
+
+#[test]
+fn a_file_of_any_size_can_be_hashed() {
+    let world = World { files: Memory::from_iter([("a.zip", vec![0; MAX_FILE_BYTES + 1])]), ..World::default() };
+    assert_eq!(world.evaluate("filemd5(\"a.zip\")").unwrap(), "cbcda39ca2893010c1d15c51bc633b24".into());
+    assert!(world.error("filebase64(\"a.zip\")").detail.contains("limit of 16 MiB"));
 }
 
 #[test]

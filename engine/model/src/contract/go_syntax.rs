@@ -49,6 +49,12 @@ impl Display for Go<'_, Type> {
             Type::Tuple(elements) if elements.is_empty() => out.write_str("cty.EmptyTuple"),
             Type::Tuple(elements) => slice::<Type>(out, "Tuple", "Type", elements),
             Type::Object(object) if object.attributes().is_empty() => out.write_str("cty.EmptyObject"),
+            Type::Object(object) if !object.optional().is_empty() => {
+                let plain = Go(&Type::object(object.attributes().to_vec())).to_string();
+                let names: Vec<_> = object.optional().iter().map(|name| GoQuoted(name).to_string()).collect();
+                let attributes = &plain["cty.Object(".len()..plain.len() - 1];
+                write!(out, "cty.ObjectWithOptionalAttrs({attributes}, []string{{{}}})", names.join(", "))
+            }
             Type::Object(object) => map::<Type>(out, "Object", "Type", object.attributes()),
         }
     }
@@ -58,7 +64,7 @@ impl Display for Go<'_, Number> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         match self.0.as_exact_f64() {
             _ if self.0.is_integer() => write!(out, "cty.NumberIntVal({})", general(&self.0.to_string())),
-            Some(float) if float.is_finite() => write!(out, "cty.NumberFloatVal({})", general(&float.to_string())),
+            Some(float) if float.is_finite() => write!(out, "cty.NumberFloatVal({})", general(&shortest(float))),
             _ if self.0.is_infinite() => write!(out, "cty.NumberFloatVal({})", self.0),
             _ => write!(out, "cty.MustParseNumberVal(\"{}\")", self.0),
         }
@@ -104,6 +110,13 @@ where
 {
     let entries: Vec<_> = entries.iter().map(|(key, item)| format!("{}:{}", GoQuoted(key), Go(item))).collect();
     write!(out, "cty.{constructor}(map[string]cty.{element}{{{}}})", entries.join(", "))
+}
+
+/// The fewest digits that read back as `float`. Of two that are as near, Go takes the even one.
+fn shortest(float: f64) -> String {
+    let text = float.to_string();
+    let even = format!("{float:.*}", text.split_once('.').map_or(0, |(_, fraction)| fraction.len()));
+    if even.parse() == Ok(float) { even } else { text }
 }
 
 /// A plain decimal in Go's `%g` form, which takes an exponent from a million up and below 0.0001.

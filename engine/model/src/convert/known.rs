@@ -47,7 +47,7 @@ fn part(value: &Value, wanted: &Type, step: impl FnOnce() -> Step) -> Result<Val
 }
 
 /// Terraform rebuilds the nulls in most structures that it converts, and so drops their marks.
-fn unmark_null(value: Value) -> Value {
+pub(super) fn unmark_null(value: Value) -> Value {
     if value.is_null() { value.unmarked() } else { value }
 }
 
@@ -57,14 +57,15 @@ fn to_sequence(value: &Value, items: &[Value], wanted: &Type, is_list: bool) -> 
     if !is_tuple_to_list {
         items = items.into_iter().map(unmark_null).collect();
     }
-    let element = shared_type(value, &items, wanted, if is_list { "list" } else { "set" })?;
+    let element = shared_type(value, &items, wanted, "element", if is_list { "list" } else { "set" })?;
     Ok(if is_list { Value::list(element, items) } else { Value::set(element, items) })
 }
 
 fn to_map(value: &Value, entries: &[(Text, Value)], wanted: &Type) -> Result<Value> {
     let step = |at: usize| Step::Index(entries[at].0.clone().into());
     let items = elements(value, entries.iter().map(|(_, item)| item), wanted, true, step)?;
-    let element = shared_type(value, &items, wanted, "map")?;
+    let member = if matches!(value.kind(), Kind::Object(_)) { "attribute" } else { "element" };
+    let element = shared_type(value, &items, wanted, member, "map")?;
     Ok(Value::map(element, entries.iter().map(|(key, _)| key.clone()).zip(items)))
 }
 
@@ -76,7 +77,6 @@ fn elements<'a>(
     reconcile: bool,
     step: impl Fn(usize) -> Step,
 ) -> Result<Vec<Value>> {
-    let no_common_type = || ConvertError::new("cannot find a common base type for all elements");
     let element = element_type(value.ty(), wanted).ok_or_else(no_common_type)?;
     let items = items.enumerate().map(|(at, item)| part(item, &element, || step(at))).collect::<Result<Vec<_>>>()?;
     if !reconcile || !element.has_dynamic() || items.is_empty() {
@@ -85,12 +85,26 @@ fn elements<'a>(
     if matches!(value.kind(), Kind::Map(_) | Kind::Object(_)) && matches!(element, Type::Dynamic | Type::Tuple(_)) {
         return Ok(items);
     }
+    reconciled(&items, step)
+}
+
+fn no_common_type() -> ConvertError {
+    ConvertError::new("cannot find a common base type for all elements")
+}
+
+pub(super) fn reconciled(items: &[Value], step: impl Fn(usize) -> Step) -> Result<Vec<Value>> {
     let shared = unify(&items.iter().map(|item| item.ty().clone()).collect::<Vec<_>>()).ok_or_else(no_common_type)?;
     items.iter().enumerate().map(|(at, item)| part(item, &shared, || step(at))).collect()
 }
 
 /// The one type of the converted elements of `source`.
-fn shared_type(source: &Value, items: &[Value], wanted: &Type, collection: &str) -> Result<Type> {
+pub(super) fn shared_type(
+    source: &Value,
+    items: &[Value],
+    wanted: &Type,
+    member: &str,
+    collection: &str,
+) -> Result<Type> {
     if items.is_empty() {
         let own = source.ty().element().filter(|_| *wanted == Type::Dynamic);
         return Ok(own.cloned().unwrap_or_else(|| wanted.without_optional()));
@@ -98,8 +112,7 @@ fn shared_type(source: &Value, items: &[Value], wanted: &Type, collection: &str)
     let mut types = items.iter().map(Value::ty).filter(|ty| **ty != Type::Dynamic);
     let first = types.next().unwrap_or(&Type::Dynamic);
     if types.any(|ty| ty != first) {
-        let what = if matches!(source.kind(), Kind::Object(_)) { "attribute" } else { "element" };
-        return Err(ConvertError::new(format!("{what} types must all match for conversion to {collection}")));
+        return Err(ConvertError::new(format!("{member} types must all match for conversion to {collection}")));
     }
     Ok(first.clone())
 }
@@ -114,6 +127,8 @@ fn to_object(value: &Value, wanted: &ObjectType) -> Result<Value> {
         ))),
         Some(item) if is_map => part(item, ty, || Step::Index(name.clone().into())).map(unmark_null),
         Some(item) => part(item, ty, || Step::Attr(name.clone())).map(unmark_null),
+        // Here Terraform leaves the optional attributes in the type of the null.
+        None if wanted.is_optional(name) && is_map => Ok(Value::null(ty.clone())),
         None if wanted.is_optional(name) => Ok(Value::null(ty.without_optional())),
         None => Err(ConvertError::new(format!("map has no element for required attribute {}", GoQuoted(name)))),
     };

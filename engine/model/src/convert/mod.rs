@@ -14,9 +14,12 @@ mod absent;
 mod known;
 pub(crate) mod mismatch;
 mod types;
+mod unified;
 mod unify;
 
 pub use types::{can_convert, conforms};
+#[doc(hidden)]
+pub use unified::convert_unified;
 pub use unify::unify;
 
 use crate::{Path, Step, Type, Value};

@@ -109,6 +109,17 @@ fn mixture(types: &[Type], structure: u8, collection: fn(Type) -> Type) -> Optio
     unify(&replaced.cloned().collect::<Vec<_>>()).filter(|shared| kind(shared) == kind(&stand_in))
 }
 
+/// The collection that stands in for `own` while it is unified with `other`, if that is how they are.
+pub(super) fn stand_in(own: &Type, other: &Type) -> Option<Type> {
+    let collection = match (own, other) {
+        (Type::Tuple(_), Type::List(_)) => Type::list,
+        (Type::Object(_), Type::Map(_)) => Type::map,
+        _ => return None,
+    };
+    mixture(&[own.clone(), other.clone()], kind(own), collection)?;
+    collected(std::slice::from_ref(own), collection)
+}
+
 /// The first of the types themselves, from most to least preferred, that suits them all.
 fn preferred(types: &[Type]) -> Option<Type> {
     let mut outranked_by: Vec<usize> =

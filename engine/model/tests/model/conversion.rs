@@ -83,3 +83,11 @@ fn a_set_of_unknown_length_converts_to_a_list_of_the_wanted_type() {
     let set = Value::set(Type::Number, [1.into(), Value::unknown(Type::Number)]);
     assert_eq!(convert(&set, &Type::list(Type::String)), Ok(Value::unknown(Type::list(Type::String))));
 }
+
+#[test]
+fn json_is_taken_apart_in_one_pass_with_the_text_of_each_part() {
+    let text = r#" {"a\"]": [1.50, "x,", {}], "b": null} "#;
+    let (_, sources) = planproof_model::JsonTree::parse_with_sources(text, 3).unwrap();
+    assert_eq!(sources, [text.trim(), r#""a\"]""#, r#"[1.50, "x,", {}]"#, "1.50", r#""x,""#, "{}", r#""b""#, "null"]);
+    assert!(planproof_model::JsonTree::parse(text, 2).unwrap_err().to_string().contains("limit of 2 levels"));
+}

@@ -181,7 +181,13 @@ impl<'a> Subject<'a> {
         if !value.has_infinity() {
             return Ok(());
         }
-        Err(self.fail(&format!("failed to encode {} in state: cannot serialize infinity as JSON", self.address), ""))
+        Err(self.fail(
+            &format!(
+                "failed to encode {} in state: failed to serialize value: cannot serialize infinity as JSON",
+                self.address
+            ),
+            "",
+        ))
     }
 
     fn span(&self, path: &Path) -> Option<Span> {

@@ -132,6 +132,10 @@ fn merge(call: &Call) -> Outcome {
         merged.extend_from_slice(entries);
         marks |= argument.marks();
     }
+    if merged.is_empty() && call.result_type.as_object().is_some_and(|object| !object.attributes().is_empty()) {
+        // Terraform crashes on this.
+        return Err(failure("arguments of one object type must not all be null"));
+    }
     Ok(mapping(call, merged.into_iter()).marked(marks))
 }
 

@@ -107,7 +107,8 @@ fn element(call: &Call) -> Outcome {
 }
 
 fn wrapping_pick<T: Clone>(items: &[T], arguments: &[Value]) -> Outcome<T> {
-    let index = integer(arguments, 1)?.checked_rem_euclid(items.len() as i64);
+    let index = integer(&arguments[1]).map_err(|why| failure(format_args!("invalid index: {why}")))?;
+    let index = index.checked_rem_euclid(items.len() as i64);
     let index = index.ok_or_else(|| failure("cannot use element function with an empty list"))?;
     Ok(items[index as usize].clone())
 }

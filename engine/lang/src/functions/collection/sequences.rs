@@ -30,7 +30,8 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
 ];
 
 fn chunklist(call: &Call) -> Outcome {
-    let size = usize::try_from(call.integer(1)?).map_err(|_| failure("the size argument must be positive"))?;
+    let size = integer(&call[1]).map_err(|why| failure(format_args!("invalid size: {why}")))?;
+    let size = usize::try_from(size).map_err(|_| failure("the size argument must be positive"))?;
     let element = call[0].ty().element().cloned().unwrap_or_default();
     let chunks = call.elements(0).chunks(if size == 0 { usize::MAX } else { size });
     Ok(call.sequence(chunks.map(|chunk| Value::list(element.clone(), chunk.to_vec()))).marked(call.marks()))
@@ -144,9 +145,7 @@ fn range(call: &Call) -> Outcome {
     }
     let mut items = Vec::new();
     while if is_falling { next > *end } else { next < *end } {
-        if step == zero {
-            return Err(invalid(2, "step must not be zero"));
-        } else if items.len() == MAX_RANGE {
+        if items.len() == MAX_RANGE {
             return Err(failure(format_args!(
                 "more than {MAX_RANGE} values were generated; either decrease the difference between start and end or use a smaller step"
             )));
@@ -201,7 +200,8 @@ fn slice_range(arguments: &[Value]) -> Outcome<Option<Range<usize>>> {
         if arguments[position].is_unknown() {
             return Ok(None);
         }
-        match usize::try_from(integer(arguments, position)?) {
+        let index = integer(&arguments[position]);
+        match usize::try_from(index.map_err(|why| invalid(position, format_args!("invalid {name} index: {why}")))?) {
             Err(_) => Err(invalid(position, format_args!("{name} index must not be less than zero"))),
             Ok(index) if length.is_some_and(|length| index > length) => {
                 Err(invalid(position, format_args!("{name} index must not be greater than the length of the list")))

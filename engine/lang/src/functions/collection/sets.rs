@@ -37,7 +37,12 @@ fn common_type(arguments: &[Value]) -> Outcome<Type> {
 
 fn converted(call: &Call) -> Outcome<Vec<Value>> {
     let converted = |(position, set)| convert(set, &call.result_type).map_err(|error| invalid(position, error));
-    call.arguments.iter().enumerate().map(converted).collect()
+    let sets: Vec<Value> = call.arguments.iter().enumerate().map(converted).collect::<Outcome<_>>()?;
+    // A common type with an open part leaves each set as it is, and Terraform then crashes.
+    if sets.iter().any(|set| set.ty() != sets[0].ty()) {
+        return Err(failure("given sets must all have compatible element types"));
+    }
+    Ok(sets)
 }
 
 fn union(call: &Call) -> Outcome {

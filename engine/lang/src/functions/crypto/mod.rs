@@ -3,7 +3,7 @@
 mod rsa;
 
 use md5::Md5;
-use planproof_model::Value;
+use planproof_model::{GoQuoted, Value};
 use sha1::Sha1;
 use sha2::{Digest, Sha256, Sha512};
 
@@ -63,7 +63,7 @@ fn bcrypt(call: &Call) -> Outcome {
     if cost > MAX_BCRYPT_COST {
         return Err(invalid(1, format_args!("the cost is past the limit of {MAX_BCRYPT_COST}")));
     } else if call.text(0).len() > 72 {
-        return Err(invalid(0, "password length exceeds 72 bytes"));
+        return Err(failure("error occurred generating password bcrypt: password length exceeds 72 bytes"));
     }
     let hash = bcrypt::hash_with_salt(call.text(0), cost as u32, random_block(call)).map_err(failure)?;
     Ok(hash.format_for_version(bcrypt::Version::TwoA).into())
@@ -71,10 +71,14 @@ fn bcrypt(call: &Call) -> Outcome {
 
 fn rsadecrypt(call: &Call) -> Outcome {
     let ciphertext = decode_base64(call.text(0));
-    let ciphertext =
-        ciphertext.ok_or_else(|| invalid(0, "failed to decode input: cipher text must be base64-encoded"))?;
+    let ciphertext = ciphertext.map_err(|_| {
+        invalid(
+            0,
+            format_args!("failed to decode input {}: cipher text must be base64-encoded", GoQuoted(call.text(0))),
+        )
+    })?;
     let key = rsa::PrivateKey::from_pem(call.text(1)).map_err(|error| invalid(1, error))?;
-    let plain = key.decrypt(&ciphertext).ok_or_else(|| failure("failed to decrypt: decryption error"))?;
+    let plain = key.decrypt(&ciphertext).ok_or_else(|| failure("failed to decrypt: crypto/rsa: decryption error"))?;
     Ok(String::from_utf8_lossy(&plain).as_ref().into())
 }
 
@@ -90,8 +94,16 @@ fn uuidv5(call: &Call) -> Outcome {
         "x500" => "6ba7b814-9dad-11d1-80b4-00c04fd430c8",
         other => other,
     };
-    let namespace =
-        parse_uuid(namespace).ok_or_else(|| failure(format_args!("unsupported namespace {namespace:?}")))?;
+    let namespace = parse_uuid(namespace).ok_or_else(|| {
+        let why = match namespace.len() {
+            45 if !namespace.to_ascii_lowercase().starts_with("urn:uuid:") => {
+                format!("invalid urn prefix: {}", GoQuoted(&namespace[..namespace.floor_char_boundary(9)]))
+            }
+            32 | 36 | 38 | 45 => "invalid UUID format".to_owned(),
+            length => format!("invalid UUID length: {length}"),
+        };
+        failure(format_args!("uuidv5() doesn't support namespace {namespace} ({why})"))
+    })?;
     let mut hash = Sha1::new_with_prefix(namespace.to_be_bytes()).chain_update(call.text(1)).finalize();
     // The version and the variant.
     hash[6] = hash[6] & 0x0f | 0x50;

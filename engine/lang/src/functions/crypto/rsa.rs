@@ -23,17 +23,17 @@ pub(super) struct PrivateKey {
 impl PrivateKey {
     /// Reads an unencrypted key in PKCS #1, PKCS #8 or OpenSSH form.
     pub fn from_pem(pem: &str) -> Result<PrivateKey, String> {
-        let (label, body) = pem_block(pem).ok_or("invalid private key: no key found")?;
+        let (label, body) = pem_block(pem).ok_or("invalid private key: ssh: no key found")?;
         if label.starts_with("ENCRYPTED") || body.contains("ENCRYPTED") {
-            return Err("invalid private key: this private key is passphrase protected".into());
+            return Err("invalid private key: ssh: this private key is passphrase protected".into());
         }
         let parse = match label {
             "RSA PRIVATE KEY" => pkcs1,
             "PRIVATE KEY" => pkcs8,
             "OPENSSH PRIVATE KEY" => openssh,
-            _ => return Err(format!("invalid private key type {label:?}")),
+            _ => return Err(format!("invalid private key: ssh: unsupported key type {label:?}")),
         };
-        let key = decode_base64(&body.replace([' ', '\t'], "")).and_then(|bytes| parse(&bytes));
+        let key = decode_base64(&body.replace([' ', '\t'], "")).ok().and_then(|bytes| parse(&bytes));
         let key = key.filter(|key| key.exponent < key.modulus);
         let key = key.ok_or("invalid private key: not an unencrypted RSA key")?;
         if key.modulus.bit_len() > MAX_KEY_BITS {

@@ -60,6 +60,31 @@ impl Charset {
         })
     }
 
+    /// The name that IANA lists it under.
+    pub fn name(self) -> &'static str {
+        match self {
+            Charset::Prefix(0x80) => "US-ASCII",
+            Charset::Prefix(_) => "ISO_8859-1:1987",
+            Charset::Table(IBM437) => "IBM437",
+            Charset::Table(_) => "IBM850",
+            Charset::Utf16 { marked: true, .. } => "UTF-16",
+            Charset::Utf16 { big_endian: true, .. } => "UTF-16BE",
+            Charset::Utf16 { .. } => "UTF-16LE",
+            Charset::Turkish => "ISO_8859-9:1989",
+            Charset::Web(encoding) | Charset::Windows(encoding) => match encoding.name() {
+                "ISO-8859-2" => "ISO_8859-2:1987",
+                "ISO-8859-3" => "ISO_8859-3:1988",
+                "ISO-8859-4" => "ISO_8859-4:1988",
+                "ISO-8859-5" => "ISO_8859-5:1988",
+                "ISO-8859-6" => "ISO_8859-6:1987",
+                "ISO-8859-7" => "ISO_8859-7:1987",
+                "ISO-8859-8" => "ISO_8859-8:1988",
+                "EUC-JP" => "Extended_UNIX_Code_Packed_Format_for_Japanese",
+                name => name,
+            },
+        }
+    }
+
     /// `None` if the text has a character that the encoding lacks.
     pub fn encode(self, text: &str) -> Option<Vec<u8>> {
         match self {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use planproof_model::provider::FunctionError;
-use planproof_model::{Number, Type, Value};
+use planproof_model::{GoQuoted, Number, Type, Value};
 
 use crate::functions::call::{Outcome, append, check_elements, failure, invalid};
 use crate::limits::MAX_VALUE_DEPTH;
@@ -59,15 +59,33 @@ impl Reader<'_> {
         self.rest.strip_prefix(token).inspect(|rest| self.rest = rest).is_some()
     }
 
-    fn expect(&mut self, token: &str) -> Outcome<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.unexpected()) }
+    fn expect(&mut self, token: &str, context: &str) -> Outcome<()> {
+        if self.eat(token) { Ok(()) } else { Err(self.unexpected(context, "EOF")) }
     }
 
-    fn unexpected(&self) -> FunctionError {
-        match self.rest.chars().next() {
-            Some(c) => failure(format_args!("invalid character {c:?}, {} bytes before the end", self.rest.len())),
-            None => failure("unexpected end of JSON input"),
+    /// An error inside a string, a number or a word.
+    fn malformed(&self, context: &str) -> FunctionError {
+        self.unexpected(context, "unexpected EOF")
+    }
+
+    /// Go names the first byte of a character, as if it were one.
+    fn unexpected(&self, context: &str, at_end: &str) -> FunctionError {
+        let Some(byte) = self.rest.bytes().next() else { return failure(at_end) };
+        let quoted = GoQuoted(char::from(byte).encode_utf8(&mut [0; 4])).to_string();
+        let shown = match byte {
+            b'\'' => "\\'",
+            b'"' => "\"",
+            _ => &quoted[1..quoted.len() - 1],
+        };
+        failure(format!("invalid character '{shown}' {context}").trim_end())
+    }
+
+    fn word(&mut self, word: &str, value: Value) -> Outcome {
+        for letter in word.chars() {
+            let rest = self.rest.strip_prefix(letter);
+            self.rest = rest.ok_or_else(|| self.malformed(&format!("in literal {word} (expecting '{letter}')")))?;
         }
+        Ok(value)
     }
 
     fn value(&mut self, depth: usize) -> Outcome {
@@ -77,13 +95,14 @@ impl Reader<'_> {
             Some('[' | '{') if depth == MAX_VALUE_DEPTH => {
                 Err(failure(format_args!("the document is nested past the limit of {MAX_VALUE_DEPTH} levels")))
             }
-            Some('"') => self.string().map(Value::from),
+            _ if self.eat("\"") => self.string().map(Value::from),
             _ if self.eat("[") => self.array(depth + 1),
             _ if self.eat("{") => self.object(depth + 1),
-            _ if self.eat("true") => Ok(true.into()),
-            _ if self.eat("false") => Ok(false.into()),
-            _ if self.eat("null") => Ok(Value::default()),
-            _ => self.number(),
+            Some('t') => self.word("true", true.into()),
+            Some('f') => self.word("false", false.into()),
+            Some('n') => self.word("null", Value::default()),
+            Some('-' | '0'..='9') => self.number(),
+            _ => Err(self.unexpected("looking for beginning of value", "EOF")),
         }
     }
 
@@ -91,7 +110,7 @@ impl Reader<'_> {
         let mut items = Vec::new();
         while !self.eat("]") {
             if !items.is_empty() {
-                self.expect(",")?;
+                self.expect(",", "after array element")?;
             }
             items.push(self.value(depth)?);
         }
@@ -102,15 +121,16 @@ impl Reader<'_> {
         let mut entries = BTreeMap::<String, Value>::new();
         while !self.eat("}") {
             if !entries.is_empty() {
-                self.expect(",")?;
+                self.expect(",", "after object key:value pair")?;
             }
+            self.expect("\"", if entries.is_empty() { "" } else { "looking for beginning of object key string" })?;
             let key = self.string()?;
-            self.expect(":")?;
+            self.expect(":", "after object key")?;
             let value = self.value(depth)?;
             if entries.get(&key).is_some_and(|earlier| earlier.ty() != value.ty()) {
-                return Err(failure(format_args!("duplicate {key:?} property in JSON object")));
+                return Err(failure(format_args!("duplicate {} property in JSON object", GoQuoted(&key))));
             } else if Value::from(&key).as_str() != Some(&key) {
-                return Err(failure(format_args!("the key {key:?} is not in Unicode's composed normal form")));
+                return Err(failure(format_args!("unsupported attribute {}", GoQuoted(&key))));
             }
             entries.insert(key, value);
         }
@@ -118,37 +138,64 @@ impl Reader<'_> {
     }
 
     fn number(&mut self) -> Outcome {
-        let rest = self.rest.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.eE".contains(c));
-        let text = &self.rest[..self.rest.len() - rest.len()];
-        serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|_| self.unexpected())?;
-        self.rest = rest;
-        text.parse::<Number>().map(Value::from).map_err(failure)
+        let start = self.rest;
+        self.skip(&['-']);
+        if !self.skip(&['0']) {
+            self.digits("in numeric literal")?;
+        }
+        if self.skip(&['.']) {
+            self.digits("after decimal point in numeric literal")?;
+        }
+        if self.skip(&['e', 'E']) {
+            self.skip(&['+', '-']);
+            self.digits("in exponent of numeric literal")?;
+        }
+        start[..start.len() - self.rest.len()].parse::<Number>().map(Value::from).map_err(failure)
     }
 
+    /// Consumes the very next character, if it is one of these.
+    fn skip(&mut self, any_of: &[char]) -> bool {
+        self.rest.strip_prefix(any_of).inspect(|rest| self.rest = rest).is_some()
+    }
+
+    fn digits(&mut self, context: &str) -> Outcome<()> {
+        let rest = self.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+        if rest.len() == self.rest.len() {
+            return Err(self.malformed(context));
+        }
+        self.rest = rest;
+        Ok(())
+    }
+
+    /// The string whose opening quote has been read.
     fn string(&mut self) -> Outcome<String> {
-        self.expect("\"")?;
         let mut units = Vec::new();
         loop {
             let end = self.rest.find(|c| c == '"' || c == '\\' || c < ' ').unwrap_or(self.rest.len());
             units.extend(self.rest[..end].encode_utf16());
             self.rest = &self.rest[end..];
-            if let Some(rest) = self.rest.strip_prefix('"') {
-                self.rest = rest;
+            if self.skip(&['"']) {
                 return Ok(String::from_utf16_lossy(&units));
+            } else if !self.skip(&['\\']) {
+                return Err(self.malformed("in string literal"));
             }
-            let (unit, rest) = escape(self.rest).ok_or_else(|| self.unexpected())?;
-            units.push(unit);
-            self.rest = rest;
+            units.push(self.escape()?);
         }
     }
-}
 
-/// The UTF-16 unit that an escape stands for, and what follows it.
-fn escape(text: &str) -> Option<(u16, &str)> {
-    let (letter, rest) = text.strip_prefix('\\')?.split_at_checked(1)?;
-    if letter == "u" {
-        let (digits, rest) = rest.split_at_checked(4).filter(|_| !rest.starts_with('+'))?;
-        return Some((u16::from_str_radix(digits, 16).ok()?, rest));
+    /// The UTF-16 unit that the escape after a backslash stands for.
+    fn escape(&mut self) -> Outcome<u16> {
+        if self.skip(&['u']) {
+            return (0..4).try_fold(0, |unit, _| {
+                let digit = self.rest.chars().next().and_then(|c| c.to_digit(16));
+                let digit = digit.ok_or_else(|| self.malformed("in \\u hexadecimal character escape"))?;
+                self.rest = &self.rest[1..];
+                Ok(unit * 16 + digit as u16)
+            });
+        }
+        let known = self.rest.chars().next().and_then(|letter| "\"\\/bfnrt".find(letter));
+        let known = known.ok_or_else(|| self.malformed("in string escape code"))?;
+        self.rest = &self.rest[1..];
+        Ok(b"\"\\/\x08\x0c\n\r\t"[known].into())
     }
-    Some((b"\"\\/\x08\x0c\n\r\t"["\"\\/bfnrt".find(letter)?].into(), rest))
 }

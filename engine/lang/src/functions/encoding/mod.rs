@@ -38,9 +38,22 @@ pub(super) fn encode_base64(bytes: impl AsRef<[u8]>) -> Value {
     BASE64.encode(bytes).into()
 }
 
-/// Skips line breaks, as Go does.
-pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    BASE64.decode(text.replace(['\r', '\n'], "")).ok()
+/// Skips line breaks, as Go does. The error is the offset that Go blames.
+pub(super) fn decode_base64(text: &str) -> Result<Vec<u8>, usize> {
+    BASE64.decode(text.replace(['\r', '\n'], "")).map_err(|_| {
+        let mut symbols = text.bytes().enumerate().filter(|(_, byte)| !b"\r\n".contains(byte));
+        let is_digit = |(_, byte): &(usize, u8)| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+        let digits = symbols.clone().take_while(is_digit).count();
+        match (digits % 4, symbols.nth(digits), symbols.next(), symbols.next()) {
+            (begun, None, ..) => text.len() - begun,
+            (2, Some((_, b'=')), None, _) => text.len(),
+            (2, Some((_, b'=')), Some((_, b'=')), Some((extra, _))) | (3, Some((_, b'=')), Some((extra, _)), _) => {
+                extra
+            }
+            (2, Some((_, b'=')), Some((other, _)), _) => other - 1,
+            (_, Some((wrong, _)), ..) => wrong,
+        }
+    })
 }
 
 /// The unknown JSON or HCL text of a value that is not wholly known.
@@ -57,8 +70,7 @@ pub(super) fn unknown_encoding(value: &Value) -> Value {
 
 fn base64decode(call: &Call) -> Outcome {
     let bytes = decode_base64(call.text(0));
-    let bytes =
-        bytes.ok_or_else(|| failure(format_args!("failed to decode base64 data {}", GoQuoted(call.text(0)))))?;
+    let bytes = bytes.map_err(|_| failure(format_args!("failed to decode base64 data {}", GoQuoted(call.text(0)))))?;
     let text = String::from_utf8(bytes)
         .map_err(|_| failure("the result of decoding the provided string is not valid UTF-8"))?;
     Ok(text.into())
@@ -89,25 +101,34 @@ fn csvdecode(call: &Call) -> Outcome {
 }
 
 fn charset(call: &Call) -> Outcome<Charset> {
-    let unsupported =
-        || invalid(1, format_args!("{} is not a supported IANA encoding name or alias", GoQuoted(call.text(1))));
+    let unsupported = || {
+        invalid(
+            1,
+            format_args!(
+                "{} is not a supported IANA encoding name or alias in this Terraform version",
+                GoQuoted(call.text(1))
+            ),
+        )
+    };
     Charset::named(call.text(1)).ok_or_else(unsupported)
 }
 
 fn textencodebase64(call: &Call) -> Outcome {
-    charset(call)?.encode(call.text(0)).map(encode_base64).ok_or_else(|| {
+    let charset = charset(call)?;
+    charset.encode(call.text(0)).map(encode_base64).ok_or_else(|| {
         invalid(
             0,
-            format_args!("the given string contains characters that cannot be represented in {:?}", call.text(1)),
+            format_args!("the given string contains characters that cannot be represented in {}", charset.name()),
         )
     })
 }
 
 fn textdecodebase64(call: &Call) -> Outcome {
-    let bytes =
-        decode_base64(call.text(0)).ok_or_else(|| invalid(0, "the given value has an invalid base64 symbol"))?;
-    charset(call)?.decode(&bytes).map(Value::from).ok_or_else(|| {
-        invalid(0, format_args!("the given string contains symbols that are not defined for {:?}", call.text(1)))
+    let charset = charset(call)?;
+    let bytes = decode_base64(call.text(0))
+        .map_err(|at| invalid(0, format_args!("the given value is has an invalid base64 symbol at offset {at}")))?;
+    charset.decode(&bytes).map(Value::from).ok_or_else(|| {
+        invalid(0, format_args!("the given string contains symbols that are not defined for {}", charset.name()))
     })
 }
 

@@ -13,6 +13,7 @@ use super::encoding::encode_base64;
 use super::signature::{Function, Parameter, Source, string};
 use crate::Host;
 use crate::files::{Kind, clean};
+use crate::secrecy::HIDDEN;
 
 pub(super) const PATH: &[Parameter] = &[string("path")];
 
@@ -23,7 +24,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("dirname", PATH, dirname),
     Function::new("file", PATH, |call| read_text(call.text(0), Marks::NONE, call.host).map(Value::from))
         .depends_on(Source::Files),
-    Function::new("filebase64", PATH, filebase64).depends_on(Source::Files),
+    Function::new("filebase64", PATH, |call| read(call.text(0), Marks::NONE, call.host).map(encode_base64))
+        .depends_on(Source::Files),
     Function::new("fileexists", PATH, fileexists).gives_bool().depends_on(Source::Files),
     Function::new("fileset", &[string("path"), string("pattern")], fileset)
         .gives(|_| Ok(Type::set(Type::String)))
@@ -59,50 +61,64 @@ fn expand_home(path: &str) -> Outcome<PathBuf> {
 
 /// A path as a message may show it.
 fn shown(path: &str, marks: Marks) -> String {
-    if marks.is_empty() { GoQuoted(path).to_string() } else { "(sensitive value)".to_owned() }
+    if marks.is_empty() { GoQuoted(path).to_string() } else { HIDDEN.to_owned() }
 }
 
-/// What `read` makes of the file that the first argument names.
-fn with_file<T>(path: &str, marks: Marks, read: impl FnOnce(&Path) -> io::Result<T>) -> Outcome<T> {
-    read(&clean(&expand_home(path)?)).map_err(|error| {
-        let path = shown(path, marks);
-        match error.kind() {
-            ErrorKind::NotFound => invalid(
-                0,
-                format_args!(
-                    "no file exists at {path}; this function works only with files that are distributed as part of \
-                     the configuration source code, so if this file will be created by a resource in this \
-                     configuration you must instead obtain this result from an attribute of that resource"
-                ),
+/// A failure to open or read a file, in Go's words.
+fn io_failure(path: &str, error: &io::Error) -> String {
+    let (verb, reason) = match error.kind() {
+        ErrorKind::NotFound => ("open", "no such file or directory".to_owned()),
+        ErrorKind::NotADirectory => ("open", "not a directory".to_owned()),
+        ErrorKind::PermissionDenied => ("open", "permission denied".to_owned()),
+        ErrorKind::InvalidFilename => ("open", "file name too long".to_owned()),
+        ErrorKind::IsADirectory => ("read", "is a directory".to_owned()),
+        _ => ("read", error.to_string()),
+    };
+    format!("{verb} {path}: {reason}")
+}
+
+fn located(path: &str) -> Outcome<PathBuf> {
+    Ok(clean(&expand_home(path).map_err(|error| failure(format_args!("failed to expand ~: {error}")))?))
+}
+
+/// The content of a file. The marks are those of its path.
+fn read(path: &str, marks: Marks, host: &dyn Host) -> Outcome<Vec<u8>> {
+    let file = located(path).map_err(|error| invalid(0, error))?;
+    host.files().read(&file).map_err(|error| {
+        let file = if marks.is_empty() { file.to_string_lossy() } else { HIDDEN.into() };
+        let message = match error.kind() {
+            ErrorKind::NotFound => format!(
+                "no file exists at {}; this function works only with files that are distributed as part of the \
+                 configuration source code, so if this file will be created by a resource in this configuration you \
+                 must instead obtain this result from an attribute of that resource",
+                shown(path, marks)
             ),
-            _ => invalid(0, format_args!("failed to read {path}: {error}")),
-        }
+            ErrorKind::IsADirectory => format!("failed to read file: {}", io_failure(&file, &error)),
+            _ => io_failure(&file, &error),
+        };
+        invalid(0, message)
     })
-}
-
-fn filebase64(call: &Call) -> Outcome {
-    with_file(call.text(0), Marks::NONE, |path| call.host.files().read(path)).map(encode_base64)
 }
 
 /// The hash of the file that the first argument names. It is read in pieces, so it may have any size.
 pub(super) fn digest<D: Digest>(call: &Call) -> Outcome<Output<D>> {
-    with_file(call.text(0), Marks::NONE, |path| {
-        let (mut file, mut hash) = (call.host.files().open(path)?, D::new());
-        loop {
-            let piece = file.fill_buf()?;
-            let length = piece.len();
-            if length == 0 {
-                return Ok(hash.finalize());
-            }
-            hash.update(piece);
-            file.consume(length);
+    let path = located(call.text(0))?;
+    let failed = |error| failure(io_failure(&path.to_string_lossy(), &error));
+    let (mut file, mut hash) = (call.host.files().open(&path).map_err(failed)?, D::new());
+    loop {
+        let piece = file.fill_buf().map_err(failed)?;
+        let length = piece.len();
+        if length == 0 {
+            return Ok(hash.finalize());
         }
-    })
+        hash.update(piece);
+        file.consume(length);
+    }
 }
 
 /// The text of a file. The marks are those of its path.
 pub(crate) fn read_text(path: &str, marks: Marks, host: &dyn Host) -> Outcome<String> {
-    String::from_utf8(with_file(path, marks, |path| host.files().read(path))?).map_err(|_| {
+    String::from_utf8(read(path, marks, host)?).map_err(|_| {
         failure(format_args!(
             "contents of {} are not valid UTF-8; use the filebase64 function to obtain the Base64 encoded contents or \
              the other file functions (e.g. filemd5, filesha256) to obtain file hashing results instead",
@@ -112,12 +128,14 @@ pub(crate) fn read_text(path: &str, marks: Marks, host: &dyn Host) -> Outcome<St
 }
 
 fn fileexists(call: &Call) -> Outcome {
-    let path = GoQuoted(call.text(0));
-    match call.host.files().kind(&clean(&expand_home(path.0)?)) {
+    let file = located(call.text(0))?;
+    let name = file.to_string_lossy();
+    let path = GoQuoted(&name);
+    match call.host.files().kind(&file) {
         None => Ok(false.into()),
         Some(Kind::File) => Ok(true.into()),
-        Some(Kind::Folder) => Err(invalid(0, format_args!("{path} is a directory, not a file"))),
-        Some(Kind::Other) => Err(invalid(0, format_args!("{path} is not a regular file"))),
+        Some(Kind::Folder) => Err(failure(format_args!("{path} is a directory, not a file"))),
+        Some(Kind::Other) => Err(failure(format_args!("{path} is not a regular file"))),
     }
 }
 

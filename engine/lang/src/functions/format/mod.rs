@@ -91,6 +91,10 @@ fn render(template: &str, arguments: &[Value]) -> Outcome<String> {
                 arguments.len()
             ))
         })?;
+        if !verb.is_supported() && !argument.is_null() {
+            let (letter, source) = (verb.letter, verb.source);
+            return Err(failure(format_args!("unsupported format verb {letter:?} in {source:?} at offset {offset}")));
+        }
         let piece =
             apply(&verb, argument).map_err(|why| failure(format_args!("unsupported value for {place}: {why}")))?;
         append(&mut output, &piece)?;

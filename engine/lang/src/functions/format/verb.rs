@@ -21,7 +21,7 @@ impl<'a> Verb<'a> {
         let mut rest = &template[offset + 1..];
         let unexpected = |rest: &str| match rest.chars().next() {
             Some(c) => format!("unrecognized format character {c:?} at offset {}", template.len() - rest.len()),
-            None => format!("invalid format string starting at offset {offset}"),
+            None => format!("invalid format string starting at offset {}", template.len()),
         };
         let flags = take(&mut rest, |c| "0#-+ ".contains(c));
         let width = take_count(&mut rest);
@@ -43,10 +43,11 @@ impl<'a> Verb<'a> {
         }
         let letter = rest.chars().next().filter(char::is_ascii_alphabetic).ok_or_else(|| unexpected(rest))?;
         let source = &template[offset..=template.len() - rest.len()];
-        if !LETTERS.contains(letter) {
-            return Err(format!("unsupported format verb {letter:?} in {source:?} at offset {offset}"));
-        }
         Ok(Verb { source, flags, width, precision, argument, letter })
+    }
+
+    pub fn is_supported(&self) -> bool {
+        LETTERS.contains(self.letter)
     }
 
     pub fn has_flag(&self, flag: char) -> bool {

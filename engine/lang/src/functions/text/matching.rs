@@ -1,9 +1,11 @@
 //! Functions that search text for a pattern.
 
+use std::rc::Rc;
+
 use planproof_model::{Type, Value};
 use regex::Captures;
 
-use super::pattern::Pattern;
+use super::pattern::{Mistake, Pattern};
 use crate::functions::call::{Call, Outcome, append, check_bytes, check_elements, failure, invalid};
 use crate::functions::signature::{Function, Parameter, string};
 
@@ -15,12 +17,17 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function::new("replace", &[string("str"), string("substr"), string("replace")], replace),
 ];
 
+fn compiled(source: &str) -> Outcome<Rc<Pattern>> {
+    Pattern::compile(source)
+        .map_err(|Mistake { reason, part }| invalid(0, format_args!("invalid regexp pattern: {reason} in {part}")))
+}
+
 /// A match is a string, a tuple of its numbered groups, or an object of its named ones.
 fn match_type(arguments: &[Value]) -> Outcome<Type> {
     let Some(source) = arguments[0].as_str() else {
         return Ok(Type::Dynamic);
     };
-    let groups = &Pattern::compile(source).map_err(|error| invalid(0, error))?.groups;
+    let groups = &compiled(source)?.groups;
     match (groups.iter().any(String::is_empty), groups.iter().any(|name| !name.is_empty())) {
         (false, false) => Ok(Type::String),
         (true, false) => Ok(Type::tuple(groups.iter().map(|_| Type::String))),
@@ -39,14 +46,14 @@ fn match_value(pattern: &Pattern, captures: &Captures) -> Value {
 }
 
 fn regex(call: &Call) -> Outcome {
-    let pattern = Pattern::compile(call.text(0)).map_err(failure)?;
+    let pattern = compiled(call.text(0))?;
     let captures = pattern.regex.captures(call.text(1));
     let captures = captures.ok_or_else(|| failure("pattern did not match any part of the given string"))?;
     Ok(match_value(&pattern, &captures))
 }
 
 fn regexall(call: &Call) -> Outcome {
-    let pattern = Pattern::compile(call.text(0)).map_err(failure)?;
+    let pattern = compiled(call.text(0))?;
     let mut matches = Vec::new();
     for captures in pattern.regex.captures_iter(call.text(1)) {
         check_elements((matches.len() + 1) * pattern.groups.len().max(1))?;
@@ -62,7 +69,8 @@ fn replace(call: &Call) -> Outcome {
         check_bytes(count.saturating_mul(replacement.len()).saturating_add(text.len() - count * wanted.len()))?;
         return Ok(text.replace(wanted, replacement).into());
     };
-    let pattern = Pattern::compile(source).map_err(failure)?;
+    let pattern = Pattern::compile(source)
+        .map_err(|Mistake { reason, part }| failure(format_args!("error parsing regexp: {reason}: `{part}`")))?;
     let (mut replaced, mut copied) = (String::new(), 0);
     for captures in pattern.regex.captures_iter(text) {
         let found = captures.get_match();

@@ -107,7 +107,10 @@ fn join(call: &Call) -> Outcome {
     let (mut joined, mut separator) = (String::new(), "");
     for position in 1..call.arguments.len() {
         for (index, item) in call.elements(position).iter().enumerate() {
-            let null = || invalid(position, format_args!("element {index} is null; cannot concatenate null values"));
+            let null = || {
+                let list = if call.arguments.len() > 2 { format!(" of list {position}") } else { String::new() };
+                invalid(position, format_args!("element {index}{list} is null; cannot concatenate null values"))
+            };
             joined.push_str(std::mem::replace(&mut separator, call.text(0)));
             append(&mut joined, item.as_str().ok_or_else(null)?)?;
         }

@@ -19,10 +19,17 @@ pub(super) struct Pattern {
     pub groups: Vec<String>,
 }
 
+/// Why a pattern is refused, in Go's words.
+pub(super) struct Mistake {
+    pub reason: String,
+    /// The part of the pattern at fault.
+    pub part: String,
+}
+
 impl Pattern {
     /// Compiles a pattern, or finds it among the recent ones: validation rules run the same few
     /// in every walk.
-    pub fn compile(source: &str) -> Result<Rc<Pattern>, String> {
+    pub fn compile(source: &str) -> Result<Rc<Pattern>, Mistake> {
         thread_local! {
             static RECENT: RefCell<HashMap<String, Rc<Pattern>>> = RefCell::default();
         }
@@ -83,31 +90,46 @@ enum Escape {
 struct Translator<'a> {
     source: &'a str,
     rest: &'a str,
+    /// What was left where the construct began that an error would quote.
+    construct: &'a str,
     output: String,
     groups: Vec<String>,
 }
 
 impl<'a> Translator<'a> {
     fn new(source: &'a str) -> Self {
-        Translator { source, rest: source, output: String::new(), groups: Vec::new() }
+        Translator { source, rest: source, construct: source, output: String::new(), groups: Vec::new() }
     }
 
-    fn translate(mut self) -> Result<Pattern, String> {
-        let mut after_repeat = false;
-        while let Some(c) = self.next() {
-            let is_repeat = self.repeat(c)?;
-            if is_repeat && after_repeat {
-                return Err(self.error("invalid nested repetition operator"));
+    fn translate(mut self) -> Result<Pattern, Mistake> {
+        let (mut last_repeat, mut has_operand, mut open_groups) = (None, false, 0_usize);
+        loop {
+            self.construct = self.rest;
+            let Some(c) = self.next() else { break };
+            if self.repeat(c)? {
+                if let Some(first) = last_repeat.replace(self.construct) {
+                    self.construct = first;
+                    return Err(self.error("invalid nested repetition operator"));
+                } else if !has_operand {
+                    return Err(self.error("missing argument to repetition operator"));
+                }
+                continue;
             }
-            after_repeat = is_repeat;
             match c {
-                _ if is_repeat => {}
                 '(' => self.group()?,
                 '[' => self.class()?,
                 '\\' => self.escape_outside_class()?,
+                ')' if open_groups == 0 => return Err(self.error_in("unexpected )", self.source)),
                 ')' | '|' | '.' | '^' | '$' => self.output.push(c),
                 _ => self.literal(c),
             }
+            // `(?i)` opens nothing.
+            let sets_flags = c == '(' && self.output.ends_with(')');
+            open_groups = open_groups + usize::from(c == '(' && !sets_flags) - usize::from(c == ')');
+            (last_repeat, has_operand) = (None, if sets_flags { has_operand } else { !matches!(c, '(' | '|') });
+        }
+        if open_groups > 0 {
+            return Err(self.error_in("missing closing )", self.source));
         }
         match Regex::new(&self.output) {
             Ok(regex) => Ok(Pattern { regex, groups: self.groups }),
@@ -115,13 +137,18 @@ impl<'a> Translator<'a> {
             Err(error) => {
                 let message = error.to_string();
                 let reason = message.lines().last().unwrap_or_default();
-                Err(self.error(reason.trim_start_matches("error: ")))
+                Err(self.error_in(reason.trim_start_matches("error: "), self.source))
             }
         }
     }
 
-    fn error(&self, reason: &str) -> String {
-        format!("invalid regexp pattern: {reason} in {}", self.source)
+    /// An error about the current construct, as far as it has been read.
+    fn error(&self, reason: &str) -> Mistake {
+        self.error_in(reason, &self.construct[..self.construct.len() - self.rest.len()])
+    }
+
+    fn error_in(&self, reason: &str, part: &str) -> Mistake {
+        Mistake { reason: reason.to_owned(), part: part.to_owned() }
     }
 
     fn next(&mut self) -> Option<char> {
@@ -150,18 +177,20 @@ impl<'a> Translator<'a> {
     }
 
     /// Copies the repetition operator that starts with `c`, if it starts one.
-    fn repeat(&mut self, c: char) -> Result<bool, String> {
+    fn repeat(&mut self, c: char) -> Result<bool, Mistake> {
         match c {
             '*' | '+' | '?' => self.output.push(c),
             '{' => {
                 let Some((bounds, largest)) = repeat_bounds(self.rest) else {
                     return Ok(false);
                 };
-                if largest > MAX_REPEAT {
+                self.until("}");
+                let lowest = bounds.split(',').next().and_then(|count| count.parse().ok()).unwrap_or(0);
+                let highest = bounds.rsplit(',').next().and_then(|count| count.parse().ok()).unwrap_or(largest);
+                if largest > MAX_REPEAT || highest < lowest {
                     return Err(self.error("invalid repeat count"));
                 }
                 let _ = write!(self.output, "{{{bounds}}}");
-                self.until("}");
             }
             _ => return Ok(false),
         }
@@ -171,7 +200,7 @@ impl<'a> Translator<'a> {
         Ok(true)
     }
 
-    fn group(&mut self) -> Result<(), String> {
+    fn group(&mut self) -> Result<(), Mistake> {
         self.output.push('(');
         if self.eat("?P<") || self.eat("?<") {
             let is_word =
@@ -182,6 +211,8 @@ impl<'a> Translator<'a> {
         } else if self.eat("?") {
             let after_flags = self.rest.trim_start_matches(['i', 'm', 's', 'U', '-']);
             if !after_flags.starts_with([':', ')']) {
+                self.rest = after_flags;
+                self.next();
                 return Err(self.error("invalid or unsupported Perl syntax"));
             }
             let (flags, rest) = self.rest.split_at(self.rest.len() - after_flags.len() + 1);
@@ -194,18 +225,24 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn class(&mut self) -> Result<(), String> {
+    fn class(&mut self) -> Result<(), Mistake> {
         let opening = if self.eat("^") { "[^" } else { "[" };
         self.output.push_str(opening);
+        let whole = self.construct;
         loop {
-            match self.class_member()? {
+            let start = self.rest;
+            match self.class_member(whole)? {
                 Escape::Class(class) => self.output.push_str(&class),
                 Escape::Character(low) => {
                     self.literal(low);
                     if !self.rest.starts_with("-]") && self.eat("-") {
-                        let Escape::Character(high) = self.class_member()? else {
+                        let Escape::Character(high) = self.class_member(whole)? else {
                             return Err(self.error("invalid escape sequence"));
                         };
+                        if high < low {
+                            self.construct = start;
+                            return Err(self.error("invalid character class range"));
+                        }
                         self.output.push('-');
                         self.literal(high);
                     }
@@ -218,23 +255,24 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn class_member(&mut self) -> Result<Escape, String> {
+    fn class_member(&mut self, class: &str) -> Result<Escape, Mistake> {
         const NAMED: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
+        self.construct = self.rest;
         if let Some((name, rest)) = self.rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]")) {
+            self.rest = rest;
             if !NAMED.split(' ').any(|known| known == name.strip_prefix('^').unwrap_or(name)) {
                 return Err(self.error("invalid character class range"));
             }
-            self.rest = rest;
             return Ok(Escape::Class(format!("[:{name}:]")));
         }
         match self.next() {
             Some('\\') => self.escape(),
             Some(c) => Ok(Escape::Character(c)),
-            None => Err(self.error("missing closing ]")),
+            None => Err(self.error_in("missing closing ]", class)),
         }
     }
 
-    fn escape_outside_class(&mut self) -> Result<(), String> {
+    fn escape_outside_class(&mut self) -> Result<(), Mistake> {
         let anchors = [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")];
         if let Some((_, anchor)) = anchors.into_iter().find(|(letter, _)| self.eat(letter)) {
             self.output.push_str(anchor);
@@ -250,7 +288,11 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    fn escape(&mut self) -> Result<Escape, String> {
+    fn escape(&mut self) -> Result<Escape, Mistake> {
+        if self.rest.is_empty() {
+            return Err(self.error_in("trailing backslash at end of expression", ""));
+        }
+        let names_class = self.rest.starts_with(['p', 'P']);
         let escape = self.next().and_then(|c| match c {
             'd' | 'D' | 's' | 'S' | 'w' | 'W' => {
                 let members = match c.to_ascii_lowercase() {
@@ -264,14 +306,17 @@ impl<'a> Translator<'a> {
             'p' | 'P' => self.unicode_class(c == 'P'),
             _ => self.escaped_character(c).map(Escape::Character),
         });
-        escape.ok_or_else(|| self.error("invalid escape sequence"))
+        escape.ok_or_else(|| {
+            self.error(if names_class { "invalid character class range" } else { "invalid escape sequence" })
+        })
     }
 
     fn unicode_class(&mut self, negated: bool) -> Option<Escape> {
         let name = if self.eat("{") { self.until("}")?.to_owned() } else { self.next()?.to_string() };
         let letter = if negated == name.starts_with('^') { 'p' } else { 'P' };
         let name = name.strip_prefix('^').unwrap_or(&name);
-        Some(Escape::Class(format!("\\{letter}{{{name}}}")))
+        let class = format!("\\{letter}{{{name}}}");
+        Regex::new(&class).is_ok().then_some(Escape::Class(class))
     }
 
     fn escaped_character(&mut self, c: char) -> Option<char> {

@@ -8,7 +8,8 @@ pub(super) fn render(layout: &str, time: &Timestamp) -> Result<String, String> {
     while let Some(first) = rest.chars().next() {
         if first.is_ascii_alphabetic() {
             let (verb, after) = rest.split_at(rest.find(|c| c != first).unwrap_or(rest.len()));
-            output += &field(verb, time).ok_or_else(|| format!("invalid date format verb {verb:?}"))?;
+            output +=
+                &field(verb, time).ok_or_else(|| format!("invalid date format verb {verb:?}{}", advice(first)))?;
             rest = after;
         } else if let Some(after) = rest.strip_prefix("''") {
             output.push('\'');
@@ -68,4 +69,22 @@ fn field(verb: &str, time: &Timestamp) -> Option<String> {
         _ => return None,
     };
     Some(time.clock.strftime(directive).to_string())
+}
+
+/// What follows the complaint about a verb that repeats this letter a wrong number of times.
+fn advice(letter: char) -> String {
+    let either = |what, short, long| format!(": {what} must either be \"{short}\" or \"{long}\"");
+    match letter {
+        'Y' => either("year", "YY", "YYYY"),
+        'D' => either("day of month", "D", "DD"),
+        'E' => either("day of week", "EEE", "EEEE"),
+        'h' => either("24-hour", "h", "hh"),
+        'H' => either("12-hour", "H", "HH"),
+        'm' => either("minute", "m", "mm"),
+        's' => either("second", "s", "ss"),
+        'M' => ": month must be \"M\", \"MM\", \"MMM\", or \"MMMM\"".to_owned(),
+        'A' | 'a' => format!(": must be \"{letter}{letter}\""),
+        'Z' => ": timezone must be Z, ZZZZ, or ZZZZZ".to_owned(),
+        _ => String::new(),
+    }
 }

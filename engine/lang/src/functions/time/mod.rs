@@ -5,7 +5,7 @@ mod timestamp;
 
 use std::time::SystemTime;
 
-use planproof_model::{GoQuoted, duration_nanoseconds};
+use planproof_model::duration_nanoseconds;
 
 use super::call::{Call, Outcome, failure, invalid};
 use super::signature::{Function, Source, string};
@@ -37,12 +37,40 @@ fn formatdate(call: &Call) -> Outcome {
 fn timeadd(call: &Call) -> Outcome {
     let time = Timestamp::parse(call.text(0), Dialect::Strict).map_err(failure)?;
     let duration = duration_nanoseconds(call.text(1));
-    let duration =
-        duration.ok_or_else(|| failure(format_args!("time: invalid duration {}", GoQuoted(call.text(1)))))?;
+    let duration = duration.ok_or_else(|| failure(duration_fault(call.text(1))))?;
     Ok(time.plus_nanoseconds(duration).to_string().into())
 }
 
 fn timecmp(call: &Call) -> Outcome {
     let (first, second) = (timestamp(call, 0, Dialect::Lenient)?, timestamp(call, 1, Dialect::Lenient)?);
     Ok((first.elapsed().cmp(&second.elapsed()) as i32).into())
+}
+
+/// Go's words for what is wrong with a duration.
+fn duration_fault(duration: &str) -> String {
+    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
+    // Go writes what is not printable ASCII byte by byte.
+    let quoted = |text: &str| -> String {
+        let byte = |byte: u8| match byte {
+            b'"' | b'\\' => format!("\\{}", char::from(byte)),
+            b' '..0x80 => char::from(byte).into(),
+            _ => format!("\\x{byte:02x}"),
+        };
+        format!("\"{}\"", text.bytes().map(byte).collect::<String>())
+    };
+    let mut rest = duration.strip_prefix(['-', '+']).unwrap_or(duration);
+    loop {
+        let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+        let whole = digits(rest);
+        let (amount, after) = rest.split_at(whole + rest[whole..].strip_prefix('.').map_or(0, |it| 1 + digits(it)));
+        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
+        if matches!(amount, "" | ".") {
+            return format!("time: invalid duration {}", quoted(duration));
+        } else if unit.is_empty() {
+            return format!("time: missing unit in duration {}", quoted(duration));
+        } else if duration_nanoseconds(&format!("1{unit}")).is_none() {
+            return format!("time: unknown unit {} in duration {}", quoted(unit), quoted(duration));
+        }
+        rest = after;
+    }
 }

@@ -1,10 +1,12 @@
 //! Timestamps as Go reads and writes them.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
+use planproof_model::GoQuoted;
 
 /// The calendar repeats after this many years.
 const CYCLE: i16 = 400;
@@ -29,7 +31,7 @@ pub(crate) struct Timestamp {
 
 impl Timestamp {
     pub fn parse(text: &str, dialect: Dialect) -> Result<Timestamp, String> {
-        let mut reader = Reader { rest: text, dialect };
+        let mut reader = Reader { rest: text, dialect, irregularity: None };
         reader.timestamp().map_err(|reason| format!("not a valid RFC3339 timestamp: {reason}"))
     }
 
@@ -78,76 +80,98 @@ impl fmt::Display for Timestamp {
 struct Reader<'a> {
     rest: &'a str,
     dialect: Dialect,
+    /// The first thing that only the strict dialect refuses, which it does once all else is found right.
+    irregularity: Option<String>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn timestamp(&mut self) -> Result<Timestamp, String> {
         let is_yaml = self.dialect == Dialect::Yaml;
         let digits = if is_yaml { 1 } else { 2 };
-        let year = self.field("year", 4, 4, 9999)?;
+        let year = self.field("year", 4, 0..=9999)?;
         self.expect('-')?;
-        let month = self.field("month", digits, 2, 12)?;
+        let month = self.field("month", digits, 1..=12)?;
         self.expect('-')?;
-        let day = self.field("day of month", digits, 2, 31)?;
-        let date = jiff::civil::Date::new(year % CYCLE, month as i8, day as i8).map_err(|_| "day out of range")?;
-        let (clock, offset_minutes) = if is_yaml && self.rest.is_empty() {
-            (date.into(), 0)
+        let day = self.field("day of month", digits, 0..=99)?;
+        let (time, offset_minutes) = if is_yaml && self.rest.is_empty() {
+            (jiff::civil::Time::midnight(), 0)
         } else if is_yaml && self.eat(' ') {
-            (date.to_datetime(self.time(digits)?), 0)
+            (self.time(digits)?, 0)
         } else if self.eat('T') || (is_yaml && self.eat('t')) {
-            (date.to_datetime(self.time(digits)?), self.offset()?)
+            (self.time(digits)?, self.offset()?)
         } else {
             return Err("missing required time introducer 'T'".into());
         };
         if !self.rest.is_empty() {
-            return Err(format!("extra text: {:?}", self.rest));
+            return Err(cannot_use(self.rest, "timestamp segment"));
         }
-        Ok(Timestamp { clock, skipped_years: year - year % CYCLE, offset_minutes })
+        let date = jiff::civil::Date::new(year % CYCLE, month as i8, day as i8);
+        let clock = date.map_err(|_| "day out of range")?.to_datetime(time);
+        match self.irregularity.take().filter(|_| self.dialect == Dialect::Strict) {
+            Some(irregularity) => Err(irregularity),
+            None => Ok(Timestamp { clock, skipped_years: year - year % CYCLE, offset_minutes }),
+        }
     }
 
     fn time(&mut self, digits: usize) -> Result<jiff::civil::Time, String> {
-        let is_strict = self.dialect == Dialect::Strict;
-        let hour = self.field("hour", if is_strict { 2 } else { 1 }, 2, 23)?;
+        let before = self.rest.len();
+        let hour = self.field("hour", 1, 0..=23)?;
+        if before - self.rest.len() == 1 {
+            self.irregularity = Some("hour must have exactly two digits".into());
+        }
         self.expect(':')?;
-        let minute = self.field("minute", digits, 2, 59)?;
+        let minute = self.field("minute", digits, 0..=59)?;
         self.expect(':')?;
-        let second = self.field("second", digits, 2, 59)?;
+        let second = self.field("second", digits, 0..=59)?;
         let mut nanoseconds = 0;
-        if self.eat('.') || (!is_strict && self.eat(',')) {
-            let fraction = self.digits(usize::MAX);
-            if fraction.is_empty() {
-                return Err("no digits after the sub-second separator".into());
+        if let [separator @ (b'.' | b','), b'0'..=b'9', ..] = self.rest.as_bytes() {
+            if *separator == b',' {
+                self.irregularity.get_or_insert_with(|| cannot_use(",", "timestamp segment"));
             }
-            nanoseconds = format!("{fraction:0<9.9}").parse().unwrap_or_default();
+            self.rest = &self.rest[1..];
+            nanoseconds = format!("{:0<9.9}", self.digits(usize::MAX)).parse().unwrap_or_default();
         }
         Ok(jiff::civil::time(hour as i8, minute as i8, second as i8, nanoseconds))
     }
 
     fn offset(&mut self) -> Result<i16, String> {
-        let sign = if self.eat('Z') {
+        if self.eat('Z') {
             return Ok(0);
-        } else if self.eat('-') {
-            -1
-        } else if self.eat('+') {
-            1
-        } else {
-            return Err(self.cannot_use("UTC offset"));
-        };
-        let slack = i16::from(self.dialect != Dialect::Strict);
-        let hours = self.field("timezone hour", 2, 2, 23 + slack)?;
-        self.expect(':')?;
-        Ok(sign * (hours * 60 + self.field("timezone minute", 2, 2, 59 + slack)?))
-    }
-
-    fn field(&mut self, what: &str, fewest: usize, most: usize, largest: i16) -> Result<i16, String> {
-        if self.rest.bytes().take_while(u8::is_ascii_digit).take(fewest).count() < fewest {
-            return Err(self.cannot_use(what));
         }
-        let value = self.digits(most).parse().ok().filter(|value| *value <= largest);
-        value.ok_or_else(|| format!("{what} out of range"))
+        let start = self.rest;
+        let [sign @ (b'+' | b'-'), h1 @ b'0'..=b'9', h2 @ b'0'..=b'9', b':', m1 @ b'0'..=b'9', m2 @ b'0'..=b'9', ..] =
+            *start.as_bytes()
+        else {
+            return Err(cannot_use(start, "UTC offset"));
+        };
+        self.rest = &start[6..];
+        let [hours, minutes] = [(h1, h2), (m1, m2)].map(|(tens, ones)| i16::from((tens - b'0') * 10 + ones - b'0'));
+        if hours > 24 || minutes > 60 {
+            return Err(cannot_use(self.rest, "UTC offset"));
+        } else if hours == 24 || minutes == 60 {
+            self.irregularity.get_or_insert_with(|| cannot_use(start, "UTC offset"));
+        }
+        Ok(if sign == b'-' { -1 } else { 1 } * (hours * 60 + minutes))
     }
 
-    fn digits(&mut self, most: usize) -> &str {
+    /// Go quotes what is left from the start of a malformed field, but from the end of one that is out of range.
+    fn field(&mut self, what: &str, fewest: usize, range: RangeInclusive<i16>) -> Result<i16, String> {
+        let start = self.rest;
+        let digits = self.digits(fewest.max(2));
+        let found = match digits.parse() {
+            Ok(value) if digits.len() >= fewest && range.contains(&value) => return Ok(value),
+            Ok(_) if digits.len() >= fewest => self.rest,
+            _ => start,
+        };
+        Err(match what {
+            _ if found.is_empty() || self.dialect != Dialect::Strict => cannot_use(found, what),
+            "hour" if found.contains(':') => "hour must be between 0 and 23 inclusive".to_owned(),
+            "hour" | "minute" if found.len() != 2 => format!("{what} must have exactly two digits"),
+            _ => cannot_use(found, what),
+        })
+    }
+
+    fn digits(&mut self, most: usize) -> &'a str {
         let count = self.rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
         let (digits, rest) = self.rest.split_at(count);
         self.rest = rest;
@@ -164,14 +188,14 @@ impl Reader<'_> {
         }
         match self.rest {
             "" => Err(format!("end of string where \"{c}\" is expected")),
-            found => Err(format!("found {found:?} where \"{c}\" is expected")),
+            found => Err(format!("found {} where \"{c}\" is expected", GoQuoted(found))),
         }
     }
+}
 
-    fn cannot_use(&self, what: &str) -> String {
-        match self.rest {
-            "" => format!("end of string before {what}"),
-            found => format!("cannot use {found:?} as {what}"),
-        }
+fn cannot_use(found: &str, what: &str) -> String {
+    match found {
+        "" => format!("end of string before {what}"),
+        _ => format!("cannot use {} as {what}", GoQuoted(found)),
     }
 }

@@ -109,8 +109,7 @@ fn dotted_steps(operators: &Operators) -> Result<usize> {
     let count = operators.iter().take_while(is_dotted).count();
     match operators.get(count) {
         Some(next) if matches!(next.value(), TraversalOperator::AttrSplat(_)) => {
-            let detail = "A splat expression (*) cannot be used inside another attribute-only splat expression.";
-            Err(SyntaxError::new("Nested splat expression not allowed", detail, range_of(next)))
+            Err(SyntaxError::unparsed(range_of(next).start))
         }
         _ => Ok(count),
     }

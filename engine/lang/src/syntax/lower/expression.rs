@@ -8,7 +8,7 @@ use planproof_model::{Number, NumberError, Text, Value};
 use super::{Lowered, Lowering, Result, range_of};
 use crate::syntax::error::SyntaxError;
 use crate::syntax::form::{Call, Callee, For, Form};
-use crate::syntax::mask::number_end;
+use crate::syntax::mask::{name_end, number_end};
 use crate::syntax::{Expr, Traversal};
 
 impl Lowering<'_> {
@@ -26,6 +26,9 @@ impl Lowering<'_> {
             Expression::String(_) => return self.template(range.start, None),
             Expression::StringTemplate(template) => return self.template(range.start, Some(template)),
             Expression::Array(array) if self.text.as_bytes()[range.start] == b'{' => self.object(array)?,
+            Expression::Array(_) if self.starts_with_for(range.start + 1) => {
+                return Err(SyntaxError::unparsed(range.start));
+            }
             Expression::Array(array) => Form::Tuple(self.each(array.iter())?),
             Expression::Parenthesis(inner) => Form::Wrapped(self.expression(inner.inner())?.expr),
             Expression::FuncCall(call) => self.call(call)?,
@@ -35,10 +38,16 @@ impl Lowering<'_> {
             }
             // Masking leaves braces only around what starts with `for`, and leaves no heredoc.
             Expression::Object(_) | Expression::HeredocTemplate(_) => {
-                return Err(invalid_for("For expression requires variable name after 'for'.", range));
+                return Err(SyntaxError::unparsed(range.start));
             }
         };
         Ok(self.make(form, range))
+    }
+
+    /// The parser takes a `for` that it cannot make a loop of for a name.
+    fn starts_with_for(&self, at: usize) -> bool {
+        let rest = self.masked.text[at..].trim_start();
+        rest.starts_with("for") && name_end(rest, 0) == 3
     }
 
     fn each<'e>(&mut self, expressions: impl Iterator<Item = &'e Expression>) -> Result<Vec<Expr>> {
@@ -130,17 +139,10 @@ impl Lowering<'_> {
         let Lowered { expr, range } = self.expression(expression)?;
         let keyword_start = range.start.saturating_sub(2);
         if matches!(self.text.get(keyword_start..range.start), Some("in" | "if"))
-            && crate::syntax::mask::name_end(self.text, range.start) > range.start
+            && name_end(self.text, range.start) > range.start
         {
-            return Err(invalid_for(
-                "The keywords 'in' and 'if' must be words of their own.",
-                keyword_start..range.end,
-            ));
+            return Err(SyntaxError::unparsed(keyword_start));
         }
         Ok(expr)
     }
-}
-
-fn invalid_for(detail: &str, range: Range<usize>) -> SyntaxError {
-    SyntaxError::new("Invalid 'for' expression", detail, range)
 }

@@ -11,11 +11,11 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{self, BlockLabel, Structure};
 use hcl_edit::{Span as Located, parser};
-use planproof_model::{Diagnostic, SourceFile, Span};
+use planproof_model::{Diagnostic, Diagnostics, SourceFile, Span};
 
 use super::error::SyntaxError;
 use super::mask::{Goal, Masked, mask};
-use super::{Attribute, Block, Body, Expr, Label};
+use super::{Attribute, Block, Body, Expr, Label, diagnose};
 use crate::limits::{MAX_FILE_BYTES, MAX_NESTING};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
@@ -38,11 +38,11 @@ impl Origin<'_> {
     }
 }
 
-pub(super) fn body(text: &str, origin: Origin<'_>) -> std::result::Result<Body, Diagnostic> {
+pub(super) fn body(text: &str, origin: Origin<'_>) -> std::result::Result<Body, Diagnostics> {
     run(text, origin, Goal::Body, parser::parse_body, |lowering, body| lowering.body(body, origin.span(0..0)))
 }
 
-pub(super) fn expression(text: &str, origin: Origin<'_>) -> std::result::Result<Expr, Diagnostic> {
+pub(super) fn expression(text: &str, origin: Origin<'_>) -> std::result::Result<Expr, Diagnostics> {
     // The parser allows no space before a lone expression.
     let parse = |masked: &str| match masked.strip_prefix(' ') {
         Some(rest) => parser::parse_expr(&format!("({rest})")).map(without_parentheses),
@@ -58,7 +58,7 @@ fn without_parentheses(expression: Expression) -> Expression {
     }
 }
 
-pub(super) fn template(text: &str, origin: Origin<'_>) -> std::result::Result<Expr, Diagnostic> {
+pub(super) fn template(text: &str, origin: Origin<'_>) -> std::result::Result<Expr, Diagnostics> {
     let parse = |masked: &str| parser::parse_template(masked.trim_end());
     run(text, origin, Goal::Template, parse, |lowering, template| Ok(lowering.template(0, Some(template))?.expr))
 }
@@ -69,18 +69,32 @@ fn run<Tree, T>(
     goal: Goal,
     parse: impl FnOnce(&str) -> std::result::Result<Tree, parser::Error>,
     lower: impl FnOnce(&mut Lowering<'_>, &Tree) -> Result<T>,
-) -> std::result::Result<T, Diagnostic> {
+) -> std::result::Result<T, Diagnostics> {
+    let diagnose = || diagnose::mistakes(text, goal, &|range| origin.span(range).extent());
     let outcome = || {
         if text.len() > MAX_FILE_BYTES {
             let detail = format!("Source text may be at most {} MiB long.", MAX_FILE_BYTES >> 20);
             return Err(SyntaxError::new("File too large", detail, 0..0));
         }
         let masked = mask(text, goal)?;
-        let reword = |error| super::complaint::reword(&error, text, &masked.text, &|range| origin.span(range));
-        let tree = parse(&masked.text).map_err(reword)?;
+        if masked.has_split_splat
+            && let Some(mistake) = diagnose().into_iter().next()
+        {
+            return Err(mistake);
+        }
+        let tree = parse(&masked.text).map_err(|error| SyntaxError::of_parser(&error))?;
         lower(&mut Lowering { text, origin, masked: &masked, depth: 0 }, &tree)
     };
-    outcome().map_err(|error| Diagnostic::error(error.summary, error.detail).at(&origin.span(error.range)))
+    outcome().map_err(|error| {
+        let (advice, mut mistakes) = (error.advice, if error.is_final() { Vec::new() } else { diagnose() });
+        if mistakes.is_empty() {
+            mistakes.push(error);
+        }
+        let diagnostic = |it: SyntaxError| Diagnostic::error(it.summary, it.detail).at(&origin.span(it.range));
+        let mut errors: Diagnostics = mistakes.into_iter().map(diagnostic).collect();
+        errors[0].help.extend(advice.map(String::from));
+        errors
+    })
 }
 
 struct Lowering<'a> {
@@ -128,8 +142,7 @@ impl Lowering<'_> {
         let Lowered { expr, range } = self.expression(&attribute.value)?;
         // Masking leaves only the line breaks that end an attribute, but the parser reads on past some of them.
         if let Some(offset) = self.masked.text[range.clone()].find('\n') {
-            let detail = "An expression may go on to the next line only inside brackets or parentheses.";
-            return Err(SyntaxError::new("Invalid expression", detail, range.start..range.start + offset));
+            return Err(SyntaxError::unparsed(range.start + offset));
         }
         let span = self.origin.span(name.start..range.end);
         Ok(Attribute { name: attribute.key.as_str().into(), expr, name_span: self.origin.span(name), span })

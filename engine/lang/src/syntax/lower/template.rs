@@ -41,7 +41,7 @@ impl Lowering<'_> {
             (form, _) => form,
         };
         match remaining.pieces.next() {
-            Some((stray, _)) => Err(unexpected(stray)),
+            Some((stray, _)) => Err(SyntaxError::unparsed(stray.range.start)),
             None => Ok(self.make(form, range)),
         }
     }
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         let subject = self.embedded(open, remaining)?;
         let body = self.directive_body(open, remaining)?;
         if let PieceKind::For { key, value } = &open.kind {
-            let range = close(open, remaining, "for", |kind| matches!(kind, PieceKind::EndFor))?;
+            let range = close(open, remaining, |kind| matches!(kind, PieceKind::EndFor))?;
             let for_ = For {
                 key_name: key.clone().map(|name| self.text[name].into()),
                 value_name: self.text[value.clone()].into(),
@@ -95,7 +95,7 @@ impl Lowering<'_> {
         }
         let otherwise = remaining.pieces.next_if(|(piece, _)| matches!(piece.kind, PieceKind::Else));
         let otherwise = self.directive_body(otherwise.map_or(open, |(piece, _)| piece), remaining)?;
-        let range = close(open, remaining, "if", |kind| matches!(kind, PieceKind::EndIf))?;
+        let range = close(open, remaining, |kind| matches!(kind, PieceKind::EndIf))?;
         Ok(self.make(Form::Conditional(subject, body, otherwise), range).expr)
     }
 
@@ -107,27 +107,9 @@ impl Lowering<'_> {
 }
 
 /// Consumes the directive that ends `open`, and gives the range of the two and all between them.
-fn close(
-    open: &Piece,
-    remaining: &mut Remaining<'_>,
-    name: &str,
-    ends: fn(&PieceKind) -> bool,
-) -> Result<Range<usize>> {
+fn close(open: &Piece, remaining: &mut Remaining<'_>, ends: fn(&PieceKind) -> bool) -> Result<Range<usize>> {
     match remaining.pieces.next() {
         Some((piece, _)) if ends(&piece.kind) => Ok(open.range.start..piece.range.end),
-        Some((piece, _)) => Err(unexpected(piece)),
-        None => {
-            let detail = format!("This {name} directive is missing its corresponding end{name} directive.");
-            Err(SyntaxError::new("Unexpected end of template", detail, open.range.clone()))
-        }
+        _ => Err(SyntaxError::unparsed(open.range.start)),
     }
-}
-
-fn unexpected(piece: &Piece) -> SyntaxError {
-    let summary = match piece.kind {
-        PieceKind::Else => "Unexpected else directive",
-        PieceKind::EndIf => "Unexpected endif directive",
-        _ => "Unexpected endfor directive",
-    };
-    SyntaxError::new(summary, "The control directives within this template are unbalanced.", piece.range.clone())
 }

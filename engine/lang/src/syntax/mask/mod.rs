@@ -34,21 +34,31 @@ pub(super) struct Masked {
     pub text: String,
     /// In the order in which they start.
     pub templates: Vec<Template>,
+    /// There is a line break inside some `[*]`, which only `diagnose` can tell to be allowed.
+    pub has_split_splat: bool,
 }
 
 pub(super) fn mask(text: &str, goal: Goal) -> Result<Masked> {
     let at = if text.starts_with('\u{feff}') { 3 } else { 0 };
-    let mut masker = Masker { text, at, masked: vec![b' '; text.len()], templates: Vec::new(), depth: 0, tokens: 0 };
+    let mut masker = Masker {
+        text,
+        at,
+        masked: vec![b' '; text.len()],
+        templates: Vec::new(),
+        depth: 0,
+        tokens: 0,
+        has_split_splat: false,
+    };
     match goal {
         Goal::Body => masker.body()?,
         Goal::Expression => masker.until_closer()?,
         Goal::Template => masker.template(0, Style::Bare)?,
     }
     if masker.at < text.len() {
-        return Err(masker.unmatched_closer());
+        return Err(SyntaxError::unparsed(masker.at));
     }
     let text = String::from_utf8(masker.masked).expect("only whole characters are copied");
-    Ok(Masked { text, templates: masker.templates })
+    Ok(Masked { text, templates: masker.templates, has_split_splat: masker.has_split_splat })
 }
 
 /// Where the number that starts at `start` ends. As in Terraform, `1.2.3` is one token, and an invalid one.
@@ -91,6 +101,7 @@ struct Masker<'a> {
     templates: Vec<Template>,
     depth: usize,
     tokens: usize,
+    has_split_splat: bool,
 }
 
 impl<'a> Masker<'a> {
@@ -143,8 +154,8 @@ impl<'a> Masker<'a> {
                 [b'/', b'*', ..] => match self.text[self.at + 2..].find("*/") {
                     Some(length) => self.at += length + 4,
                     None => {
-                        let detail = "There is no closing */ for this comment before the end of the file.";
-                        return Err(SyntaxError::new("Unterminated comment", detail, self.at..self.at + 2));
+                        let advice = Some("a comment that starts with /* needs a closing */");
+                        return Err(SyntaxError { advice, ..SyntaxError::unparsed(self.at) });
                     }
                 },
                 _ => return Ok(()),
@@ -198,15 +209,9 @@ impl<'a> Masker<'a> {
     }
 
     fn block_body(&mut self) -> Result<()> {
-        let open = self.here();
         self.emit(b'{');
         self.nested(Self::body)?;
-        if self.rest().is_empty() {
-            let detail = "There is no closing brace for this block before the end of the file. \
-                          This may be caused by incorrect brace nesting elsewhere in this file.";
-            return Err(SyntaxError::new("Unclosed configuration block", detail, open));
-        }
-        self.close(open, b'}', b'}')
+        self.close(b'}', b'}')
     }
 
     /// Tokens and whole bracketed groups, up to the first thing that may end an expression.
@@ -248,7 +253,7 @@ impl<'a> Masker<'a> {
             [b'<', b'<', ..] => self.heredoc()?,
             [b'(', ..] => self.nested(|masker| masker.group(b')'))?,
             [b'[', ..] => self.nested(|masker| masker.group(b']'))?,
-            [0..b' ' | b'\'' | b'`' | b';' | b'$' | b'@' | b'^' | b'\\', ..] => {
+            [0..b' ' | b'\'' | b'`' | b';' | b'$' | b'@' | b'^' | b'~' | b'\\', ..] => {
                 return Err(SyntaxError::invalid_character(self.text, self.at));
             }
             _ => self.keep_to(self.at + 1),
@@ -280,10 +285,13 @@ impl<'a> Masker<'a> {
     }
 
     fn group(&mut self, closer: u8) -> Result<()> {
-        let open = self.here();
-        self.keep_to(open.end);
+        let open = self.at;
+        self.keep_to(open + 1);
+        self.skip_lines()?;
+        let is_splat = self.rest().starts_with(b"*");
         self.until_closer()?;
-        self.close(open, closer, closer)
+        self.has_split_splat |= is_splat && self.text[open..self.at].contains('\n');
+        self.close(closer, closer)
     }
 
     /// An object constructor, or a `for` expression that makes an object.
@@ -295,27 +303,25 @@ impl<'a> Masker<'a> {
         if &self.text[self.at..name_end(self.text, self.at)] == "for" {
             self.masked[open.start] = b'{';
             self.until_closer()?;
-            return self.close(open, b'}', b'}');
+            return self.close(b'}', b'}');
         }
         while !matches!(self.rest(), [] | [b'}' | b']' | b')', ..]) {
             self.object_item()?;
             self.skip_lines()?;
         }
-        self.close(open, b'}', b']')
+        self.close(b'}', b']')
     }
 
     fn object_item(&mut self) -> Result<()> {
         if self.operand()? != Stop::Assignment {
-            let detail = "Expected an attribute value, introduced by an equals sign (\"=\").";
-            return Err(SyntaxError::new("Missing attribute value", detail, self.here()));
+            return Err(SyntaxError::unparsed(self.at));
         }
         self.emit(b',');
         match self.operand()? {
             Stop::Closer => {}
             Stop::Comma | Stop::LineBreak => self.emit(b','),
             Stop::Assignment => {
-                let detail = "Expected a newline or comma to mark the beginning of the next attribute.";
-                return Err(SyntaxError::new("Missing attribute separator", detail, self.here()));
+                return Err(SyntaxError::unparsed(self.at));
             }
         }
         Ok(())
@@ -329,21 +335,11 @@ impl<'a> Masker<'a> {
         if self.at == start { Err(SyntaxError::missing_expression(self.here())) } else { Ok(stop) }
     }
 
-    fn close(&mut self, open: Range<usize>, closer: u8, shown: u8) -> Result<()> {
+    fn close(&mut self, closer: u8, shown: u8) -> Result<()> {
         if self.rest().first() != Some(&closer) {
-            let (opener, closer) = (&self.text[open.clone()], char::from(closer));
-            let detail = match self.rest().first() {
-                Some(&other) => format!("This {opener} is closed by {}, where {closer} is needed.", char::from(other)),
-                None => format!("There is no closing {closer} for this {opener} before the end of the file."),
-            };
-            return Err(SyntaxError::new("Unbalanced brackets", detail, open));
+            return Err(SyntaxError::unparsed(self.at));
         }
         self.emit(shown);
         Ok(())
-    }
-
-    fn unmatched_closer(&self) -> SyntaxError {
-        let detail = format!("This {} closes nothing.", &self.text[self.here()]);
-        SyntaxError::new("Unbalanced brackets", detail, self.here())
     }
 }

@@ -50,10 +50,7 @@ impl Masker<'_> {
         let slot = self.templates.len();
         self.quoted()?;
         match self.templates[slot].pieces.iter().find(|piece| !matches!(piece.kind, PieceKind::Text)) {
-            Some(sequence) => {
-                let detail = "Template sequences are not allowed in a block's label.";
-                Err(SyntaxError::new("Invalid string literal", detail, sequence.range.clone()))
-            }
+            Some(_) => Err(SyntaxError::unparsed(self.at)),
             None => Ok(()),
         }
     }
@@ -65,8 +62,7 @@ impl Masker<'_> {
             [b'\n', ..] if !marker.is_empty() => marker.end + 1,
             [b'\r', b'\n', ..] if !marker.is_empty() => marker.end + 2,
             _ => {
-                let detail = "A heredoc starts with << or <<-, a name, and directly after that a line break.";
-                return Err(SyntaxError::new("Invalid expression", detail, start..marker.end));
+                return Err(SyntaxError::unparsed(self.at));
             }
         };
         self.template(start, Style::Heredoc { indented: marker.start == start + 3 })
@@ -85,7 +81,7 @@ impl Masker<'_> {
             let piece_start = self.at;
             let kind = match self.rest() {
                 [b'$' | b'%', b'{', ..] => self.sequence(&mut shown)?,
-                _ => self.literal_text(style),
+                _ => self.literal_text(style)?,
             };
             pieces.push(Piece { kind, range: piece_start..self.at });
         }
@@ -103,23 +99,17 @@ impl Masker<'_> {
     fn ends_template(&mut self, start: usize, style: Style) -> Result<bool> {
         match (style, self.rest()) {
             (Style::Bare, rest) => Ok(rest.is_empty()),
-            (_, []) => {
-                let detail = "No closing marker was found for the string.";
-                Err(SyntaxError::new("Unterminated template string", detail, start..start + 1))
-            }
+            (_, []) => Err(SyntaxError::unparsed(self.at)),
             (Style::Quoted, [b'"', ..]) => {
                 self.at += 1;
                 Ok(true)
             }
-            (Style::Quoted, [b'\n' | b'\r', ..]) => {
-                let detail = "Quoted strings may not be split over multiple lines. To produce a multi-line string, \
-                              either use the \\n escape to represent a newline character or use the \"heredoc\" \
-                              multi-line template syntax.";
-                Err(SyntaxError::new("Invalid multi-line string", detail, start..self.at))
-            }
+            (Style::Quoted, [b'\n' | b'\r', ..]) => Err(SyntaxError::unparsed(self.at)),
             (Style::Heredoc { .. }, _) if self.text.as_bytes()[self.at - 1] == b'\n' => {
                 let line = self.text[self.at..self.line_end()].trim_end();
-                let ends = line.trim_start() == &self.text[heredoc_marker(self.text, start)];
+                // A marker counts only with a line break after it.
+                let ends = line.trim_start() == &self.text[heredoc_marker(self.text, start)]
+                    && self.line_end() < self.text.len();
                 if ends {
                     self.at += line.len();
                 }
@@ -129,14 +119,19 @@ impl Masker<'_> {
         }
     }
 
-    fn literal_text(&mut self, style: Style) -> PieceKind {
+    fn literal_text(&mut self, style: Style) -> Result<PieceKind> {
         let quoted = style == Style::Quoted;
         loop {
             self.at += match self.rest() {
                 [] | [b'$' | b'%', b'{', ..] => break,
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
                 [b'"' | b'\n' | b'\r', ..] if quoted => break,
-                [b'\\', b'\\' | b'"', ..] if quoted => 2,
+                [b'\\', b'\\' | b'"' | b'$' | b'%', ..] if quoted => 2,
+                // Terraform stops looking for sequences here.
+                [b'\r', after @ ..] if style == Style::Bare && !after.starts_with(b"\n") => 1 + after.len(),
+                [b'\r', after @ ..] if !after.starts_with(b"\n") => {
+                    return Err(SyntaxError::invalid_character(self.text, self.at));
+                }
                 [b'\n', ..] => {
                     self.at += 1;
                     break;
@@ -144,12 +139,11 @@ impl Masker<'_> {
                 _ => 1,
             };
         }
-        PieceKind::Text
+        Ok(PieceKind::Text)
     }
 
     /// `${ … }` or `%{ … }`.
     fn sequence(&mut self, shown: &mut usize) -> Result<PieceKind> {
-        let open = self.at..self.at + 2;
         let is_directive = self.rest()[0] == b'%';
         self.at += if self.rest().get(2) == Some(&b'~') { 3 } else { 2 };
         let kind = if is_directive { self.directive()? } else { PieceKind::Interpolation };
@@ -163,9 +157,7 @@ impl Masker<'_> {
             [b'}', ..] => 1,
             [b'~', b'}', ..] => 2,
             _ => {
-                let detail = "Expected a closing brace to end this sequence. If it is meant for another language, \
-                              escape it by starting with \"$${\" or \"%%{\".";
-                return Err(SyntaxError::new("Unclosed template interpolation sequence", detail, open));
+                return Err(SyntaxError::unparsed(self.at));
             }
         };
         if has_expression {
@@ -185,8 +177,7 @@ impl Masker<'_> {
             "for" => self.for_directive()?,
             "endfor" => PieceKind::EndFor,
             _ => {
-                let detail = "A directive starts with one of the keywords if, else, endif, for and endfor.";
-                return Err(SyntaxError::new("Invalid template control keyword", detail, keyword));
+                return Err(SyntaxError::unparsed(self.at));
             }
         })
     }
@@ -201,8 +192,7 @@ impl Masker<'_> {
         let keyword = self.word()?;
         let is_name = |range: &Range<usize>| crate::syntax::is_identifier(&self.text[range.clone()]);
         if &self.text[keyword.clone()] != "in" || !is_name(&value) || !key.iter().all(is_name) {
-            let detail = "A for directive needs one or two variable names, the keyword \"in\" and a collection.";
-            return Err(SyntaxError::new("Invalid 'for' directive", detail, keyword));
+            return Err(SyntaxError::unparsed(self.at));
         }
         Ok(PieceKind::For { key, value })
     }

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use libyaml_safer::{Event, EventData, MappingStyle, Mark, Parser, ScalarStyle, Scanner, SequenceStyle, TokenData};
 use planproof_model::provider::FunctionError;
 
+use super::scalar::STANDARD_TAG;
 use crate::functions::call::{Outcome, failure};
 
 /// A document that ends with a line break, since the parser can panic without one.
@@ -24,7 +25,7 @@ impl Source {
         self.refuse_comma_after_tag()?;
         let mut parser = Parser::new();
         parser.set_input(self.text.as_bytes());
-        Ok(Events { source: self, parser, position: Mark::default(), are_flow: Vec::new() })
+        Ok(Events { source: self, parser, position: Mark::default(), closers: Vec::new() })
     }
 
     /// The parser panics on `[!tag, …]`, so that is looked for in a copy with a space before the comma.
@@ -50,11 +51,30 @@ impl Source {
             // The scanner reads ahead, so an error may hide a tag that comes before it.
             let token = token.map_err(|error| failure(error.problem()))?;
             let rest = copy.get(token.end_mark.index as usize..).unwrap_or_default();
-            if matches!(token.data, TokenData::Tag { .. }) && rest.starts_with(" ,") {
-                return Err(failure("unsupported tag: it must be followed by a space"));
+            if let TokenData::Tag { handle, suffix } = &token.data
+                && rest.starts_with(" ,")
+            {
+                // Terraform takes the comma for a part of the tag.
+                let handle = if handle == "!!" { STANDARD_TAG } else { handle };
+                let problem = format_args!("unsupported tag \"{handle}{suffix},\"");
+                return Err(placed(token.start_mark.line, token.start_mark.column, problem));
             }
         }
         Ok(())
+    }
+
+    /// The parser's error, at the place that Terraform gives it.
+    fn refusal(&self, error: &libyaml_safer::Error) -> FunctionError {
+        let (mut place, context) = (error.problem_mark().unwrap_or_default(), error.context_mark().unwrap_or_default());
+        let is_from_scanner = error.kind() == libyaml_safer::ErrorKind::Scanner;
+        if is_from_scanner && self.has_added_break && place.index as usize == self.text.len() {
+            place.line = place.line.saturating_sub(1);
+        }
+        match place.line {
+            0 => placed(context.line, context.column, error.problem()),
+            line if is_from_scanner => placed(line + 1, 0, error.problem()),
+            line => placed(line, place.column, error.problem()),
+        }
     }
 
     /// Whether a block scalar that runs to the end has the added line break in its value.
@@ -70,30 +90,30 @@ impl Source {
 pub(super) struct Events<'a> {
     source: &'a Source,
     parser: Parser<&'a [u8]>,
-    position: Mark,
-    /// For each open collection, whether it is in brackets.
-    are_flow: Vec<bool>,
+    pub position: Mark,
+    /// For each open collection, the bracket that closes it, if one does.
+    closers: Vec<Option<char>>,
 }
 
 impl Events<'_> {
     pub fn next(&mut self) -> Outcome<EventData> {
-        let Event { mut data, start_mark, end_mark, .. } = self.parser.parse().map_err(|error| {
-            self.position = error.problem_mark().unwrap_or(self.position);
-            self.error(error.problem())
-        })?;
+        let Event { mut data, start_mark, end_mark, .. } =
+            self.parser.parse().map_err(|error| self.source.refusal(&error))?;
         self.position = start_mark;
         let (start, end) = (start_mark.index as usize, end_mark.index as usize);
         match &mut data {
             EventData::DocumentStart { version_directive: Some(version), .. } if version.minor != 1 => {
                 return Err(self.error("found incompatible YAML document"));
             }
-            EventData::SequenceStart { style, .. } => self.are_flow.push(*style == SequenceStyle::Flow),
-            EventData::MappingStart { style, .. } => self.are_flow.push(*style == MappingStyle::Flow),
-            EventData::SequenceEnd | EventData::MappingEnd => _ = self.are_flow.pop(),
+            EventData::SequenceStart { style, .. } => self.closers.push((*style == SequenceStyle::Flow).then_some(']')),
+            EventData::MappingStart { style, .. } => self.closers.push((*style == MappingStyle::Flow).then_some('}')),
+            EventData::SequenceEnd | EventData::MappingEnd => _ = self.closers.pop(),
             EventData::Scalar { style: ScalarStyle::Plain, value, .. }
-                if self.are_flow.last() == Some(&true) && value.contains('?') =>
+                if let Some(Some(closer)) = self.closers.last()
+                    && value.contains('?') =>
             {
-                return Err(self.error("a '?' inside brackets must be quoted"));
+                let column = start_mark.column + value.chars().take_while(|c| *c != '?').count() as u64;
+                return Err(placed(start_mark.line, column, format_args!("did not find expected ',' or '{closer}'")));
             }
             EventData::Scalar { style: ScalarStyle::DoubleQuoted, .. }
                 if self
@@ -102,7 +122,11 @@ impl Events<'_> {
                     .get(start..end)
                     .is_some_and(|raw| raw.split(r"\\").any(|part| part.contains(r"\/"))) =>
             {
-                return Err(self.error("found unknown escape character"));
+                return Err(placed(
+                    start_mark.line + u64::from(start_mark.line > 0),
+                    0,
+                    "found unknown escape character",
+                ));
             }
             EventData::Scalar { style: ScalarStyle::Literal | ScalarStyle::Folded, value, .. }
                 if end == self.source.text.len() && value.ends_with('\n') && self.source.lent_break_to(start) =>
@@ -116,6 +140,11 @@ impl Events<'_> {
 
     /// An error at the last event.
     pub fn error(&self, problem: impl Display) -> FunctionError {
-        failure(format_args!("on line {}, column {}: {problem}", self.position.line + 1, self.position.column + 1))
+        placed(self.position.line, self.position.column, problem)
     }
+}
+
+/// Terraform counts lines from zero here, and names no place in the first.
+pub(super) fn placed(line: u64, column: u64, problem: impl Display) -> FunctionError {
+    if line == 0 { failure(problem) } else { failure(format_args!("on line {line}, column {}: {problem}", column + 1)) }
 }

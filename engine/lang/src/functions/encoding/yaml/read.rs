@@ -8,7 +8,7 @@ use planproof_model::convert::convert;
 use planproof_model::provider::FunctionError;
 use planproof_model::{Text, Type, Value};
 
-use super::events::{Events, Source};
+use super::events::{Events, Source, placed};
 use super::scalar::{STANDARD_TAG, resolve};
 use crate::functions::call::{Outcome, check_elements, failure};
 use crate::limits::MAX_VALUE_DEPTH;
@@ -106,7 +106,10 @@ impl Reader<'_> {
             return Err(self.too_deep());
         }
         if let Some(tag) = tag.filter(|tag| tag.strip_prefix(STANDARD_TAG) != Some(kind)) {
-            return Err(self.error(format_args!("unsupported tag {tag:?}")));
+            return Err(self.error(format_args!(
+                "can't interpret {} as {tag}",
+                if kind == "map" { "mapping" } else { "sequence" }
+            )));
         }
         self.anchors.extend(anchor.clone().map(|anchor| (anchor, None)));
         Ok(())
@@ -128,8 +131,10 @@ impl Reader<'_> {
             match self.next()? {
                 EventData::MappingEnd => return Ok(Value::object(entries)),
                 EventData::Scalar { tag: None, value, .. } if value == "<<" => {
+                    let key = self.events.position;
                     let merged = self.next_value(depth)?;
-                    let refusal = || self.error(format_args!("cannot merge {} into mapping", merged.ty()));
+                    let refusal =
+                        || placed(key.line, key.column, format_args!("cannot merge {} into mapping", merged.ty()));
                     let merged = merged.entries().ok_or_else(refusal)?;
                     self.spend(merged.len())?;
                     entries.extend_from_slice(merged);

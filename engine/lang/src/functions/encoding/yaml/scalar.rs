@@ -17,7 +17,11 @@ pub(super) fn resolve(tag: Option<&str>, text: &str, is_quoted: bool) -> Result<
     let could_be_typed =
         text.is_empty() || text.starts_with(|c: char| c.is_ascii_digit() || "+-.~yYnNtTfFoO".contains(c));
     let value = match kind {
-        "binary" => decode_base64(text).map(|_| text.into()),
+        "binary" => Some(
+            decode_base64(text)
+                .map(|_| text.into())
+                .map_err(|_| format!("cannot parse {text:?} as {STANDARD_TAG}binary: not valid base64"))?,
+        ),
         "str" => Some(text.into()),
         _ if is_quoted && could_be_typed => Some(text.into()),
         "" if matches!(text, ".nan" | ".NaN" | ".NAN") => return Err("floating point NaN is not supported".into()),
@@ -30,6 +34,7 @@ pub(super) fn resolve(tag: Option<&str>, text: &str, is_quoted: bool) -> Result<
             _ => None,
         }),
     };
+    let kind = if kind.is_empty() { "int" } else { kind };
     value.ok_or_else(|| format!("cannot parse {text:?} as {STANDARD_TAG}{kind}"))
 }
 

@@ -1,19 +1,21 @@
 //! From the text of a state file to a state.
 
+mod members;
+
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use members::Members;
 use planproof_model::address::{AbsResource, Resource};
 use planproof_model::address::{ConfigResource, Key, Mode, ModuleInstance, ProviderConfig, ProviderSource};
 use planproof_model::provider::RawState;
 use planproof_model::{Path, Step, Text, Type, Value};
-use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Envelope;
 use crate::locator;
-use crate::state::{Dependencies, Object, Output, State, Unused};
+use crate::state::{Dependencies, Object, Output, State};
 
 /// A summary, and what is wrong as the rest of a sentence about the file.
 pub(super) type Fault = (&'static str, String);
@@ -26,31 +28,6 @@ fn invalid(fault: String) -> Fault {
     ("Invalid state file format", fault)
 }
 
-/// A JSON object whose members are taken one by one, so that the rest can be written back.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Members<'a>(#[serde(borrow)] BTreeMap<String, &'a RawValue>);
-
-impl<'a> Members<'a> {
-    /// An absent member is the same as a null one. The message never quotes the value, which may be a secret.
-    fn take<T: Deserialize<'a>>(&mut self, name: &str) -> Result<Option<T>, Fault> {
-        let parsed = self.0.remove(name).map(|raw| serde_json::from_str::<Option<T>>(raw.get()));
-        parsed.unwrap_or(Ok(None)).map_err(|_| invalid(format!("has an invalid value for {name:?}")))
-    }
-
-    fn or_default<T: Deserialize<'a> + Default>(&mut self, name: &str) -> Result<T, Fault> {
-        Ok(self.take(name)?.unwrap_or_default())
-    }
-
-    fn require<T: Deserialize<'a>>(&mut self, name: &str) -> Result<T, Fault> {
-        self.take(name)?.ok_or_else(|| invalid(format!("lacks {name:?}")))
-    }
-
-    fn rest(self) -> Unused {
-        (!self.0.is_empty()).then(|| Arc::new(self.0.into_iter().map(|(name, raw)| (name, raw.to_owned())).collect()))
-    }
-}
-
 fn within(place: impl std::fmt::Display) -> impl Fn(Fault) -> Fault {
     move |(summary, fault)| (summary, format!("{fault} in {place}"))
 }
@@ -59,7 +36,7 @@ pub(super) fn state(text: &str) -> Result<State, Fault> {
     if text.is_empty() {
         return Ok(State::default());
     }
-    let mut file: Members = serde_json::from_str(text).map_err(|why| match why.classify() {
+    let mut file = Members::of_file(text).map_err(|why| match why.classify() {
         serde_json::error::Category::Eof => unsupported(format!("is cut short: it ends in line {}", why.line())),
         serde_json::error::Category::Data => unsupported("is not a JSON object"),
         _ => unsupported(format!("could not be parsed as JSON: {why}")),
@@ -82,7 +59,7 @@ pub(super) fn state(text: &str) -> Result<State, Fault> {
     for (name, members) in file.or_default::<BTreeMap<String, Members>>("outputs")? {
         reader.output(name.as_str().into(), members).map_err(within(format_args!("output {name:?}")))?;
     }
-    for members in file.or_default::<Vec<Members>>("resources")? {
+    for members in file.list("resources")? {
         reader.resource(members)?;
     }
     reader.envelope.unused = file.rest();
@@ -114,7 +91,7 @@ impl Reader {
         let address = resource_address(&mut members).map_err(within("a resource"))?;
         let provider =
             self.provider(members.require("provider").map_err(within(&address))?).map_err(within(&address))?;
-        for mut members in members.or_default::<Vec<Members>>("instances").map_err(within(&address))? {
+        for mut members in members.list("instances").map_err(within(&address))? {
             let address = address.instance(key(&mut members).map_err(within(&address))?);
             let deposed: Option<String> = members.take("deposed").map_err(within(&address))?;
             let deposed = deposed.filter(|key| !key.is_empty()).map(Text::from);
@@ -134,7 +111,7 @@ impl Reader {
     fn object(&mut self, mut members: Members) -> Result<Object, Fault> {
         let raw = |json: &RawValue| RawState::from_json(json.get());
         let attributes = members.take("attributes")?.map(raw);
-        if attributes.is_none() && members.0.contains_key("attributes_flat") {
+        if attributes.is_none() && members.has("attributes_flat") {
             return Err(unsupported("has the flat attributes of Terraform 0.11, which are not supported,"));
         }
         let private = BASE64_STANDARD.decode(members.or_default::<String>("private")?);

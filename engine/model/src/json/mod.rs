@@ -1,15 +1,19 @@
 //! Values and types in the JSON that state files and the plugin protocol use.
 
+mod tree;
+
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
+use tree::MAX_DEPTH;
+pub use tree::Tree;
 
 use crate::{Kind, Path, Step, Text, Type, Value};
 
-/// serde_json's own limit, which it does not apply to the raw values that keep numbers exact.
-const MAX_DEPTH: usize = 128;
+const NOT_A_TYPE: &str = "the member `type` does not spell a type";
 
 /// Why JSON does not hold a value of some type, or a value has no JSON form.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -36,12 +40,12 @@ impl Value {
     /// Reads JSON as a value of type `ty`. Absent attributes are null, and strange ones an error.
     /// Where `ty` is dynamic, the JSON is `{"type": …, "value": …}`.
     pub fn from_json(text: &str, ty: &Type) -> Result<Self, JsonError> {
-        decode(parse(text)?, Some(ty), 0)
+        decode(parse(text)?, Some(ty))
     }
 
     /// Reads any JSON, arrays as tuples and objects as objects. Numbers stay exact.
     pub fn from_untyped_json(text: &str) -> Result<Self, JsonError> {
-        decode(parse(text)?, None, 0)
+        decode(parse(text)?, None)
     }
 
     /// The JSON that [`from_json`](Self::from_json) reads back with the same `ty`. Marks are ignored.
@@ -55,52 +59,46 @@ impl Value {
     }
 }
 
-fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, JsonError> {
-    serde_json::from_str(text).map_err(JsonError::new)
+fn parse(text: &str) -> Result<Tree<'_>, JsonError> {
+    Tree::parse(text, MAX_DEPTH).map_err(JsonError::new)
 }
 
-fn decode(raw: &RawValue, ty: Option<&Type>, depth: usize) -> Result<Value, JsonError> {
-    if depth > MAX_DEPTH {
-        return Err(JsonError::new(format_args!("the value is nested past the limit of {MAX_DEPTH} levels")));
-    }
-    let text = raw.get();
+fn decode(json: Tree, ty: Option<&Type>) -> Result<Value, JsonError> {
     let required = || JsonError::new(format_args!("{} is required", ty.unwrap_or(&Type::Number)));
-    let scalar = || if text.starts_with('"') { parse::<String>(text) } else { Ok(text.to_owned()) };
-    match (text.as_bytes().first(), ty) {
-        (Some(b'n'), _) => Ok(Value::null(ty.cloned().unwrap_or(Type::Dynamic))),
-        (Some(b'{'), Some(Type::Dynamic)) => {
-            #[derive(Deserialize)]
-            struct Wrapped<'a> {
-                r#type: Type,
-                #[serde(borrow)]
-                value: &'a RawValue,
-            }
-            let wrapped: Wrapped = parse(text)?;
-            decode(wrapped.value, Some(&wrapped.r#type), depth + 1)
+    let number = |text: &str| text.parse::<crate::Number>().map(Value::from).map_err(JsonError::new);
+    match (json, ty) {
+        (Tree::Null, _) => Ok(Value::null(ty.cloned().unwrap_or(Type::Dynamic))),
+        (Tree::Object(members), Some(Type::Dynamic)) => {
+            let mut members: BTreeMap<_, _> = members.into_iter().collect();
+            let mut take =
+                |name: &str| members.remove(name).ok_or_else(|| JsonError::new(format_args!("missing field `{name}`")));
+            let ty = type_from(&take("type")?).ok_or_else(|| JsonError::new(NOT_A_TYPE))?;
+            decode(take("value")?, Some(&ty))
         }
-        (Some(b'{'), None | Some(Type::Map(_) | Type::Object(_))) => decode_members(parse(text)?, ty, depth + 1),
-        (Some(b'['), None | Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
-            decode_elements(parse(text)?, ty, depth + 1)
+        (Tree::Object(members), None | Some(Type::Map(_) | Type::Object(_))) => {
+            decode_members(members.into_iter().collect(), ty)
         }
-        (Some(b'{' | b'['), _) => Err(required()),
-        (Some(b'"'), None) | (_, Some(Type::String)) => scalar().map(Value::from),
-        (Some(b't' | b'f'), None) | (_, Some(Type::Bool)) => {
-            scalar()?.parse::<bool>().map(Value::from).map_err(|_| required())
-        }
-        (_, None | Some(Type::Number)) => scalar()?.parse::<crate::Number>().map(Value::from).map_err(JsonError::new),
+        (Tree::Array(items), None | Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) => decode_elements(items, ty),
+        (Tree::String(text), None | Some(Type::String)) => Ok(Value::string(text)),
+        (Tree::String(text), Some(Type::Number)) => number(&text),
+        (Tree::String(text), Some(Type::Bool)) => text.parse::<bool>().map(Value::from).map_err(|_| required()),
+        (Tree::Number(digits), None | Some(Type::Number)) => number(digits),
+        (Tree::Number(digits), Some(Type::String)) => Ok(digits.into()),
+        (Tree::Bool(flag), None | Some(Type::Bool)) => Ok(flag.into()),
+        (Tree::Bool(flag), Some(Type::String)) => Ok(flag.to_string().into()),
         _ => Err(required()),
     }
 }
 
-fn decode_elements(raw: Vec<&RawValue>, ty: Option<&Type>, depth: usize) -> Result<Value, JsonError> {
+fn decode_elements(raw: Vec<Tree>, ty: Option<&Type>) -> Result<Value, JsonError> {
     if let Some(Type::Tuple(types)) = ty
         && types.len() != raw.len()
     {
         return Err(JsonError::new(format_args!("a tuple of {} elements is required", types.len())));
     }
-    let item = |(at, raw): (usize, &RawValue)| {
+    let item = |(at, raw): (usize, Tree)| {
         let element = if let Some(Type::Tuple(types)) = ty { types.get(at) } else { ty.and_then(Type::element) };
-        decode(raw, element, depth).map_err(|error| error.under(at.into()))
+        decode(raw, element).map_err(|error| error.under(at.into()))
     };
     let items = raw.into_iter().enumerate().map(item).collect::<Result<Vec<_>, _>>()?;
     Ok(match ty {
@@ -110,10 +108,10 @@ fn decode_elements(raw: Vec<&RawValue>, ty: Option<&Type>, depth: usize) -> Resu
     })
 }
 
-fn decode_members(mut raw: BTreeMap<String, &RawValue>, ty: Option<&Type>, depth: usize) -> Result<Value, JsonError> {
+fn decode_members(mut raw: BTreeMap<Cow<str>, Tree>, ty: Option<&Type>) -> Result<Value, JsonError> {
     if let Some(ty @ Type::Object(object)) = ty {
         let attribute = |(name, ty): &(Text, Type)| match raw.remove(name.as_str()) {
-            Some(raw) => decode(raw, Some(ty), depth).map_err(|error| error.under(Step::Attr(name.clone()))),
+            Some(raw) => decode(raw, Some(ty)).map_err(|error| error.under(Step::Attr(name.clone()))),
             None => Ok(Value::null(ty.clone())),
         };
         let values = object.attributes().iter().map(attribute).collect::<Result<Vec<_>, _>>()?;
@@ -123,9 +121,9 @@ fn decode_members(mut raw: BTreeMap<String, &RawValue>, ty: Option<&Type>, depth
         };
     }
     let element = ty.and_then(Type::element);
-    let entry = |(key, raw): (String, &RawValue)| match decode(raw, element, depth) {
-        Ok(value) => Ok((key, value)),
-        Err(error) => Err(error.under(Step::Index(key.into()))),
+    let entry = |(key, raw): (Cow<str>, Tree)| match decode(raw, element) {
+        Ok(value) => Ok((Text::from(key), value)),
+        Err(error) => Err(error.under(Step::Index(Value::string(key)))),
     };
     let entries = raw.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?;
     Ok(match element {
@@ -193,25 +191,33 @@ impl Serialize for Type {
 
 impl<'de> Deserialize<'de> for Type {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let json = serde_json::Value::deserialize(input)?;
-        type_from(&json).ok_or_else(|| serde::de::Error::custom(format_args!("{json} is not a type")))
+        let json = serde_json::Value::deserialize(input)?.to_string();
+        let ty = parse(&json).ok().as_ref().and_then(type_from);
+        ty.ok_or_else(|| serde::de::Error::custom(format_args!("{json} is not a type")))
     }
 }
 
-fn type_from(json: &serde_json::Value) -> Option<Type> {
-    Some(match json.as_str().or_else(|| json[0].as_str())? {
-        "dynamic" => Type::Dynamic,
-        "bool" => Type::Bool,
-        "number" => Type::Number,
-        "string" => Type::String,
-        "list" => Type::list(type_from(&json[1])?),
-        "set" => Type::set(type_from(&json[1])?),
-        "map" => Type::map(type_from(&json[1])?),
-        "tuple" => Type::tuple(json[1].as_array()?.iter().map(type_from).collect::<Option<Vec<_>>>()?),
-        "object" => {
-            let attributes = json[1].as_object()?.iter().map(|(name, ty)| Some((name, type_from(ty)?)));
-            let optional = json[2].as_array().into_iter().flatten().filter_map(|name| name.as_str().map(Text::from));
-            Type::object_with_optional(attributes.collect::<Option<Vec<_>>>()?, optional.collect())
+fn type_from(json: &Tree) -> Option<Type> {
+    let (name, details) = match json {
+        Tree::Array(items) => items.split_first()?,
+        name => (name, &[][..]),
+    };
+    let Tree::String(name) = name else { return None };
+    Some(match (&**name, details) {
+        ("dynamic", _) => Type::Dynamic,
+        ("bool", _) => Type::Bool,
+        ("number", _) => Type::Number,
+        ("string", _) => Type::String,
+        ("list", [element, ..]) => Type::list(type_from(element)?),
+        ("set", [element, ..]) => Type::set(type_from(element)?),
+        ("map", [element, ..]) => Type::map(type_from(element)?),
+        ("tuple", [Tree::Array(items), ..]) => Type::tuple(items.iter().map(type_from).collect::<Option<Vec<_>>>()?),
+        ("object", [Tree::Object(attributes), rest @ ..]) => {
+            let attributes = attributes.iter().map(|(name, ty)| Some((&**name, type_from(ty)?)));
+            let optional = if let [Tree::Array(names), ..] = rest { &names[..] } else { &[] };
+            let name = |name: &Tree| if let Tree::String(name) = name { Some(Text::from(&**name)) } else { None };
+            let optional = optional.iter().filter_map(name).collect();
+            Type::object_with_optional(attributes.collect::<Option<Vec<_>>>()?, optional)
         }
         _ => return None,
     })
