@@ -132,6 +132,10 @@ fn to_object(value: &Value, wanted: &ObjectType) -> Result<Value> {
         None if wanted.is_optional(name) => Ok(Value::null(ty.without_optional())),
         None => Err(ConvertError::new(format!("map has no element for required attribute {}", GoQuoted(name)))),
     };
-    let attributes = wanted.attributes().iter().map(|(name, ty)| Ok((name.clone(), attribute(name, ty)?)));
+    // What is there and does not convert is reported before what is missing.
+    let is_present = |(name, _): &&(Text, Type)| value.get(name).is_some();
+    let all = wanted.attributes().iter();
+    let ordered = all.clone().filter(is_present).chain(all.filter(|it| !is_present(it)));
+    let attributes = ordered.map(|(name, ty)| Ok((name.clone(), attribute(name, ty)?)));
     Ok(Value::object(attributes.collect::<Result<Vec<_>>>()?))
 }
