@@ -200,6 +200,8 @@ pub struct PassedProvider {
 pub struct ProviderBlock {
     /// What is left for the provider's schema.
     pub body: Arc<Body>,
+    /// `version`, as written.
+    pub version: Option<Text>,
     /// The header.
     pub span: Span,
 }
@@ -210,6 +212,8 @@ pub struct ProviderBlock {
 pub struct RequiredProvider {
     /// `source`.
     pub source: ProviderSource,
+    /// `version`, as written.
+    pub version: Option<Text>,
     /// `configuration_aliases`.
     pub aliases: Vec<Text>,
     /// The entry.

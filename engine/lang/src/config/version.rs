@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use planproof_model::convert::convert;
-use planproof_model::{Diagnostic, Diagnostics, Span, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Span, Text, Type, Value};
 
 use crate::{Expr, evaluate_constant};
 
@@ -16,6 +16,7 @@ pub(super) const INVALID_CONSTRAINT: &str = "Invalid version constraint";
 #[derive(Clone)]
 pub(super) struct Constraints {
     all: Vec<(&'static str, Version)>,
+    pub text: Option<Text>,
     pub span: Span,
 }
 
@@ -41,7 +42,7 @@ impl Constraints {
         };
         let all = text.as_str().into_iter().flat_map(|text| text.split(',')).map(comparison).collect::<Option<_>>();
         let all = all.ok_or_else(|| refuse("This string does not use correct version constraint syntax."))?;
-        Ok(Self { all, span: span.clone() })
+        Ok(Self { all, text: text.as_str().map(Text::from), span: span.clone() })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -17,7 +17,8 @@ use crate::syntax::Block;
 pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(ProviderName, ProviderBlock)> {
     let span = block.span.clone();
     let (name, mut fields) = named(block, diagnostics)?;
-    if let Some(version) = fields.read("version", Constraints::read) {
+    let version = fields.read("version", Constraints::read);
+    if let Some(version) = &version {
         let summary = "Version constraints inside provider configuration blocks are deprecated";
         let detail = "Terraform 0.13 and earlier allowed provider version constraints inside the provider \
                       configuration block, but that is now deprecated and will be removed in a future version of \
@@ -35,7 +36,8 @@ pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(Provider
     }
     refuse_reserved(&mut fields, "lifecycle", &[], "provider");
     refuse_reserved(&mut fields, "locals", &[], "provider");
-    Some((name, ProviderBlock { body: Arc::new(fields.rest("provider")), span }))
+    let version = version.and_then(|it| it.text);
+    Some((name, ProviderBlock { body: Arc::new(fields.rest("provider")), version, span }))
 }
 
 /// The name that a block's label and `alias` give it, and the rest of its body.

@@ -138,13 +138,17 @@ fn second_storage(first: &Block, second: &Block) -> Diagnostic {
 fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option<RequiredProvider> {
     const INVALID: &str = "Invalid required_providers object";
     let (name, span) = (&entry.name, entry.expr.span());
-    let mut required =
-        RequiredProvider { source: ProviderSource::implied(name), aliases: Vec::new(), span: span.clone() };
+    let mut required = RequiredProvider {
+        source: ProviderSource::implied(name),
+        version: None,
+        aliases: Vec::new(),
+        span: span.clone(),
+    };
     diagnostics.keep(check_local_name(name, span))?;
     let Some(properties) = entry.expr.as_object() else {
         match evaluate_constant(&entry.expr) {
             Ok(version) if version.ty().is_primitive() => {
-                drop(diagnostics.keep(Constraints::from_value(&version, span)))
+                required.version = diagnostics.keep(Constraints::from_value(&version, span)).and_then(|it| it.text)
             }
             _ => diagnostics.error(span, INVALID, "required_providers entries must be strings or objects."),
         }
@@ -153,7 +157,9 @@ fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option
     for (key, value) in properties {
         let text = evaluate_constant(value).ok().filter(|value| value.as_str().is_some());
         match (diagnostics.keep(evaluate_constant(key))?.as_str(), text) {
-            (Some("version"), Some(text)) => drop(diagnostics.keep(Constraints::from_value(&text, value.span()))),
+            (Some("version"), Some(text)) => {
+                required.version = diagnostics.keep(Constraints::from_value(&text, value.span())).and_then(|it| it.text)
+            }
             (Some("version"), None) => {
                 diagnostics.error(value.span(), INVALID_CONSTRAINT, "Version must be specified as a string.")
             }

@@ -72,7 +72,11 @@ fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> BTree
         let span = block.span.clone();
         if let Some((name, rest)) = named(block, fields.diagnostics) {
             let mock = mock_provider(rest, files, &span);
-            found.push((name, ProviderBlock { body: Arc::new(Body::empty(span.clone())), span }, Some(mock)));
+            found.push((
+                name,
+                ProviderBlock { body: Arc::new(Body::empty(span.clone())), version: None, span },
+                Some(mock),
+            ));
         }
     }
     let mut providers = BTreeMap::new();

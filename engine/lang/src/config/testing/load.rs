@@ -116,7 +116,10 @@ impl Tests<'_> {
             let mut root = Module::clone(&module);
             for (inner, outer) in &supplied {
                 let span = file.providers[outer].block.span.clone();
-                root.providers.insert(inner.clone(), ProviderBlock { body: Arc::new(Body::empty(span.clone())), span });
+                root.providers.insert(
+                    inner.clone(),
+                    ProviderBlock { body: Arc::new(Body::empty(span.clone())), version: None, span },
+                );
             }
             finish(self.files.clone(), root, self.loader.diagnostics.errors().cloned().collect()).map(Arc::new)
         });

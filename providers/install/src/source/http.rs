@@ -1,0 +1,171 @@
+//! Requests with limits. A URL can hold a secret, so messages name only its host.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io;
+use std::net::IpAddr;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use iri_string::types::{IriReferenceStr, IriStr};
+use serde::de::DeserializeOwned;
+use ureq::config::RedirectAuthHeaders;
+use ureq::http::{Response, Uri};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body, ResponseExt};
+
+use crate::environment::Environment;
+use crate::settings::Settings;
+
+const MAX_DOCUMENT: u64 = 32 << 20;
+const MAX_ARCHIVE: u64 = 2 << 30;
+const DOWNLOAD_TIME: Duration = Duration::from_secs(30 * 60);
+
+pub struct Http<'a> {
+    environment: &'a Environment,
+    settings: &'a Settings,
+    /// Made at the first request, because reading the system's roots is slow.
+    agent: OnceCell<Agent>,
+}
+
+/// A JSON answer, and where it came from after redirects.
+pub struct Document<T> {
+    pub content: T,
+    pub url: String,
+}
+
+impl<'a> Http<'a> {
+    pub fn new(environment: &'a Environment, settings: &'a Settings) -> Self {
+        Self { environment, settings, agent: OnceCell::new() }
+    }
+
+    /// Sends the token of the host `account`, if it has one. `None` stands for status 404.
+    pub fn json<T: DeserializeOwned>(&self, url: &str, account: &str) -> Result<Option<Document<T>>, String> {
+        let token = self.settings.token(account);
+        let response = self.get(url, token, self.patience())?;
+        match response.status().as_u16() {
+            404 => return Ok(None),
+            401 | 403 if token.is_some() => {
+                return Err(format!("host {account} rejected the given authentication credentials"));
+            }
+            401 | 403 => {
+                let helper = "; planproof does not run a credentials_helper, so set a TF_TOKEN_ variable";
+                let hint = if self.settings.has_credentials_helper { helper } else { "" };
+                return Err(format!("host {account} requires authentication credentials{hint}"));
+            }
+            _ => {}
+        }
+        let last = response.get_uri().to_string();
+        let content = serde_json::from_slice(&read(response, url)?).map_err(|why| {
+            format!("invalid response content from {} at line {}, column {}", host(url), why.line(), why.column())
+        })?;
+        Ok(Some(Document { content, url: last }))
+    }
+
+    pub fn text(&self, url: &str) -> Result<String, String> {
+        Ok(String::from_utf8_lossy(&read(self.get(url, None, self.patience())?, url)?).into_owned())
+    }
+
+    pub fn download(&self, url: &str, to: &Path) -> io::Result<()> {
+        let body = self.get(url, None, DOWNLOAD_TIME).and_then(|it| body(it, url)).map_err(io::Error::other)?;
+        let copied = io::copy(&mut body.into_with_config().limit(MAX_ARCHIVE).reader(), &mut File::create(to)?);
+        copied.map(drop).map_err(|why| io::Error::other(format!("the download from {} failed: {why}", host(url))))
+    }
+
+    fn patience(&self) -> Duration {
+        Duration::from_secs(self.number("TF_REGISTRY_CLIENT_TIMEOUT").filter(|it| *it > 0).unwrap_or(10).into())
+    }
+
+    fn number(&self, variable: &str) -> Option<u16> {
+        self.environment.text(variable)?.parse().ok()
+    }
+
+    fn get(&self, url: &str, token: Option<&str>, limit: Duration) -> Result<Response<Body>, String> {
+        let uri: Uri = url.parse().map_err(|_| "the URL is not valid".to_owned())?;
+        let name = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let is_loopback = name == "localhost" || name.parse().is_ok_and(|it: IpAddr| it.is_loopback());
+        let mut retries = self.number("TF_REGISTRY_DISCOVERY_RETRY").unwrap_or(1);
+        loop {
+            let mut request = self.agent.get_or_init(|| self.new_agent()).get(&uri);
+            if let Some(token) = token {
+                request = request.header("Authorization", format!("Bearer {token}"));
+            }
+            let config = request.config().timeout_global(Some(limit));
+            // Go never sends a request for this machine through a proxy.
+            let result = if is_loopback { config.proxy(None) } else { config }.build().call();
+            let is_transient = match &result {
+                Ok(response) => response.status().is_server_error() || response.status() == 429,
+                Err(error) => matches!(error, ureq::Error::Io(_) | ureq::Error::Timeout(_)),
+            };
+            if !is_transient || retries == 0 {
+                return result.map_err(|error| describe(error, url));
+            }
+            retries -= 1;
+            std::thread::sleep(Duration::from_millis(500));
+        }
+    }
+
+    fn new_agent(&self) -> Agent {
+        let (file, folder) = (self.environment.path("SSL_CERT_FILE"), self.environment.path("SSL_CERT_DIR"));
+        let roots = match (&file, &folder) {
+            (None, None) => rustls_native_certs::load_native_certs().certs,
+            // Go reads the system's folder beside a file that is named.
+            _ => {
+                let folders = folder.unwrap_or_else(|| "/etc/ssl/certs".into());
+                let load = rustls_native_certs::load_certs_from_paths;
+                let in_folders = std::env::split_paths(&folders).flat_map(|it| load(None, Some(&it)).certs);
+                load(file.as_deref(), None).certs.into_iter().chain(in_folders).collect()
+            }
+        };
+        let roots = roots.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::Specific(Arc::new(roots)))
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        Agent::config_builder()
+            .tls_config(tls.build())
+            .http_status_as_error(false)
+            .redirect_auth_headers(RedirectAuthHeaders::Never)
+            .timeout_connect(Some(self.patience()))
+            .timeout_recv_response(Some(self.patience().max(Duration::from_secs(60))))
+            .user_agent(concat!("planproof/", env!("CARGO_PKG_VERSION")))
+            .build()
+            .into()
+    }
+}
+
+fn body(response: Response<Body>, url: &str) -> Result<Body, String> {
+    match response.status() {
+        status if status == 200 => Ok(response.into_body()),
+        status => Err(format!("{status} returned from {}", host(url))),
+    }
+}
+
+fn read(response: Response<Body>, url: &str) -> Result<Vec<u8>, String> {
+    body(response, url)?.into_with_config().limit(MAX_DOCUMENT).read_to_vec().map_err(|error| describe(error, url))
+}
+
+fn describe(error: ureq::Error, url: &str) -> String {
+    let why = match error {
+        ureq::Error::BadUri(_) | ureq::Error::Http(_) => "the URL or the token is not valid".into(),
+        ureq::Error::Protocol(_) => "the answer is not valid HTTP".into(),
+        other => other.to_string(),
+    };
+    format!("the request to {} failed: {why}", host(url))
+}
+
+/// With its port, unless that is the usual one.
+pub fn host(url: &str) -> String {
+    let uri = url.parse::<Uri>().unwrap_or_default();
+    let port = uri.port_u16().filter(|port| *port != 443).map(|port| format!(":{port}"));
+    uri.host().unwrap_or("an invalid URL").to_lowercase() + &port.unwrap_or_default()
+}
+
+/// Follows a link, which may be relative, in the document at `base`.
+pub fn resolve(base: &str, link: &str) -> Result<String, String> {
+    let parsed =
+        IriStr::new(base).ok().zip(IriReferenceStr::new(&link.replace(' ', "%20")).ok().map(ToOwned::to_owned));
+    let url = parsed.map(|(base, link)| link.resolve_against(base.to_absolute()).to_string());
+    url.filter(|url| url.starts_with("https://") || url.starts_with("http://"))
+        .ok_or_else(|| format!("the response from {} includes a URL that is not valid for http or https", host(base)))
+}
