@@ -119,6 +119,7 @@ impl<'a> Http<'a> {
             }
         };
         let roots = roots.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
+        #[allow(deprecated, reason = "ring builds quickly, and packages are public")]
         let tls = TlsConfig::builder()
             .root_certs(RootCerts::Specific(Arc::new(roots)))
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
