@@ -1,0 +1,7 @@
+//! Installation from folders, and from a registry and a mirror that the tests serve on loopback.
+
+mod files;
+mod folders;
+mod network;
+mod server;
+mod world;
