@@ -137,9 +137,15 @@ impl Installer<'_> {
             None if constraints.is_empty() => format!("- Finding latest version of {name}..."),
             None => format!("- Finding {name} versions matching \"{constraints}\"..."),
         });
-        let refuse = |why: String| {
+        let unlisted = |why: String| {
             let detail = format!("Could not retrieve the list of available versions for provider {name}: {why}");
             Diagnostic::error("Failed to query available provider packages", detail)
+        };
+        let refuse = |why: String| {
+            unlisted(format!(
+                "{why}\n\nTo see which modules are currently depending on {name} and what versions are specified, run \
+                 the following command:\n    terraform providers"
+            ))
         };
         if let Some(Lock { version, .. }) = lock.filter(|it| !constraints.allow(&it.version)) {
             return Err(refuse(format!(
@@ -147,7 +153,10 @@ impl Installer<'_> {
                  must use terraform init -upgrade to allow selection of new versions"
             )));
         }
-        let listing = self.sources.list(provider).map_err(|failure| explain(failure, provider, refuse))?;
+        let listing = self.sources.list(provider).map_err(|failure| match failure {
+            Failure::NotFound(why) => unlisted(why),
+            other => explain(other, provider, refuse),
+        })?;
         if !listing.warnings.is_empty() {
             let lines = listing.warnings.join("\n- ");
             let detail = format!("The remote registry returned warnings for {provider}:\n- {lines}");
@@ -253,7 +262,7 @@ fn explain(failure: Failure, provider: &ProviderSource, otherwise: impl Fn(Strin
             "Incompatible provider version",
             format!("The selected version of provider {provider} supports neither plugin protocol 5 nor 6."),
         ),
-        Failure::Other(why) => otherwise(why),
+        Failure::NotFound(why) | Failure::Other(why) => otherwise(why),
     }
 }
 

@@ -5,16 +5,17 @@ use std::fs::File;
 use std::io;
 use std::net::IpAddr;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use iri_string::types::{IriReferenceStr, IriStr};
 use serde::de::DeserializeOwned;
 use ureq::config::RedirectAuthHeaders;
 use ureq::http::{Response, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::unversioned::transport::{ConnectProxyConnector, Connector, TcpConnector};
 use ureq::{Agent, Body, ResponseExt};
 
+use super::tls::Tls;
 use crate::environment::Environment;
 use crate::settings::Settings;
 
@@ -107,31 +108,16 @@ impl<'a> Http<'a> {
     }
 
     fn new_agent(&self) -> Agent {
-        let (file, folder) = (self.environment.path("SSL_CERT_FILE"), self.environment.path("SSL_CERT_DIR"));
-        let roots = match (&file, &folder) {
-            (None, None) => rustls_native_certs::load_native_certs().certs,
-            // Go reads the system's folder beside a file that is named.
-            _ => {
-                let folders = folder.unwrap_or_else(|| "/etc/ssl/certs".into());
-                let load = rustls_native_certs::load_certs_from_paths;
-                let in_folders = std::env::split_paths(&folders).flat_map(|it| load(None, Some(&it)).certs);
-                load(file.as_deref(), None).certs.into_iter().chain(in_folders).collect()
-            }
-        };
-        let roots = roots.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
-        #[allow(deprecated, reason = "ring builds quickly, and packages are public")]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::Specific(Arc::new(roots)))
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
-        Agent::config_builder()
-            .tls_config(tls.build())
+        let config = Agent::config_builder()
             .http_status_as_error(false)
             .redirect_auth_headers(RedirectAuthHeaders::Never)
             .timeout_connect(Some(self.patience()))
             .timeout_recv_response(Some(self.patience().max(Duration::from_secs(60))))
             .user_agent(concat!("planproof/", env!("CARGO_PKG_VERSION")))
-            .build()
-            .into()
+            .build();
+        let connector =
+            ().chain(ConnectProxyConnector::default()).chain(TcpConnector::default()).chain(Tls::new(self.environment));
+        Agent::with_parts(config, connector, DefaultResolver::default())
     }
 }
 

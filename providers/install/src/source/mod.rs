@@ -5,6 +5,7 @@ mod http;
 mod mirror;
 mod offer;
 mod registry;
+mod tls;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -57,7 +58,7 @@ impl<'a> Sources<'a> {
             all.versions.extend(listing.versions);
             all.warnings.extend(listing.warnings);
         }
-        if all.versions.is_empty() { Err(not_found(provider, &locations).into()) } else { Ok(all) }
+        if all.versions.is_empty() { Err(Failure::NotFound(not_found(provider, &locations))) } else { Ok(all) }
     }
 
     /// From the first source that has the version for this platform.
@@ -112,7 +113,14 @@ fn not_found(provider: &ProviderSource, locations: &[Location]) -> String {
             Location::Folder(root) => format!("\n  - {}", root.display()),
             Location::Mirror(base) => format!("\n  - provider mirror at {}", http::host(base)),
             Location::Direct => {
-                return format!("provider registry {} does not have a provider named {provider}", provider.host);
+                return format!(
+                    "provider registry {} does not have a provider named {provider}\n\nAll modules should specify their \
+                     required_providers so that external consumers will get the correct providers when using a module. \
+                     To see which modules are currently depending on {}, run the following command:\n    terraform \
+                     providers",
+                    provider.host,
+                    provider.short()
+                );
             }
         };
     }

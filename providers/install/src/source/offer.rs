@@ -31,6 +31,8 @@ pub enum Failure {
     NoRegistry,
     /// The release speaks neither version of the plugin protocol.
     Protocol,
+    /// No source has the provider, and the text says where it was looked for.
+    NotFound(String),
     Other(String),
 }
 

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use planproof_install::platform;
 
+use crate::server::Server;
 use crate::world::{EXECUTABLE, LOCK, World, archive, has, package, sha256};
 
 fn published() -> World {
@@ -146,6 +147,24 @@ fn a_failing_server_gives_an_error() {
     expect_refusal(&world, "does not offer a Terraform provider registry");
     world.write("root.pem", World::new().server.certificate);
     expect_refusal(&world, "certificate");
+}
+
+#[test]
+fn a_root_may_be_the_servers_own_certificate_if_its_name_and_dates_are_right() {
+    let authority = |change: fn(&mut rcgen::CertificateParams)| {
+        let world = World::around(Server::start(|params| {
+            params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+            change(params);
+        }));
+        world.publish("1.0.0", &package("one"));
+        world
+    };
+    authority(|_| {}).init().unwrap();
+    expect_refusal(&authority(|it| it.subject_alt_names.clear()), "not valid for name");
+    expect_refusal(&authority(|it| it.not_after = rcgen::date_time_ymd(2001, 1, 1)), "expired");
+    let untrusted = authority(|_| {});
+    untrusted.write("root.pem", authority(|_| {}).server.certificate);
+    expect_refusal(&untrusted, "certificate");
 }
 
 #[test]

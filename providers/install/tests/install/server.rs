@@ -6,6 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use base64::Engine;
+use rcgen::{CertificateParams, KeyPair};
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
@@ -24,13 +25,17 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start() -> Self {
-        let ours = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-        let key = PrivatePkcs8KeyDer::from(ours.signing_key.serialize_der());
+    /// Its certificate signs itself, after `change` has had its say.
+    pub fn start(change: impl FnOnce(&mut CertificateParams)) -> Self {
+        let (mut params, key) =
+            (CertificateParams::new(["127.0.0.1".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        change(&mut params);
+        let certificate = params.self_signed(&key).unwrap();
+        let key = PrivatePkcs8KeyDer::from(key.serialize_der());
         #[allow(deprecated, reason = "the client has the same provider")]
         let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        let config = Arc::new(config.with_single_cert(vec![ours.cert.der().clone()], key.into()).unwrap());
+        let config = Arc::new(config.with_single_cert(vec![certificate.der().clone()], key.into()).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (host, site) = (listener.local_addr().unwrap().to_string(), Arc::<Mutex<Site>>::default());
         let served = site.clone();
@@ -40,7 +45,7 @@ impl Server {
                 std::thread::spawn(move || answer(socket, config, &site));
             }
         });
-        let encoded = base64::engine::general_purpose::STANDARD.encode(ours.cert.der());
+        let encoded = base64::engine::general_purpose::STANDARD.encode(certificate.der());
         Self { host, site, certificate: format!("-----BEGIN CERTIFICATE-----\n{encoded}\n-----END CERTIFICATE-----\n") }
     }
 

@@ -30,7 +30,11 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let (home, server) = (TempDir::new().unwrap(), Server::start());
+        Self::around(Server::start(|_| {}))
+    }
+
+    pub fn around(server: Server) -> Self {
+        let home = TempDir::new().unwrap();
         let provider = ProviderSource::parse(&format!("{}/acme/cloud", server.host)).unwrap();
         let environment = Environment::default()
             .with("HOME", home.path())
