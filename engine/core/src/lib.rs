@@ -16,28 +16,25 @@
 //! // Dropping the harness destroys what is left.
 //! ```
 
-mod engine;
-pub mod explain;
 mod harness;
 #[doc(hidden)] // for the fuzzer and the command
 pub mod leftovers;
-mod locator;
 mod migration;
-mod plan;
-#[doc(hidden)] // for the fuzzer
-pub mod private_file;
-mod render;
-mod state;
+#[doc(hidden)] // for the command
+pub mod render;
 pub mod suite;
 
 pub use harness::{Call, Failure, Harness, Import, Match, Mismatch, Outcome, Plan, Step, Trace};
 #[doc(hidden)] // for the fuzzer
 pub use migration::lacks_upgrader;
 pub use migration::{Migration, MigrationReport};
-pub use plan::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, Trigger};
+pub use planproof_engine as engine;
+use planproof_engine::locator;
+#[doc(hidden)] // for the fuzzer and the command
+pub use planproof_engine::private_file;
+pub use planproof_engine::{Action, Change, DeferredChange, Invocation, OutputChange, Reason, State, Trigger, explain};
 pub use planproof_lang::config::TERRAFORM_VERSION;
 pub use planproof_model as model;
 pub use planproof_model::provider::{Deferred, ProviderFactory};
 pub use planproof_model::{Diagnostic, Diagnostics, Origin, Severity, Type, Value};
 pub use render::Renderer;
-pub use state::State;

@@ -1,8 +1,8 @@
 //! Limits what one plan or apply holds in all, where each value alone is within its own limit.
 
-use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
+use atomic_refcell::AtomicRefCell;
 use planproof_model::{Diagnostic, Value};
 
 use crate::limits::MAX_TOTAL_BYTES;
@@ -12,30 +12,37 @@ const WORTH_REMEMBERING: u64 = 256;
 
 /// The sizes of the values that have been built, and of the objects that providers were given.
 #[derive(Default)]
-pub struct Ledger {
-    values: Cell<u64>,
-    objects: Cell<u64>,
+pub struct Ledger(AtomicRefCell<Totals>);
+
+#[derive(Default)]
+struct Totals {
+    values: u64,
+    objects: u64,
     /// By address. Holding a part keeps another from getting its address.
-    counted: RefCell<HashMap<usize, Value>>,
+    counted: HashMap<usize, Value>,
 }
 
 impl Ledger {
     /// Counts the parts of a value that it shares with no earlier one.
     pub fn admit(&self, value: &Value) -> Result<(), Diagnostic> {
-        if self.check().is_ok() {
-            self.values.set(self.values.get() + new_weight(value, &mut self.counted.borrow_mut()));
+        let totals = &mut *self.0.borrow_mut();
+        if totals.check().is_ok() {
+            totals.values += new_weight(value, &mut totals.counted);
         }
-        self.check()
+        totals.check()
     }
 
     /// Counts an instance's configuration whole, since the provider and the state each get a copy.
     pub fn admit_object(&self, config: &Value) -> Result<(), Diagnostic> {
-        self.objects.set(self.objects.get().saturating_add(config.weight()));
-        self.check()
+        let totals = &mut *self.0.borrow_mut();
+        totals.objects = totals.objects.saturating_add(config.weight());
+        totals.check()
     }
+}
 
+impl Totals {
     fn check(&self) -> Result<(), Diagnostic> {
-        let what = match (self.values.get(), self.objects.get()) {
+        let what = match (self.values, self.objects) {
             (..=MAX_TOTAL_BYTES, ..=MAX_TOTAL_BYTES) => return Ok(()),
             (..=MAX_TOTAL_BYTES, _) => "arguments of all resource instances",
             _ => "values of all expressions",

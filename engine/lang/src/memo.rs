@@ -1,9 +1,9 @@
 //! Keeps costly results, so that `a[*].id` in each of N instances is computed once.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use atomic_refcell::AtomicRefCell;
 use planproof_model::Value;
 
 use crate::Expr;
@@ -11,7 +11,7 @@ use crate::limits::MAX_VALUE_BYTES;
 
 /// The last result of each costly expression, in each module instance and in any.
 #[derive(Default)]
-pub struct Memo(RefCell<Entries>);
+pub struct Memo(AtomicRefCell<Entries>);
 
 #[derive(Default)]
 struct Entries {

@@ -30,6 +30,18 @@ pub enum Origin {
     Timeout,
 }
 
+/// Where Terraform places a diagnostic.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Placement {
+    /// At its `span`.
+    #[default]
+    Same,
+    /// Nowhere.
+    Nowhere,
+    /// Here, without naming its `address`.
+    At(Span),
+}
+
 /// One error or warning. It dereferences to its [`DiagnosticFields`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic(Box<DiagnosticFields>);
@@ -48,6 +60,8 @@ pub struct DiagnosticFields {
     pub detail: String,
     /// The configuration that it is about.
     pub span: Option<Span>,
+    /// Where Terraform places it, if that is not where the reader is helped most.
+    pub terraforms_place: Placement,
     /// The attribute that it is about.
     pub path: Option<Path>,
     /// The resource instance, or other object, that it is about.
@@ -69,6 +83,7 @@ impl Diagnostic {
             summary: summary.into(),
             detail: detail.into(),
             span: None,
+            terraforms_place: Placement::Same,
             path: None,
             address: None,
             notes: Vec::new(),

@@ -26,7 +26,7 @@ mod source;
 mod types;
 mod value;
 
-pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Severity};
+pub use diagnostic::{Diagnostic, DiagnosticFields, Diagnostics, Origin, Placement, Severity};
 #[doc(hidden)]
 pub use duration::duration_nanoseconds;
 #[doc(hidden)]

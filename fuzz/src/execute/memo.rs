@@ -55,8 +55,7 @@ impl Memo {
 
 macro_rules! implement_passing_on {
     ($($call:ident($($argument:ident: $ty:ty),*) -> $answer:ty;)*) => {
-        #[async_trait]
-        impl Provider for Memo {
+        impl wrapping::Wrapper for Memo {
             async fn configure(&self, request: ConfigureRequest) -> Diagnostics {
                 // A provider may validate more once it has a client.
                 if lock(&self.configuration).replace(request.config.clone()).as_ref() != Some(&request.config) {

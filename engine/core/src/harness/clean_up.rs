@@ -1,10 +1,10 @@
 //! Destroying what a harness has made when it is dropped.
 
+use planproof_engine::Place;
 use planproof_model::Text;
 
 use super::{Failure, Harness, Outcome, Step, lock};
 use crate::Renderer;
-use crate::state::Place;
 
 impl Harness {
     /// The managed objects of the selected workspace that the clean-up is to leave, and those that it is to destroy.
@@ -12,7 +12,7 @@ impl Harness {
         let mut session = self.session();
         let all = session.settings.destroy_starting_state;
         let workspace = session.workspace();
-        let (state, history) = (workspace.state.lock().clone(), lock(&workspace.history));
+        let (state, history) = (workspace.state.get(), lock(&workspace.history));
         let is_spared = |place: &Place| history.current.is_none() || !all && history.ownership.foreign.contains(place);
         state.managed().map(|(place, _)| place).partition(is_spared)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::Outcome;
+use super::outcome::Outcome;
 use crate::Renderer;
 
 /// A step that ended in errors. It dereferences to the [`Outcome`] so far, and displays as the

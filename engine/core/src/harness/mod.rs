@@ -1,24 +1,30 @@
 //! The blocking face of the engine, for tests.
+//!
+//! Imports go from `Harness` and `plan` to `session`, then to `outcome` and `run`, and from those two to `record`.
 
 mod calls;
 mod checks;
 mod clean_up;
 mod failure;
+mod lock;
 mod outcome;
 mod plan;
+mod record;
 mod run;
 mod session;
 mod settings;
+mod setup;
 mod step;
 mod worker;
 mod workspaces;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use calls::{Call, Trace};
 pub use checks::{Match, Mismatch};
 pub use failure::Failure;
 use failure::OrPanic;
+pub(crate) use lock::lock;
 pub use outcome::Outcome;
 pub use plan::Plan;
 use planproof_model::provider::Provider;
@@ -119,7 +125,7 @@ impl Harness {
         fn taint / try_taint(&mut self, address: &str) -> Outcome {
             let mut session = self.session();
             let missing = (!session.edit_state(|state| state.taint(address))).then(|| run::no_such_instance(address));
-            let outcome = session.conclude(outcome::Record { diagnostics: missing.into_iter().collect(), ..Default::default() });
+            let outcome = session.conclude(record::Record { diagnostics: missing.into_iter().collect(), ..Default::default() });
             if outcome.diagnostics().has_errors() { Err(Failure::new(outcome)) } else { Ok(outcome) }
         }
 
@@ -191,7 +197,7 @@ impl Harness {
 
     /// A copy of the state.
     pub fn state(&self) -> State {
-        self.session().workspace().state.lock().clone()
+        self.session().workspace().state.get()
     }
 
     /// Replaces the state. The clean-up leaves those of its objects that this harness did not create or import.
@@ -233,9 +239,4 @@ impl std::fmt::Debug for Harness {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Harness").field("state", &self.state()).finish_non_exhaustive()
     }
-}
-
-/// A panic under one of the harness's locks leaves nothing half done, and clean-up must still run.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

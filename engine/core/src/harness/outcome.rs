@@ -2,41 +2,29 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 use planproof_model::address::AbsInstance;
 use planproof_model::provider::ListResult;
 use planproof_model::{Diagnostics, Value};
 
-use super::run::Planned;
-use super::session::Session;
-use super::{Plan, Trace};
-use crate::engine::Program;
-use crate::locator::Holder;
+use super::calls::Trace;
+use super::record::{Planned, Record};
 use crate::render::Secrets;
 use crate::{Action, Renderer, State};
 
 /// What a step did, and the state that it left. Cloning one shares it.
 #[derive(Clone)]
-pub struct Outcome(pub(super) Arc<Record>);
+pub struct Outcome(pub(super) Arc<Record>, pub(super) Option<Weak<dyn Owner>>);
 
-#[derive(Default)]
-pub(crate) struct Record {
-    pub diagnostics: Diagnostics,
-    pub tolerated: Diagnostics,
-    pub operations: Vec<(Action, AbsInstance)>,
-    pub invoked: Vec<(AbsInstance, Vec<String>)>,
-    pub found: Vec<(AbsInstance, ListResult)>,
-    pub rounds: usize,
-    pub planned: Option<Arc<Planned>>,
-    pub program: Option<Arc<Program>>,
-    pub state: State,
-    pub trace: Trace,
-    pub session: Weak<Mutex<Session>>,
+/// What took a step, and can apply its plan later.
+pub(super) trait Owner: Send + Sync {
+    /// `secrets` are those that the plan's step met.
+    fn apply_saved(&self, planned: Arc<Planned>, secrets: Vec<Value>) -> Outcome;
 }
 
 impl Outcome {
-    pub(super) fn new(mut record: Record) -> Self {
+    pub(super) fn new(mut record: Record, owner: Option<Weak<dyn Owner>>) -> Self {
         // A step plans an object up to three times, and finds the same fault each time.
         let mut seen = HashSet::new();
         record.tolerated.retain(|finding| seen.insert(finding.detail.clone()));
@@ -44,7 +32,7 @@ impl Outcome {
             let mut seen = HashSet::new();
             record.diagnostics.retain(|it| it.is_error() || seen.insert((it.to_string(), it.address.clone())));
         }
-        Self(Arc::new(record))
+        Self(Arc::new(record), owner)
     }
 
     /// The errors and warnings, as they were raised: a provider's may spell a secret out. Use a
@@ -56,11 +44,6 @@ impl Outcome {
     /// What a provider with the legacy type system got away with, as the errors that it would be otherwise.
     pub fn tolerated(&self) -> &Diagnostics {
         &self.0.tolerated
-    }
-
-    /// The step's first plan, if it got as far.
-    pub fn plan(&self) -> Option<Plan> {
-        Some(Plan::new(self.clone(), self.0.planned.clone()?))
     }
 
     /// The state after the step.
@@ -99,27 +82,10 @@ impl Outcome {
     }
 
     pub(crate) fn gather_secrets(&self, secrets: &mut Secrets) {
-        let Record { state, trace, program, .. } = &*self.0;
+        let Record { state, trace, configuration, .. } = &*self.0;
         trace.gather_secrets(secrets);
-        let objects = state.instances.values().flat_map(|instance| instance.objects());
-        objects.filter(|(_, object)| !object.sensitive.is_empty()).for_each(|(_, object)| secrets.add(&object.shown()));
-        state
-            .outputs
-            .keys()
-            .filter_map(|name| state.held_by(&Holder::Output(name.clone())))
-            .for_each(|value| secrets.add(&value));
-        trace.schemas().for_each(|schemas| secrets.add_names(&schemas.provider.block));
-        for module in program.iter().flat_map(|program| program.config.modules()) {
-            module
-                .variables
-                .values()
-                .filter(|it| it.sensitive || it.ephemeral)
-                .for_each(|it| secrets.add_name(&it.name));
-            for resource in module.resources.keys() {
-                let schema = trace.schemas().find_map(|schemas| schemas.of(resource.mode).get(&resource.type_name));
-                schema.into_iter().for_each(|schema| secrets.add_names(&schema.block));
-            }
-        }
+        secrets.add_state(state);
+        secrets.add_declared(configuration.as_deref(), &trace.schemas().collect::<Vec<_>>());
     }
 
     /// Diagnostics as a test's failure shows them.
@@ -134,6 +100,16 @@ impl Outcome {
             diagnostics.by_ref().take(MAX_SHOWN).map(|diagnostic| renderer.render(diagnostic)).collect();
         shown.extend(Some(diagnostics.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
         shown.join("\n\n")
+    }
+}
+
+impl Renderer {
+    /// Also hides the sensitive, ephemeral and write-only values that a step met, wherever they
+    /// show: in quoted source, and in a provider's own messages.
+    #[must_use]
+    pub fn hiding(mut self, outcome: &Outcome) -> Self {
+        outcome.gather_secrets(&mut self.secrets);
+        self
     }
 }
 

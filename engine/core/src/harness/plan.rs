@@ -8,9 +8,8 @@ use planproof_model::address::AbsInstance;
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::failure::OrPanic;
-use super::outcome::Record;
-use super::run::Planned;
-use super::{Failure, Outcome, Trace, lock};
+use super::record::{Planned, Record};
+use super::{Failure, Outcome, Trace};
 use crate::explain::pending_changes;
 use crate::locator::{self, Holder, Locator};
 use crate::{Action, Change, DeferredChange, Invocation, OutputChange, State};
@@ -20,6 +19,13 @@ use crate::{Action, Change, DeferredChange, Invocation, OutputChange, State};
 pub struct Plan {
     pub(super) outcome: Outcome,
     planned: Arc<Planned>,
+}
+
+impl Outcome {
+    /// The step's first plan, if it got as far.
+    pub fn plan(&self) -> Option<Plan> {
+        Some(Plan::new(self.clone(), self.0.planned.clone()?))
+    }
 }
 
 impl Plan {
@@ -36,16 +42,12 @@ impl Plan {
 
     /// As [`apply`](Self::apply), returning the failure.
     pub fn try_apply(&self) -> Result<Outcome, Failure> {
-        let Some(session) = self.outcome.0.session.upgrade() else {
+        let Some(owner) = self.outcome.1.as_ref().and_then(|owner| owner.upgrade()) else {
             let error = Diagnostic::error("Saved plan is stale", "The harness that made the plan has been dropped.");
-            return Err(Failure::new(Outcome::new(Record { diagnostics: error.into(), ..Record::default() })));
+            return Err(Failure::new(Outcome::new(Record { diagnostics: error.into(), ..Record::default() }, None)));
         };
-        let (planned, marked) = (self.planned.clone(), self.trace().marked.clone());
-        let step = async move |run: &mut super::Run| {
-            run.record.trace.marked = marked;
-            run.apply_saved(planned).await
-        };
-        Ok(lock(&session).run(step)?.1)
+        let outcome = owner.apply_saved(self.planned.clone(), self.trace().marked.clone());
+        if outcome.diagnostics().has_errors() { Err(Failure::new(outcome)) } else { Ok(outcome) }
     }
 
     /// Whether an apply would touch no object and no output. A move or an import is a change.
@@ -96,7 +98,7 @@ impl Plan {
 
     /// The resource blocks that were generated for imports, as the text of a `.tf` file.
     pub fn generated_config(&self) -> String {
-        self.changes().iter().filter_map(|change| change.generated_config.as_deref()).collect::<Vec<_>>().join("\n")
+        self.planned.plan.generated_config()
     }
 
     /// The warnings.
@@ -135,7 +137,7 @@ impl Plan {
 
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.
     pub fn to_json(&self) -> Result<String, Diagnostic> {
-        self.planned.plan.to_json(self.trace())
+        self.planned.plan.to_json()
     }
 
     fn change_at(&self, address: &AbsInstance) -> Option<&Change> {

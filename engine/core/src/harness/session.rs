@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use planproof_model::{Diagnostic, Text};
+use planproof_engine::{Engine, LiveState, State};
+use planproof_model::{Diagnostic, Text, Value};
 
 use super::calls::Pool;
-use super::outcome::Record;
+use super::failure::Failure;
+use super::lock::lock;
+use super::outcome::{Outcome, Owner};
+use super::record::{Planned, Record};
 use super::run::{History, Run, Stopped};
 use super::settings::Settings;
 use super::worker::Worker;
-use super::{Failure, Outcome, lock};
-use crate::engine::Engine;
-use crate::state::{LiveState, State};
 
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
@@ -50,9 +51,7 @@ impl Session {
 
     pub(super) fn edit_state<T>(&mut self, edit: impl FnOnce(&mut State) -> T) -> T {
         let workspace = self.workspace();
-        let mut history = lock(&workspace.history);
-        history.generation += 1;
-        history.edited = true;
+        lock(&workspace.history).edited = true;
         edit(&mut workspace.state.lock())
     }
 
@@ -99,26 +98,18 @@ impl Session {
     }
 
     pub(super) fn conclude(&mut self, mut record: Record) -> Outcome {
-        record.state = self.workspace().state.lock().clone();
-        record.session = self.this.clone();
-        Outcome::new(record)
+        record.state = self.workspace().state.get();
+        Outcome::new(record, Some(self.this.clone()))
     }
 
     fn prepare(&mut self) -> Run {
         let settings = self.settings.clone();
         let pool = self.pool.get_or_insert_with(|| new_pool(&settings, None)).clone();
-        let engine = Engine {
-            providers: pool.clone(),
-            seed: settings.seed,
-            parallelism: settings.parallelism.max(1),
-            strict_legacy: settings.strict_legacy,
-            allow_deferral: settings.allow_deferral,
-            workspace: self.selected.clone(),
-            clock: settings.clock.clone(),
-            random: settings.random.clone(),
-            close_after_failure: settings.close_after_failure,
-            overrides: None,
-        };
+        let mut engine = Engine::sharing(pool.clone());
+        (engine.seed, engine.parallelism) = (settings.seed, settings.parallelism);
+        (engine.strict_legacy, engine.allow_deferral) = (settings.strict_legacy, settings.allow_deferral);
+        (engine.clock, engine.random) = (settings.clock.clone(), settings.random.clone());
+        (engine.workspace, engine.close_after_failure) = (self.selected.clone(), settings.close_after_failure);
         let Workspace { state, history } = self.workspace().clone();
         Run { engine, pool, settings, state, history, record: Record::default() }
     }
@@ -132,9 +123,19 @@ impl Session {
     fn abandon(&mut self, error: Diagnostic) -> Record {
         (self.worker, self.pool) = (None, None);
         let workspace = self.workspace();
-        let so_far = workspace.state.lock().clone();
+        let so_far = workspace.state.get();
         workspace.state = LiveState::new(so_far);
         Record { diagnostics: error.into(), ..Record::default() }
+    }
+}
+
+impl Owner for Mutex<Session> {
+    fn apply_saved(&self, planned: Arc<Planned>, secrets: Vec<Value>) -> Outcome {
+        let step = async move |run: &mut Run| {
+            run.record.trace.marked = secrets;
+            run.apply_saved(planned).await
+        };
+        lock(self).attempt(step).1
     }
 }
 

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use planproof_engine::{PlanMode, PlanOptions};
 use planproof_model::{Text, Value};
-
-use crate::engine::{PlanMode, PlanOptions};
 
 /// A configuration with its variables and options. A string of HCL converts to one.
 ///

@@ -24,19 +24,22 @@ pub(crate) fn save_with_providers(
 ) -> Result<PathBuf, Diagnostic> {
     let (mut moved, mut names) = (BTreeMap::new(), BTreeMap::new());
     let mut printer = Printer::default();
-    for instance in Arc::make_mut(&mut state.instances).values_mut().filter(|it| !it.provider.source.is_builtin()) {
-        let (old, number) = (ProviderConfig::clone(&instance.provider), moved.len() + 1);
+    state.replace_providers(|old| {
+        if old.source.is_builtin() {
+            return old.clone();
+        }
+        let number = moved.len() + 1;
         let new = moved.entry(old.clone()).or_insert_with(|| {
             // There are no modules here, so a provider that was configured in one moves to the root.
             let alias = if old.module.is_empty() { old.alias.clone() } else { Some(format!("module_{number}").into()) };
             let is_taken = names.values().any(|name| *name == old.source.name);
             let name = if is_taken { format!("{}-{number}", old.source.name) } else { old.source.name.to_string() };
             let name = names.entry(old.source.clone()).or_insert(name).clone();
-            printer.provider(&name, alias.as_deref(), last_configuration(harness, known_as(&old)), secrets);
+            printer.provider(&name, alias.as_deref(), last_configuration(harness, known_as(old)), secrets);
             Arc::new(ProviderConfig { module: ModulePath::ROOT, source: old.source.clone(), alias })
         });
-        instance.provider = new.clone();
-    }
+        new.clone()
+    });
     let required = names.iter().map(|(source, name)| format!("    {name} = {{ source = \"{source}\" }}\n"));
     let required = format!("terraform {{\n  required_providers {{\n{}  }}\n}}\n", required.collect::<String>());
     state.advance();

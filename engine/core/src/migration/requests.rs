@@ -14,7 +14,7 @@ impl Requests {
     /// The API gives each run ids of its own, so an object's id is replaced by its address.
     pub fn new(sent: Vec<String>, states: [&State; 2]) -> Self {
         let mut ids = Vec::new();
-        for (address, instance) in states.iter().flat_map(|state| state.instances.iter()) {
+        for (address, instance) in states.iter().flat_map(|state| state.instances()) {
             let id = instance.current.as_ref().map(|object| object.shown());
             let id =
                 id.as_ref().and_then(|object| object.get("id")).and_then(Value::as_str).filter(|id| !id.is_empty());

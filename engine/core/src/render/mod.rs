@@ -8,10 +8,8 @@ use std::io::IsTerminal;
 use annotate_snippets::{AnnotationKind, Group, Level, Snippet};
 use planproof_model::Diagnostic;
 
-pub(crate) use secrets::Secrets;
-use source::Excerpt;
-
-use crate::Outcome;
+pub use secrets::Secrets;
+pub use source::Excerpt;
 
 /// Shows diagnostics with their source lines, notes and help.
 ///
@@ -37,14 +35,6 @@ impl Renderer {
     pub fn for_stream(stream: &impl IsTerminal) -> Self {
         let allowed = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         Self { colour: allowed && stream.is_terminal(), ..Self::default() }
-    }
-
-    /// Also hides the sensitive, ephemeral and write-only values that a step met, wherever they
-    /// show: in quoted source, and in a provider's own messages.
-    #[must_use]
-    pub fn hiding(mut self, outcome: &Outcome) -> Self {
-        outcome.gather_secrets(&mut self.secrets);
-        self
     }
 
     /// One diagnostic, without a final newline.
@@ -80,7 +70,7 @@ impl Renderer {
 }
 
 /// Text with its control characters spelled out, so that it cannot drive a terminal.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -14,7 +14,7 @@ const MAX_LINES: usize = 6;
 /// Endings of names that suggest a secret even when no schema was loaded to say so.
 const TELLING_NAMES: [&str; 4] = ["password", "secret", "token", "private_key"];
 
-pub(super) struct Excerpt {
+pub struct Excerpt {
     pub text: String,
     pub first_line: usize,
     pub highlight: Range<usize>,
@@ -22,17 +22,26 @@ pub(super) struct Excerpt {
 
 impl Excerpt {
     pub fn of(span: &Span, secrets: &Secrets) -> Self {
+        Self::new(span, secrets, MAX_LINES, false)
+    }
+
+    /// It hides what [`Secrets::scrub_sparingly`] does, beside the expressions of secret attributes.
+    pub fn sparing(span: &Span, secrets: &Secrets, most_lines: usize) -> Self {
+        Self::new(span, secrets, most_lines, true)
+    }
+
+    fn new(span: &Span, secrets: &Secrets, most_lines: usize, sparing: bool) -> Self {
         let (file, range) = (span.file().text(), span.range());
         let start = file[..range.start].rfind('\n').map_or(0, |at| at + 1);
         let mut ends = file[start..].match_indices('\n').map(|(at, _)| start + at).chain([file.len()]).enumerate();
-        let end = ends.find(|(line, end)| end + 1 >= range.end || line + 1 == MAX_LINES).map_or(file.len(), |it| it.1);
+        let end = ends.find(|(line, end)| end + 1 >= range.end || line + 1 == most_lines).map_or(file.len(), |it| it.1);
 
         let mut hidden = vec![false; end - start];
         let mut hide = |secret: Range<usize>| {
             hidden[secret.start.clamp(start, end) - start..secret.end.clamp(start, end) - start].fill(true);
         };
         secret_expressions(file, start..end, secrets).for_each(&mut hide);
-        for spelling in secrets.spellings() {
+        for spelling in secrets.spellings(sparing) {
             file[start..end]
                 .match_indices(&spelling)
                 .for_each(|(at, found)| hide(start + at..start + at + found.len()));

@@ -1,5 +1,6 @@
 //! Judges a run's `assert` blocks, and reads its outputs, in the values that its plan or apply ended with.
 
+use planproof_engine::{Engine, Values};
 use planproof_lang::config::{Condition, Module};
 use planproof_lang::syntax::parse_expression;
 use planproof_lang::{Expr, Reference, Target};
@@ -9,7 +10,6 @@ use planproof_model::{Diagnostic, Diagnostics, SourceFile, Type, Value};
 
 use super::Status;
 use super::scope::Bindings;
-use crate::engine::{Engine, Values};
 
 pub(super) struct Judge<'a> {
     pub engine: &'a Engine,

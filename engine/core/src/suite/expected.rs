@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
+use planproof_engine::{CheckStatus, Report};
 use planproof_lang::config::{Config, parse_instance};
 use planproof_model::{Diagnostic, Diagnostics, Severity, Span};
-
-use crate::engine::{CheckStatus, Report};
 
 pub(super) struct Expected<'a> {
     pub failures: &'a [(String, Span)],

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use planproof_engine::{Configuration, PlanMode, PlanOptions};
 use planproof_lang::config::testing::{Run, Subject, TestFile, TestProvider};
 use planproof_lang::config::{Config, ProviderName};
 use planproof_lang::decode::{decode, references};
@@ -18,7 +19,6 @@ use super::mock::stable_hash;
 use super::stand_ins::{Kind, StandIns, Supplied, check_targets, overridden};
 use super::variables::{Halt, Variables};
 use super::{FileReport, Messages, Progress, RunReport, Status, Suite};
-use crate::engine::{PlanMode, PlanOptions, Program};
 use crate::leftovers::save_with_providers;
 use crate::render::Secrets;
 use crate::{Harness, Outcome, TERRAFORM_VERSION};
@@ -31,7 +31,7 @@ pub(super) struct FileRun<'a> {
     variables: Variables<'a>,
     /// `None` for one that cannot be used.
     providers: HashMap<&'a ProviderName, Option<Arc<Supplied>>>,
-    programs: HashMap<*const Config, Arc<Program>>,
+    configurations: HashMap<*const Config, Arc<Configuration>>,
     /// The last run to apply under each state key, with its position in the file.
     applied: HashMap<&'a Text, (usize, Arc<Job>)>,
     /// The runs that ended in an error or were skipped.
@@ -44,10 +44,20 @@ pub(super) struct FileRun<'a> {
 impl<'a> FileRun<'a> {
     pub fn execute(suite: &'a Suite, file: &'a TestFile, observe: &mut dyn FnMut(Progress<'_>)) -> FileReport {
         observe(Progress::Starting(&file.name));
-        let (providers, programs, applied, halted, messages, provider_secrets) = Default::default();
+        let (providers, configurations, applied, halted, messages, provider_secrets) = Default::default();
         let (harness, variables) = (suite.harness(), Variables::new(file, Disk::new(&suite.folder)));
-        let mut this =
-            Self { suite, file, harness, variables, providers, programs, applied, halted, messages, provider_secrets };
+        let mut this = Self {
+            suite,
+            file,
+            harness,
+            variables,
+            providers,
+            configurations,
+            applied,
+            halted,
+            messages,
+            provider_secrets,
+        };
         let mut runs = Vec::new();
         for (position, (run, subject)) in file.runs.iter().enumerate() {
             let report = this.run(position, run, subject);
@@ -115,19 +125,18 @@ impl<'a> FileRun<'a> {
         overrides.extend(overridden(&run.overrides, &mut self.variables)?);
         self.variables.warnings.extend(check_targets(&run.overrides, &config));
         let (variables, extra) = self.variables.for_run(run, &config.root)?;
-        let options = PlanOptions {
-            mode: if run.refresh_only { PlanMode::RefreshOnly } else { PlanMode::Normal },
-            skip_refresh: !run.refresh,
-            targets: run.targets.iter().map(ToString::to_string).collect(),
-            replace: run.replace.iter().map(ToString::to_string).collect(),
-            testing: true,
-            variables,
-            ..PlanOptions::default()
-        };
-        let program = self.programs.entry(Arc::as_ptr(&config)).or_insert_with(|| Program::new(config.clone())).clone();
+        let mut options = PlanOptions::of(if run.refresh_only { PlanMode::RefreshOnly } else { PlanMode::Normal });
+        (options.skip_refresh, options.testing, options.variables.values) = (!run.refresh, true, variables);
+        options.targets = run.targets.iter().map(ToString::to_string).collect();
+        options.replace = run.replace.iter().map(ToString::to_string).collect();
+        let configuration = self
+            .configurations
+            .entry(Arc::as_ptr(&config))
+            .or_insert_with(|| Configuration::new(config.clone()))
+            .clone();
         let seed = stable_hash(&(self.suite.seed, position));
         Ok(Job {
-            program,
+            configuration,
             options,
             stand_ins: Arc::new(StandIns { config, providers, overrides, seed }),
             applies: run.applies,
@@ -218,7 +227,7 @@ impl<'a> FileRun<'a> {
     fn save_what_is_left(&mut self, outcome: &Outcome, stand_ins: &StandIns) -> Option<PathBuf> {
         // The real provider must never be sent an id that a mock made up.
         let mut state = outcome.state().clone();
-        Arc::make_mut(&mut state.instances).retain(|address, _| !stand_ins.covers(address));
+        state.retain(|address| !stand_ins.covers(address));
         if state.is_empty() {
             return None;
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use planproof_engine::{Action, Configuration, Plan, PlanMode, PlanOptions, Report};
 use planproof_lang::config::Condition;
 use planproof_model::{Severity, Span, Value};
 
@@ -11,14 +12,12 @@ use super::assertions::Judge;
 use super::expected::Expected;
 use super::scope::Bindings;
 use super::stand_ins::StandIns;
-use crate::engine::{PlanMode, PlanOptions, Program, Report};
 use crate::harness::{Run, Stopped};
-use crate::plan::{Action, Plan};
 use crate::{Import, Origin};
 
 /// A run block with its variables and stand-ins evaluated.
 pub(super) struct Job {
-    pub program: Arc<Program>,
+    pub configuration: Arc<Configuration>,
     pub options: PlanOptions,
     pub stand_ins: Arc<StandIns>,
     pub applies: bool,
@@ -51,7 +50,7 @@ impl Job {
     }
 
     async fn carry_out(&self, run: &mut Run, done: &mut Done) -> Result<(), Stopped> {
-        let expected = Expected { failures: &self.expect_failures, config: &self.program.config };
+        let expected = Expected { failures: &self.expect_failures, config: self.configuration.config() };
         run.note(expected.validate())?;
         let (plan, mut report) = self.plan(run, self.options.clone()).await;
         done.plan = plan.as_ref().filter(|_| self.verbose).map(Plan::to_string);
@@ -75,7 +74,7 @@ impl Job {
         for assertion in &self.asserts {
             done.status = done.status.max(judge.assert(assertion, &mut run.record.diagnostics).await);
         }
-        done.outputs = judge.outputs(&self.program.config.root).await;
+        done.outputs = judge.outputs(&self.configuration.config().root).await;
         let is_ordinary = self.applies && self.options.mode == PlanMode::Normal && self.expect_failures.is_empty();
         if let Some(plan) = plan.filter(|_| self.provider_checks && is_ordinary)
             && self.check_providers(run, &plan).await.is_err()
@@ -87,15 +86,15 @@ impl Job {
 
     async fn plan(&self, run: &mut Run, options: PlanOptions) -> (Option<Plan>, Report) {
         self.stand_ins.install(&mut run.engine);
-        run.adopt(self.program.clone(), options.clone());
+        run.adopt(self.configuration.clone(), options.clone());
         run.record.trace.marked.extend(self.extra.values().cloned());
-        let state = run.state.lock().clone();
-        run.engine.plan(&self.program, &state, options).await
+        let state = run.state.get();
+        run.engine.plan(&self.configuration, &state, options).await
     }
 
     /// The next plan must be empty, and one instance of each resource that was changed must import to its state.
     async fn check_providers(&self, run: &mut Run, applied: &Plan) -> Result<(), Stopped> {
-        let loaded = run.adopt(self.program.clone(), self.options.clone());
+        let loaded = run.adopt(self.configuration.clone(), self.options.clone());
         run.check_next_plan(&loaded, &applied.changes).await?;
         let mut seen = BTreeSet::new();
         let changed =
@@ -124,14 +123,8 @@ impl Job {
 
     /// Destroys what is in the state, under this run's configuration.
     pub async fn destroy(&self, run: &mut Run) -> Result<(), Stopped> {
-        let variables = self.options.variables.clone();
-        let options = PlanOptions {
-            mode: PlanMode::Destroy,
-            skip_refresh: true,
-            testing: true,
-            variables,
-            ..PlanOptions::default()
-        };
+        let mut options = PlanOptions::of(PlanMode::Destroy);
+        (options.skip_refresh, options.testing, options.variables) = (true, true, self.options.variables.clone());
         let (plan, report) = self.plan(run, options).await;
         run.absorb(report)?;
         let report = run.engine.apply(&plan.ok_or(Stopped)?, &run.state).await;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use planproof_engine::{Engine, Overrides, Providers};
 use planproof_lang::config::testing::{self, MockData, MockValues};
 use planproof_lang::config::{Address, Config, ProviderName};
 use planproof_model::address::{AbsInstance, Key, Mode, ModuleInstance, ModulePath, ProviderConfig, ProviderSource};
@@ -12,7 +13,6 @@ use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::mock::{Given, Mock, stable_hash};
 use super::variables::{Halt, Variables};
-use crate::engine::{Engine, Overrides, ProviderPool};
 
 /// Evaluated override blocks, by target.
 pub(super) type Overridden = BTreeMap<Address, Given>;
@@ -89,7 +89,7 @@ pub(super) struct StandIns {
 
 impl StandIns {
     pub fn install(self: &Arc<Self>, engine: &mut Engine) {
-        engine.providers = Arc::new(Providers { real: engine.providers.clone(), stand_ins: self.clone() });
+        engine.providers = Arc::new(Substituted { real: engine.providers.clone(), stand_ins: self.clone() });
         engine.overrides = Some(self.clone());
         engine.workspace = "default".into();
     }
@@ -142,12 +142,12 @@ impl Overrides for StandIns {
     }
 }
 
-struct Providers {
-    real: Arc<dyn ProviderPool>,
+struct Substituted {
+    real: Arc<dyn Providers>,
     stand_ins: Arc<StandIns>,
 }
 
-impl ProviderPool for Providers {
+impl Providers for Substituted {
     fn get(&self, config: &ProviderConfig) -> Option<Arc<dyn Provider>> {
         let Some(supplied) = self.stand_ins.providers.get(config) else { return self.real.get(config) };
         let real = self.real.get(&supplied.address)?;

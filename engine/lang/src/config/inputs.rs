@@ -187,6 +187,11 @@ impl Config {
     pub fn root_values(&self, inputs: &Inputs, warnings: &mut Diagnostics) -> Result<RootValues, Diagnostics> {
         inputs.resolve(&*self.files, &self.root.variables, |_| true, warnings)
     }
+
+    /// As [`root_values`](Self::root_values), where no variable needs a value.
+    pub fn given_values(&self, inputs: &Inputs, warnings: &mut Diagnostics) -> Result<RootValues, Diagnostics> {
+        inputs.resolve(&*self.files, &self.root.variables, |_| false, warnings)
+    }
 }
 
 fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {

@@ -88,6 +88,8 @@ pub struct Module {
     pub imports: Vec<Import>,
     /// `check` blocks.
     pub checks: BTreeMap<Text, Check>,
+    /// The `backend` or `cloud` block, which the engine ignores.
+    pub backend: Option<crate::syntax::Block>,
     /// The `state_store` block.
     pub state_store: Option<StateStore>,
 }

@@ -140,8 +140,10 @@ impl Instance {
     }
 
     async fn start(&self) -> Result<Session, Diagnostics> {
-        let session = Session::new(Process::start(&self.settings, &self.shared.starter, !self.is_kept).await?);
-        if self.shared.catalog.get().is_some_and(|catalog| catalog.ask_each_process) {
+        let another_follows = !self.is_kept && !self.settings.is_for_one_command;
+        let session = Session::new(Process::start(&self.settings, &self.shared.starter, another_follows).await?);
+        let is_new = matches!(self.settings.location, Location::Binary(_));
+        if is_new && self.shared.catalog.get().is_some_and(|catalog| catalog.ask_each_process) {
             no_errors(&session.process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?.diagnostics)?;
         }
         Ok(session)
@@ -156,7 +158,9 @@ impl Instance {
 
     /// Refuses a configuration that would mix with another in an attached provider's one process.
     fn claim(&self, request: proto::ConfigureRequest) -> Result<Arc<proto::ConfigureRequest>, Diagnostic> {
-        let Location::Attached(source, _) = &self.settings.location else { return Ok(Arc::new(request)) };
+        let (Location::Attached(source, _), false) = (&self.settings.location, self.settings.is_for_one_command) else {
+            return Ok(Arc::new(request));
+        };
         let mut attached = lock(&self.shared.attached);
         let in_use = attached.upgrade().unwrap_or_else(|| Arc::new(request.clone()));
         if in_use.config != request.config {

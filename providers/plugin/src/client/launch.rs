@@ -36,6 +36,8 @@ pub(super) struct Launch {
     pub clear_environment: bool,
     pub environment: Vec<(OsString, OsString)>,
     pub directory: Option<PathBuf>,
+    /// In place of a `TMPDIR` that ends with the plugin.
+    pub temporary: Option<PathBuf>,
     pub memory_limit: Option<u64>,
     pub show_logs: bool,
 }

@@ -14,7 +14,7 @@ use super::handshake::Handshake;
 use super::instance::{Instance, Shared};
 use super::launch::Launch;
 use super::locate::locate;
-use crate::reattach;
+use crate::{conventions, reattach};
 
 /// A provider binary in any language, speaking protocol 5 or 6.
 ///
@@ -52,6 +52,7 @@ pub(super) struct Settings {
     pub launch: Launch,
     pub start_timeout: Duration,
     pub call_timeout: Duration,
+    pub is_for_one_command: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -147,12 +148,24 @@ impl Plugin {
         self.with(|settings| settings.launch.show_logs = true)
     }
 
+    /// As under one `terraform` command. A call may take as long as the test lets it, no process is started ahead,
+    /// `TMPDIR` is left as it is for the next command to find, and an attached process serves every alias.
+    #[doc(hidden)] // for the command
+    #[must_use]
+    pub fn for_one_command(self) -> Self {
+        self.call_timeout(Duration::from_secs(24 * 60 * 60)).with(|settings| {
+            settings.is_for_one_command = true;
+            settings.launch.temporary = Some(conventions::socket_parent(env::temp_dir()));
+        })
+    }
+
     fn new(location: Location) -> Self {
         let settings = Settings {
             location,
             launch: Launch::default(),
             start_timeout: Duration::from_secs(60),
             call_timeout: Duration::from_secs(20 * 60),
+            is_for_one_command: false,
         };
         Self { settings: Arc::new(settings), shared: Arc::default() }
     }

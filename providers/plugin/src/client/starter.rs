@@ -56,6 +56,9 @@ impl Starter {
 
 impl Stock {
     fn start(&mut self, launch: &Launch, path: &Path) -> Result<Starting, String> {
+        if let Some(temporary) = &launch.temporary {
+            return launch.start(path, temporary);
+        }
         let temporary = match self.temporary.take() {
             Some(temporary) => temporary,
             None => Enclosure::new().map_err(|error| format!("no temporary folder can be made for it: {error}"))?,

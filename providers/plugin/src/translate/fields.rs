@@ -163,6 +163,7 @@ fn wire_diagnostic(diagnostic: &Diagnostic) -> proto::Diagnostic {
 fn model_diagnostic(wire: proto::Diagnostic) -> Diagnostic {
     let severity = if wire.severity == WARNING { Severity::Warning } else { Severity::Error };
     let mut diagnostic = Diagnostic::new(severity, wire.summary, wire.detail);
+    diagnostic.origin = planproof_model::Origin::Provider;
     diagnostic.path = wire.attribute.map(model_path).filter(|path| !path.is_empty());
     diagnostic
 }

@@ -54,8 +54,7 @@ macro_rules! member {
     };
 }
 
-#[async_trait]
-impl Provider for Server {
+impl wrapping::Wrapper for Server {
     async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
         Ok(self.routes().await?.combined.clone())
     }

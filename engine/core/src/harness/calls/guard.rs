@@ -13,7 +13,7 @@ use super::answer::Answer;
 use super::trace::{Call, Labelled};
 use super::{Monitor, Policy};
 use crate::explain::differences;
-use crate::harness::lock;
+use crate::harness::lock::lock;
 
 pub(crate) struct Guard {
     pub(super) name: Text,
@@ -154,8 +154,7 @@ fn labelled<const N: usize>(sent: [(&'static str, &Value); N]) -> Labelled {
     values
 }
 
-#[async_trait]
-impl Provider for Guard {
+impl wrapping::Wrapper for Guard {
     async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
         let (instance, mut found) = (self.instance("schema").await, None);
         let slot = &mut found;
@@ -231,14 +230,8 @@ impl Provider for Guard {
             (_, true) => ("delete", labelled([before])),
             _ => ("update", labelled([before, after])),
         };
-        let private = request.private.clone();
         let mut answer = forward!(self.apply(request), name, of(Mode::Managed, &request.type_name), sent);
-        if answer.diagnostics.errors().any(|error| error.origin != Origin::Provider) && answer.state.is_null() {
-            // With no answer, the object must be taken to be as it was.
-            if !prior.is_null() {
-                (answer.state, answer.private, answer.identity) = (prior, private, identity.unknown_as_null());
-            }
-        } else if name == "update" {
+        if name == "update" {
             self.check_identity(name, &identity, &answer.identity, &mut answer.diagnostics);
         }
         answer

@@ -9,7 +9,6 @@ mod pool;
 mod trace;
 
 pub(super) use amnesia::REMEDY;
-pub(super) use guard::Guard;
 pub(super) use monitor::Monitor;
 pub(super) use pool::{Policy, Pool, unregistered};
 pub use trace::{Call, Trace};

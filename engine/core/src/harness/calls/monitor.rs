@@ -10,7 +10,7 @@ use planproof_model::{Diagnostic, Origin, Text};
 
 use super::panics;
 use super::trace::{Call, Trace};
-use crate::harness::lock;
+use crate::harness::lock::lock;
 
 /// How long a call has to notice that it is overdue. One that does not is blocking the thread.
 const GRACE: Duration = Duration::from_secs(1);

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use planproof_engine::{Factories, Providers, builtin_provider};
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::provider::{Provider, ProviderFactory};
 use planproof_model::{Diagnostic, Text};
 
 use super::Monitor;
 use super::guard::Guard;
-use crate::engine::{ProviderPool, builtin_provider};
-use crate::harness::lock;
+use crate::harness::lock::lock;
 
 /// What a guard does beyond protecting the test.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +22,7 @@ pub(crate) struct Policy {
 
 pub(crate) struct Pool {
     pub monitor: Arc<Monitor>,
-    /// By name or by source address.
-    factories: BTreeMap<Text, Arc<dyn ProviderFactory>>,
+    factories: Factories,
     policy: Policy,
     random: Arc<dyn Fn() -> u64 + Send + Sync>,
     guards: Mutex<BTreeMap<ProviderConfig, Arc<Guard>>>,
@@ -32,7 +31,7 @@ pub(crate) struct Pool {
 impl Pool {
     /// Takes over those of `previous`'s instances whose factory and policy are still the same.
     pub fn new(
-        factories: BTreeMap<Text, Arc<dyn ProviderFactory>>,
+        factories: Factories,
         policy: Policy,
         random: Arc<dyn Fn() -> u64 + Send + Sync>,
         previous: Option<&Self>,
@@ -41,17 +40,12 @@ impl Pool {
         let mut pool = Self { monitor, factories, policy, random, guards: Mutex::default() };
         if let Some(previous) = previous.filter(|previous| previous.policy == policy) {
             let mut guards = std::mem::take(&mut *lock(&previous.guards));
-            guards
-                .retain(|config, guard| pool.factory(&config.source).is_some_and(|it| Arc::ptr_eq(it, &guard.factory)));
+            guards.retain(|config, guard| {
+                pool.factories.find(&config.source).is_some_and(|it| Arc::ptr_eq(it, &guard.factory))
+            });
             pool.guards = Mutex::new(guards);
         }
         pool
-    }
-
-    fn factory(&self, source: &ProviderSource) -> Option<&Arc<dyn ProviderFactory>> {
-        let mut by_source = self.factories.iter().filter(|(name, _)| name.contains('/'));
-        let exact = by_source.find(|(name, _)| ProviderSource::parse(name).as_ref() == Some(source));
-        exact.map(|(_, factory)| factory).or_else(|| self.factories.get(&source.name))
     }
 
     pub fn guard(&self, config: &ProviderConfig) -> Option<Arc<Guard>> {
@@ -61,7 +55,7 @@ impl Pool {
         }
         let factory = match config.source.is_builtin() {
             true => Arc::new(Builtin(self.random.clone())),
-            false => self.factory(&config.source)?.clone(),
+            false => self.factories.find(&config.source)?.clone(),
         };
         let (name, monitor) = (config.source.name.clone(), self.monitor.clone());
         let guard = Arc::new(Guard { name, factory, monitor, policy: self.policy, slot: Mutex::default() });
@@ -87,13 +81,13 @@ pub(crate) fn unregistered(name: &str) -> Diagnostic {
         .with_help("add it with `Harness::provider`")
 }
 
-impl ProviderPool for Pool {
+impl Providers for Pool {
     fn get(&self, config: &ProviderConfig) -> Option<Arc<dyn Provider>> {
         Some(self.guard(config)?)
     }
 
     fn names(&self) -> Vec<Text> {
-        self.factories.keys().cloned().collect()
+        self.factories.names()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
-use planproof_model::address::{Mode, ProviderSource};
+use planproof_model::address::Mode;
 use planproof_model::schema::{Block, ProviderSchema};
 use planproof_model::{Diagnostic, Diagnostics, Marks, Text, Value};
 
@@ -73,10 +73,6 @@ impl Trace {
     pub(crate) fn gather_secrets(&self, secrets: &mut Secrets) {
         self.marked.iter().for_each(|value| secrets.add(value));
         self.calls.iter().flat_map(Call::marked_values).for_each(|(_, value)| secrets.add(&value));
-    }
-
-    pub(crate) fn schema_of(&self, provider: &ProviderSource) -> Option<&ProviderSchema> {
-        self.calls.iter().find(|call| call.name == "schema" && call.type_name == provider.name)?.schema.as_deref()
     }
 
     /// The schemas that the providers gave in this step.

@@ -22,7 +22,7 @@ impl Outcome {
 
     /// The results of one `list` block, each as an object. The block must exist, or a misspelt name would pass as empty.
     fn results_of(&self, list: &str) -> Result<Vec<Value>, Mismatch> {
-        let blocks = self.0.program.iter().flat_map(|program| program.config.root.resources.keys());
+        let blocks = self.0.configuration.iter().flat_map(|configuration| configuration.config().root.resources.keys());
         let block = list.split('[').next().unwrap_or(list);
         require(blocks.map(ToString::to_string).any(|it| it == block), || format!("the query has no block {block}"))?;
         let own = self

@@ -50,7 +50,7 @@ impl Plan {
 impl Outcome {
     pub(super) fn find(&self, path: &str) -> Result<Value, Mismatch> {
         let state = self.state();
-        let outputs = state.outputs.keys().map(|name| format!("output.{name}"));
+        let outputs = state.outputs().keys().map(|name| format!("output.{name}"));
         find(path, |holder| state.held_by(holder), || listed(state.addresses().map(ToString::to_string).chain(outputs)))
     }
 }
@@ -116,6 +116,6 @@ impl Outcome {
     }
 
     fn private_data(&self) -> impl Iterator<Item = &[u8]> {
-        self.state().instances.values().flat_map(|instance| instance.objects()).map(|(_, object)| &object.private[..])
+        self.state().instances().flat_map(|(_, it)| it.objects()).map(|(_, object)| &object.private[..])
     }
 }

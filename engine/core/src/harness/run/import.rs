@@ -1,16 +1,14 @@
 //! Importing an object, and checking that an import gives back what is in the state.
 
+use planproof_engine::{Action, Change, LiveState, Object, Plan};
 use planproof_model::address::AbsInstance;
 use planproof_model::{Diagnostic, Diagnostics, Path, Step as PathStep, Value};
 
 use super::store::Access;
 use super::{Loaded, Run, Stopped};
-use crate::engine::PlanOptions;
 use crate::explain::{Cause, Difference, differences, pending_changes, span_of};
-use crate::harness::Step;
+use crate::harness::step::Step;
 use crate::locator;
-use crate::plan::{Action, Change, Plan};
-use crate::state::{LiveState, Object};
 
 /// How [`Harness::verify_import`](crate::Harness::verify_import) imports an object. An address converts to one.
 ///
@@ -101,10 +99,10 @@ impl Run {
         let address = self.accept(planproof_lang::config::parse_instance(address))?;
         let loaded = self.load(step)?;
         self.with_store(&loaded, Access::Write, async |run| {
-            let report = run.engine.import(&loaded.program, &run.state, &address, id, loaded.options.clone()).await;
+            let report =
+                run.engine.import(&loaded.configuration, &run.state, &address, id, loaded.options.clone()).await;
             run.absorb(report)?;
             run.commit_to(&loaded);
-            run.state.lock().advance();
             Ok(())
         })
         .await
@@ -112,10 +110,10 @@ impl Run {
 
     /// Works on a copy of the state that lacks the object.
     pub async fn verify_import(&mut self, import: Import) -> Result<(), Stopped> {
-        let (address, provider, original) = self.stored(&import.address)?;
+        let (address, _, original) = self.stored(&import.address)?;
         let key = self.accept(import.key(&original))?;
         let scratch = LiveState::new(self.snapshot());
-        scratch.lock().put(&address, None, &provider, None);
+        scratch.lock().forget(&address, None);
 
         let mut step = Step::current();
         if import.in_block {
@@ -124,12 +122,14 @@ impl Run {
         }
         let loaded = self.load(step)?;
         if let Some(id) = key.as_str().filter(|_| !import.in_block) {
-            let report = self.engine.import(&loaded.program, &scratch, &address, id, loaded.options.clone()).await;
+            let report =
+                self.engine.import(&loaded.configuration, &scratch, &address, id, loaded.options.clone()).await;
             self.absorb(report)?;
         }
-        let options = PlanOptions { targets: vec![address.to_string()], ..loaded.options.clone() };
+        let mut options = loaded.options.clone();
+        options.targets = vec![address.to_string()];
         let state = std::mem::take(&mut *scratch.lock());
-        let (plan, report) = self.engine.plan(&loaded.program, &state, options).await;
+        let (plan, report) = self.engine.plan(&loaded.configuration, &state, options).await;
         self.absorb_errors(report)?;
         let errors = self.compare_import(&import, &loaded, &address, &original, plan.ok_or(Stopped)?);
         self.note(errors)
@@ -167,9 +167,9 @@ impl Run {
         let found = differences(&block.mark_secrets(&stored), &block.mark_secrets(&change.before));
         let (excused, found): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|it| ignored.iter().any(|path| covers(path, &it.path)));
-        let explain = |Difference { path, expected, actual, cause }: Difference| {
+        let explain = |Difference { path, expected, actual, cause, .. }: Difference| {
             let mut error = differs(format!("{address}{path} is {expected} in the state, but {actual} after import."));
-            error.span = span_of(&loaded.program.config, address, block, &path);
+            error.span = span_of(&loaded.configuration.config(), address, block, &path);
             let help = match cause {
                 Some(Cause::Dropped | Cause::ServerDefault) | None => {
                     "make `read` fill the attribute from the API alone; if the API cannot tell it, use `Import::ignore`"

@@ -3,29 +3,21 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use planproof_engine::{Action, Change, Plan, PlanMode, State};
 use planproof_model::Diagnostic;
 
 use super::store::Access;
 use super::{Loaded, Run, Stopped};
-use crate::engine::{PlanMode, PlanOptions};
 use crate::explain::pending_changes;
 use crate::harness::calls::REMEDY;
-use crate::harness::{Step, lock};
-use crate::plan::{Action, Change, Plan};
-use crate::state::State;
-
-/// A plan with what is needed to apply it later.
-pub(crate) struct Planned {
-    pub plan: Plan,
-    loaded: Arc<Loaded>,
-    workspace: planproof_model::Text,
-    generation: u64,
-}
+use crate::harness::lock::lock;
+use crate::harness::record::Planned;
+use crate::harness::step::Step;
 
 impl Run {
     pub async fn validate(&mut self, step: Step) -> Result<(), Stopped> {
         let loaded = self.load(step)?;
-        let report = self.engine.validate(&loaded.program).await;
+        let report = self.engine.validate(&loaded.configuration).await;
         self.absorb(report)
     }
 
@@ -33,7 +25,7 @@ impl Run {
         let loaded = self.load_for(step, true)?;
         self.with_store(&loaded, Access::Read, async |run| {
             let state = run.snapshot();
-            let report = run.engine.query(&loaded.program, &state, loaded.options.clone()).await;
+            let report = run.engine.query(&loaded.configuration, &state, loaded.options.clone()).await;
             run.absorb(report)
         })
         .await
@@ -59,44 +51,35 @@ impl Run {
     }
 
     pub async fn apply_saved(&mut self, planned: Arc<Planned>) -> Result<(), Stopped> {
-        self.record.program = Some(planned.loaded.program.clone());
+        self.record.configuration = Some(planned.loaded.configuration.clone());
         self.record.planned = Some(planned.clone());
-        self.with_store(&planned.loaded, Access::Write, async |run| {
-            if planned.generation != lock(&run.history).generation || planned.workspace != run.engine.workspace {
-                let detail = "The given plan can no longer be applied because the state was changed by another \
-                              operation after the plan was created.";
-                return run.fail(Diagnostic::error("Saved plan is stale", detail));
-            }
-            run.carry_out(&planned).await
-        })
-        .await
+        self.with_store(&planned.loaded, Access::Write, async |run| run.carry_out(&planned).await).await
     }
 
     pub(super) fn snapshot(&self) -> State {
-        self.state.lock().clone()
+        self.state.get()
     }
 
-    /// Notes that the state is about to change under this configuration.
+    /// Notes that the state goes with this configuration from now on.
     pub(super) fn commit_to(&self, loaded: &Arc<Loaded>) {
         let mut history = lock(&self.history);
         (history.current, history.has_written) = (Some(loaded.clone()), true);
-        history.generation += 1;
     }
 
     async fn first_plan(&mut self, loaded: &Arc<Loaded>) -> Result<Arc<Planned>, Stopped> {
-        let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), loaded.options.clone()).await;
+        let (plan, report) = self.engine.plan(&loaded.configuration, &self.snapshot(), loaded.options.clone()).await;
         self.absorb(report)?;
         let mut history = lock(&self.history);
         if !history.has_written {
             history.current = Some(loaded.clone());
         }
-        let (workspace, generation) = (self.engine.workspace.clone(), history.generation);
-        let planned = Planned { plan: plan.ok_or(Stopped)?, loaded: loaded.clone(), workspace, generation };
+        let planned = Planned { plan: plan.ok_or(Stopped)?, loaded: loaded.clone() };
         Ok(self.record.planned.insert(Arc::new(planned)).clone())
     }
 
     async fn carry_out(&mut self, planned: &Planned) -> Result<(), Stopped> {
-        let Planned { plan, loaded, .. } = planned;
+        let Planned { plan, loaded } = planned;
+        self.accept(self.engine.check_plan(plan, &self.snapshot()))?;
         self.commit_to(loaded);
         self.apply_plan(plan).await?;
         if !plan.deferred.is_empty() {
@@ -115,7 +98,6 @@ impl Run {
     pub(super) async fn apply_plan(&mut self, plan: &Plan) -> Result<(), Stopped> {
         lock(&self.history).ownership.follow_moves(plan);
         let report = self.engine.apply(plan, &self.state).await;
-        self.state.lock().advance();
         let after = self.snapshot();
         lock(&self.history).ownership.applied(&plan.prior_state, &report.operations, &after);
         self.record.rounds += 1;
@@ -134,7 +116,7 @@ impl Run {
             options.replace.retain(|address| {
                 !done.iter().any(|(done, action)| action.is_replace() && done.to_string() == *address)
             });
-            let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), options).await;
+            let (plan, report) = self.engine.plan(&loaded.configuration, &self.snapshot(), options).await;
             self.absorb(report)?;
             let (plan, before) = (plan.ok_or(Stopped)?, done.len());
             done.extend(work(&plan));
@@ -152,8 +134,9 @@ impl Run {
         if !self.settings.prove_empty_plan && !loaded.step.non_empty_plan {
             return Ok(());
         }
-        let options = PlanOptions { replace: Vec::new(), skip_refresh: false, ..loaded.options.clone() };
-        let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), options).await;
+        let mut options = loaded.options.clone();
+        (options.replace, options.skip_refresh) = (Vec::new(), false);
+        let (plan, report) = self.engine.plan(&loaded.configuration, &self.snapshot(), options).await;
         if self.absorb_errors(report).is_err() {
             let errors = self.record.diagnostics.iter_mut().filter(|diagnostic| diagnostic.is_error());
             errors.for_each(|error| error.notes.push("the apply succeeded; this is from the plan after it".into()));
@@ -179,8 +162,8 @@ impl Run {
         let Some(check) = self.settings.check_destroy.clone() else { return Ok(()) };
         let mut destroyed = plan.prior_state.clone();
         // What a destroy leaves without an error was spared.
-        for (address, instance) in self.snapshot().instances.iter() {
-            instance.objects().for_each(|(deposed, _)| destroyed.put(address, deposed, &instance.provider, None));
+        for (address, instance) in self.snapshot().instances() {
+            instance.objects().for_each(|(deposed, _)| destroyed.forget(address, deposed));
         }
         let verdict = check(&destroyed);
         self.accept(verdict.map_err(|why| Diagnostic::error("Objects remain after destroy", why)))

@@ -2,26 +2,17 @@
 
 use std::sync::Arc;
 
-use planproof_lang::config::{self, Inputs, LoadOptions, RootValues};
+use planproof_engine::{Configuration, PlanOptions};
+use planproof_lang::config::{self, Inputs, LoadOptions};
 use planproof_lang::files::{Disk, Files, Memory, Overlay};
 use planproof_model::Marks;
 
-use super::{Run, Stopped};
-use crate::engine::{PlanOptions, Program};
-use crate::harness::lock;
+use super::{Loaded, Run, Stopped};
+use crate::harness::lock::lock;
 use crate::harness::step::{Base, Input, Step};
 
 /// How many configurations a harness remembers.
 const REMEMBERED: usize = 4;
-
-/// A step whose configuration and variables are read.
-pub(crate) struct Loaded {
-    /// It does not refer to another step.
-    pub step: Step,
-    pub program: Arc<Program>,
-    pub options: PlanOptions,
-    is_query: bool,
-}
 
 impl Run {
     pub fn load(&mut self, step: Step) -> Result<Arc<Loaded>, Stopped> {
@@ -32,7 +23,7 @@ impl Run {
         let mut known = None;
         if step.base == Base::Current {
             let current = lock(&self.history).current.clone();
-            known = current.as_ref().filter(|_| step.files.is_empty() && !is_query).map(|it| it.program.clone());
+            known = current.as_ref().filter(|_| step.files.is_empty() && !is_query).map(|it| it.configuration.clone());
             let earlier = current.map_or_else(|| Step::hcl(""), |it| it.step.clone());
             step.base = earlier.base;
             step.files.splice(..0, earlier.files);
@@ -41,36 +32,40 @@ impl Run {
         if step.base == Base::Nothing && known.is_none() {
             let is_it =
                 |it: &&Arc<Loaded>| it.is_query == is_query && it.step.base == step.base && it.step.files == step.files;
-            known = lock(&self.history).recent.iter().find(is_it).map(|it| it.program.clone());
+            known = lock(&self.history).recent.iter().find(is_it).map(|it| it.configuration.clone());
         }
         // A constant variable can decide where a module is read from.
-        let known = known.filter(|program| program.config.root.variables.values().all(|variable| !variable.constant));
+        let known = known
+            .filter(|configuration| configuration.config().root.variables.values().all(|variable| !variable.constant));
         let (is_new, inputs) = (known.is_none(), inputs(&step.inputs));
-        let program = match known {
-            Some(program) => program,
+        let configuration = match known {
+            Some(configuration) => configuration,
             None => {
                 let options = LoadOptions::default().query(is_query).inputs(inputs.clone());
-                Program::new(Arc::new(self.accept(config::load(files(&step), &options))?))
+                Configuration::new(Arc::new(self.accept(config::load(files(&step), &options))?))
             }
         };
-        self.record.program = Some(program.clone());
-        self.record.diagnostics.extend(program.config.warnings.iter().cloned());
+        self.record.configuration = Some(configuration.clone());
+        self.record.diagnostics.extend(configuration.config().warnings.iter().cloned());
 
-        let shared =
-            self.settings.variables.iter().filter(|(name, _)| program.config.root.variables.contains_key(*name));
+        let shared = self
+            .settings
+            .variables
+            .iter()
+            .filter(|(name, _)| configuration.config().root.variables.contains_key(*name));
         let shared: Vec<_> = shared.map(|(name, value)| Input::Value(name.clone(), value.clone())).collect();
         let inputs = if shared.is_empty() { inputs } else { self::inputs(shared.iter().chain(&step.inputs)) };
-        let mut variables = program.config.root_values(&inputs, &mut self.record.diagnostics);
+        let mut variables = configuration.variables(&inputs, &mut self.record.diagnostics);
         for error in variables.as_mut().err().into_iter().flat_map(|errors| errors.iter_mut()) {
             if error.summary == "No value for required variable" {
                 error.help.push("give it with `Step::var`".into());
             }
         }
-        let RootValues { values, provenance } = self.accept(variables)?;
-        let options = PlanOptions { variables: values, provenance, ..step.options.clone() };
-        self.note_secret_variables(&program, &options);
+        let mut options = step.options.clone();
+        options.variables = self.accept(variables)?;
+        self.note_secret_variables(&configuration, &options);
 
-        let loaded = Arc::new(Loaded { step, program, options, is_query });
+        let loaded = Arc::new(Loaded { step, configuration, options, is_query });
         if is_new {
             let recent = &mut lock(&self.history).recent;
             recent.truncate(REMEMBERED - 1);
@@ -80,19 +75,21 @@ impl Run {
     }
 
     /// Makes a configuration that was loaded elsewhere the current one.
-    pub fn adopt(&mut self, program: Arc<Program>, options: PlanOptions) -> Arc<Loaded> {
-        self.record.program = Some(program.clone());
-        self.note_secret_variables(&program, &options);
-        let folder = Step::folder(program.config.files.absolute(&program.config.root.folder));
-        let step = options.variables.iter().fold(folder, |step, (name, value)| step.var(name, value));
-        let loaded = Arc::new(Loaded { step, program, options, is_query: false });
+    pub fn adopt(&mut self, configuration: Arc<Configuration>, options: PlanOptions) -> Arc<Loaded> {
+        self.record.configuration = Some(configuration.clone());
+        self.note_secret_variables(&configuration, &options);
+        let folder = Step::folder(configuration.config().files.absolute(&configuration.config().root.folder));
+        let step = options.variables.values.iter().fold(folder, |step, (name, value)| step.var(name, value));
+        let loaded = Arc::new(Loaded { step, configuration, options, is_query: false });
         self.commit_to(&loaded);
         loaded
     }
 
-    fn note_secret_variables(&mut self, program: &Program, options: &PlanOptions) {
-        for (name, variable) in program.config.root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral) {
-            let given = options.variables.get(name).into_iter().chain(&variable.default);
+    fn note_secret_variables(&mut self, configuration: &Configuration, options: &PlanOptions) {
+        for (name, variable) in
+            configuration.config().root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral)
+        {
+            let given = options.variables.values.get(name).into_iter().chain(&variable.default);
             self.record.trace.marked.extend(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
         }
     }

@@ -11,16 +11,13 @@ mod store_contract;
 use std::sync::{Arc, Mutex};
 
 pub use import::Import;
-pub(super) use lifecycle::Planned;
-pub(super) use load::Loaded;
 pub(super) use out_of_band::no_such_instance;
+use planproof_engine::{Engine, LiveState, Report};
 use planproof_model::Diagnostics;
 
 use super::calls::Pool;
-use super::outcome::Record;
+use super::record::{Loaded, Record};
 use super::settings::Settings;
-use crate::engine::{Engine, Report};
-use crate::state::LiveState;
 
 /// The step cannot go on. Its record says why.
 pub(crate) struct Stopped;
@@ -34,8 +31,6 @@ pub(crate) struct History {
     /// Whether the harness has applied or imported anything.
     pub has_written: bool,
     pub ownership: ownership::Ownership,
-    /// Counts changes to the state, so that a stale plan is known.
-    pub generation: u64,
     /// The test has changed the state since a state store last saw it.
     pub edited: bool,
 }

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use planproof_engine::{LiveState, Object};
 use planproof_model::provider::{ApplyRequest, Provider};
 use planproof_model::{Diagnostic, Value};
 
 use super::{Run, Stopped};
-use crate::harness::Step;
 use crate::harness::calls::unregistered;
-use crate::state::{LiveState, Object};
+use crate::harness::step::Step;
 use planproof_model::address::{AbsInstance, ProviderConfig};
 
 impl Run {
     /// The current object at an address, with the provider that it belongs to.
     pub(super) fn stored(&mut self, address: &str) -> Result<(AbsInstance, Arc<ProviderConfig>, Arc<Object>), Stopped> {
         let found = crate::locator::instance(address).ok().and_then(|address| {
-            let instance = self.state.lock().instances.get(&address)?.clone();
+            let instance = self.state.lock().instance(&address)?.clone();
             Some((address, instance.provider, instance.current?))
         });
         self.accept(found.ok_or_else(|| no_such_instance(address)))
@@ -50,9 +50,9 @@ impl Run {
 
     pub async fn apply_out_of_band(&mut self, step: Step) -> Result<(), Stopped> {
         let loaded = self.load(step)?;
-        let (plan, report) = self.engine.plan(&loaded.program, &self.snapshot(), loaded.options.clone()).await;
+        let (plan, report) = self.engine.plan(&loaded.configuration, &self.snapshot(), loaded.options.clone()).await;
         self.absorb(report)?;
-        let report = self.engine.apply(&plan.ok_or(Stopped)?, &LiveState::default()).await;
+        let report = self.engine.apply(&plan.ok_or(Stopped)?, &LiveState::new(self.snapshot())).await;
         self.absorb(report)
     }
 }

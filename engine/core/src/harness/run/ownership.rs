@@ -3,11 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use planproof_engine::{Action, Object, Place, Plan, State};
 use planproof_model::address::AbsInstance;
 use planproof_model::{Text, Value};
-
-use crate::plan::{Action, Plan};
-use crate::state::{Object, Place, State};
 
 #[derive(Default)]
 pub(crate) struct Ownership {
@@ -49,7 +47,7 @@ impl Ownership {
             let objects = before.object(address, None).zip(after.object(address, None));
             if !objects.is_some_and(|(old, new)| Arc::ptr_eq(old, new)) && self.foreign.remove(&(address.clone(), None))
             {
-                let deposed = after.instances.get(address).into_iter().flat_map(|instance| instance.deposed.keys());
+                let deposed = after.instance(address).into_iter().flat_map(|instance| instance.deposed.keys());
                 let newly = deposed.filter(|key| before.object(address, Some(key)).is_none());
                 self.foreign.extend(newly.map(|key| (address.clone(), Some(key.clone()))));
             }

@@ -1,12 +1,11 @@
 //! What Terraform needs of any state store.
 
-use planproof_lang::config::StateStore;
+use planproof_engine::StateStore;
 use planproof_model::provider::{StateChunks, StoreOperation, StoreResponse};
-use planproof_model::{Diagnostic, Text};
+use planproof_model::{Diagnostic, Span, Text};
 
-use super::store::Store;
 use super::{Run, Stopped};
-use crate::harness::Step;
+use crate::harness::step::Step;
 
 /// More than gRPC's default limit on one message.
 const LARGE_BYTES: usize = 5 << 20;
@@ -18,38 +17,42 @@ impl Run {
     /// Works in a workspace of its own, which it deletes.
     pub async fn verify_state_store(&mut self, step: Step) -> Result<(), Stopped> {
         let loaded = self.load(step)?;
-        let Some(block) = &loaded.program.config.root.state_store else {
+        let Some(block) = &loaded.configuration.config().root.state_store else {
             return self
                 .fail(Diagnostic::error("No state store to verify", "The configuration has no state_store block."));
         };
         self.engine.workspace = format!("planproof-{:08x}", fastrand::u32(..)).into();
         let mut check = Check {
-            first: self.open_store(block, "first client").await?,
-            second: self.open_store(block, "second client").await?,
+            first: self.open_store(&loaded, "first client").await?.ok_or(Stopped)?,
+            second: self.open_store(&loaded, "second client").await?.ok_or(Stopped)?,
             run: self,
-            block,
+            span: &block.span,
         };
         let _ = check.keeps_state_whole().await;
         let _ = check.survives_an_interrupted_write().await;
         let _ = check.excludes_a_second_writer().await;
         let _ = check.outlives_a_killed_holder().await;
         let _ = check.deletes_the_workspace().await;
-        [check.first, check.second].iter().for_each(|client| client.provider.restart());
+        [&check.first, &check.second].into_iter().for_each(|client| check.kill(client));
         Ok(())
     }
 }
 
 struct Check<'a> {
     run: &'a mut Run,
-    block: &'a StateStore,
-    first: Store,
-    second: Store,
+    span: &'a Span,
+    first: StateStore,
+    second: StateStore,
 }
 
 impl Check<'_> {
     fn require(&mut self, holds: bool, rule: &str) -> Result<(), Stopped> {
-        let broken = || Diagnostic::error("State store breaks its contract", rule).at(&self.block.span);
+        let broken = || Diagnostic::error("State store breaks its contract", rule).at(self.span);
         if holds { Ok(()) } else { self.run.fail(broken()) }
+    }
+
+    fn kill(&self, client: &StateStore) {
+        self.run.pool.guard(&client.address).iter().for_each(|provider| provider.restart());
     }
 
     fn succeed(&mut self, mut response: StoreResponse) -> Result<StoreResponse, Stopped> {
@@ -61,19 +64,19 @@ impl Check<'_> {
     }
 
     /// Does something as the first client, under its lock.
-    async fn locked<T>(&mut self, work: impl AsyncFnOnce(&Store) -> T) -> Result<T, Stopped> {
+    async fn locked<T>(&mut self, work: impl AsyncFnOnce(&StateStore) -> T) -> Result<T, Stopped> {
         let lock = self.lock().await?;
         let result = work(&self.first).await;
         self.succeed(self.first.ask(StoreOperation::Unlock(lock)).await).and(Ok(result))
     }
 
     async fn write(&mut self, state: &[u8]) -> Result<(), Stopped> {
-        let diagnostics = self.locked(async |store| store.write(state).await).await?;
+        let diagnostics = self.locked(async |store| store.write_bytes(state).await).await?;
         self.run.note(diagnostics)
     }
 
     async fn require_stored(&mut self, state: &[u8], rule: &str) -> Result<(), Stopped> {
-        let (read, diagnostics) = self.second.read().await;
+        let (read, diagnostics) = self.second.read_bytes().await;
         self.run.note(diagnostics)?;
         self.require(
             read == state,
@@ -129,7 +132,7 @@ impl Check<'_> {
 
     async fn outlives_a_killed_holder(&mut self) -> Result<(), Stopped> {
         let lock = self.lock().await?;
-        self.first.provider.restart();
+        self.kill(&self.first);
         let refusal = self.contend().await.diagnostics;
         let released = self.second.ask(StoreOperation::Unlock(lock.clone())).await;
         self.require(refusal.has_errors(), "A lock whose holder was killed must stay until it is released.")?;

@@ -2,14 +2,11 @@
 
 mod values;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use planproof_model::address::Mode;
-use planproof_model::provider::{
-    ApplyRequest, ApplyResponse, ConfigRequest, FunctionError, FunctionRequest, ImportRequest, ImportResponse,
-    ImportedObject, MoveRequest, PlanRequest, PlanResponse, Provider, ReadRequest, ReadResponse, UpgradeRequest,
-    ValidateRequest, ValueResponse, async_trait,
-};
+use planproof_model::provider::*;
 use planproof_model::schema::{ProviderSchema, Schema};
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
@@ -64,16 +61,14 @@ impl Mock {
     }
 }
 
-#[async_trait]
-impl Provider for Mock {
+impl wrapping::Wrapper for Mock {
     async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
         self.real.schema().await
     }
 
     async fn validate(&self, request: ValidateRequest) -> Diagnostics {
         if request.mode == Mode::Ephemeral {
-            let detail = "The provider mocking mechanism does not yet support ephemeral resource types.";
-            return Diagnostic::error("No ephemeral resource types in mock providers", detail).into();
+            return unmocked("ephemeral resource types");
         }
         self.real.validate(request).await
     }
@@ -148,4 +143,48 @@ impl Provider for Mock {
     async fn invoke_action(&self, _: ConfigRequest, _: &mut (dyn FnMut(String) + Send)) -> Diagnostics {
         Diagnostics::new()
     }
+
+    async fn validate_provider(&self, _: Value) -> Diagnostics {
+        Diagnostics::new()
+    }
+
+    async fn configure(&self, _: ConfigureRequest) -> Diagnostics {
+        Diagnostics::new()
+    }
+
+    async fn generate_config(&self, _: ConfigRequest) -> ValueResponse {
+        ValueResponse::default().diagnostics(unmocked("generating configuration"))
+    }
+
+    async fn open_ephemeral(&self, _: ConfigRequest) -> EphemeralResponse {
+        EphemeralResponse::default().diagnostics(unmocked("ephemeral resource types"))
+    }
+
+    async fn renew_ephemeral(&self, _: EphemeralRequest) -> EphemeralResponse {
+        EphemeralResponse::default().diagnostics(unmocked("ephemeral resource types"))
+    }
+
+    async fn close_ephemeral(&self, _: EphemeralRequest) -> Diagnostics {
+        Diagnostics::new()
+    }
+
+    async fn list(&self, _: ListRequest, _: &mut (dyn FnMut(ListResult) -> ControlFlow<()> + Send)) -> Diagnostics {
+        unmocked("list resource types")
+    }
+
+    async fn state_store(&self, _: StoreRequest) -> StoreResponse {
+        StoreResponse::default().diagnostics(unmocked("state stores"))
+    }
+
+    async fn stop(&self) {
+        self.real.stop().await;
+    }
+
+    /// The real one was never configured, so it has nothing to forget, and need not be started again.
+    async fn end_phase(&self) {}
+}
+
+fn unmocked(feature: &str) -> Diagnostics {
+    let detail = format!("The provider mocking mechanism does not yet support {feature}.");
+    Diagnostic::error(format!("No {feature} in mock providers"), detail).into()
 }

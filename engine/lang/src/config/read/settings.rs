@@ -92,6 +92,7 @@ impl Settings {
                 let kind = if block.type_name == "cloud" { "Cloud" } else { "Backend" };
                 let detail = "planproof keeps a test's state to itself, and never reads or writes real state.";
                 diagnostics.warning(&block.span, format!("{kind} configuration ignored"), detail);
+                module.backend = Some(block);
             }
             None => {}
         }

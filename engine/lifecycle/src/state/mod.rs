@@ -1,0 +1,202 @@
+//! What exists, as far as Terraform knows.
+
+mod dependencies;
+mod file;
+mod inspect;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ops::RangeFrom;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) use dependencies::{Dependencies, DependencyGraph};
+use file::Envelope;
+pub(crate) use file::mode_name;
+use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ProviderConfig};
+use planproof_model::provider::RawState;
+use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
+
+/// The objects and root outputs that a configuration has made.
+#[derive(Clone, Default)]
+pub struct State {
+    /// Shared until one side changes it, since each step copies the state several times.
+    pub(crate) instances: Arc<BTreeMap<AbsInstance, Instance>>,
+    pub(crate) outputs: BTreeMap<Text, Output>,
+    pub(crate) envelope: Arc<Envelope>,
+}
+
+/// Members of a state file that the engine does not use, as JSON text by name, to be written back.
+pub(crate) type Unused = Option<Arc<BTreeMap<String, Box<serde_json::value::RawValue>>>>;
+
+/// Where an object is: its instance, and its key if it is deposed.
+pub type Place = (AbsInstance, Option<Text>);
+
+/// One resource instance. It has at least one object.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The provider configuration that it belongs to.
+    pub provider: Arc<ProviderConfig>,
+    /// The object in use.
+    pub current: Option<Arc<Object>>,
+    /// Objects that were replaced under `create_before_destroy` and are yet to be deleted.
+    pub deposed: BTreeMap<Text, Arc<Object>>,
+}
+
+/// One remote object.
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    /// Its attributes, which only its schema gives their types.
+    pub attributes: RawState,
+    /// The version of that schema.
+    pub schema_version: u64,
+    /// Its sensitive parts.
+    pub sensitive: Vec<Path>,
+    /// Its identity, if its type has one.
+    pub identity: Option<RawState>,
+    /// The version of the identity's schema.
+    pub identity_version: u64,
+    /// What the provider keeps for itself.
+    pub private: Vec<u8>,
+    /// Whether the next plan replaces it.
+    pub tainted: bool,
+    /// Whether it is deleted only once its successor exists.
+    pub create_before_destroy: bool,
+    pub(crate) dependencies: Dependencies,
+    pub(crate) unused: Unused,
+}
+
+/// A root output.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Output {
+    /// The value, without marks.
+    pub value: Value,
+    /// Whether it is declared sensitive.
+    pub sensitive: bool,
+}
+
+impl Instance {
+    /// The current object, then the deposed ones with their keys.
+    pub fn objects(&self) -> impl Iterator<Item = (Option<&Text>, &Object)> {
+        let deposed = self.deposed.iter().map(|(key, object)| (Some(key), &**object));
+        self.current.iter().map(|object| (None, &**object)).chain(deposed)
+    }
+}
+
+impl Object {
+    /// The resources that it depends on, in the order of a state file.
+    pub fn dependency_addresses(&self) -> Vec<String> {
+        let mut addresses: Vec<_> = self.dependencies.list().iter().map(ToString::to_string).collect();
+        addresses.sort();
+        addresses
+    }
+
+    /// The attributes, with their sensitive parts marked.
+    pub fn value(&self, ty: &Type) -> Result<Value, JsonError> {
+        Ok(self.attributes.decode(ty)?.marked_at(&self.sensitive, Marks::SENSITIVE))
+    }
+}
+
+impl State {
+    /// All instances, data sources too, in order.
+    pub fn instances(&self) -> impl Iterator<Item = (&AbsInstance, &Instance)> {
+        self.instances.iter()
+    }
+
+    /// One instance.
+    pub fn instance(&self, address: &AbsInstance) -> Option<&Instance> {
+        self.instances.get(address)
+    }
+
+    /// The root outputs.
+    pub fn outputs(&self) -> &BTreeMap<Text, Output> {
+        &self.outputs
+    }
+
+    /// Drops the current object, or a deposed one, without deleting it.
+    pub fn forget(&mut self, address: &AbsInstance, deposed: Option<&Text>) {
+        if let Some(provider) = self.instance(address).map(|instance| instance.provider.clone()) {
+            self.put(address, deposed, &provider, None);
+        }
+    }
+
+    /// Drops the instances that `keep` refuses, without deleting them.
+    pub fn retain(&mut self, mut keep: impl FnMut(&AbsInstance) -> bool) {
+        Arc::make_mut(&mut self.instances).retain(|address, _| keep(address));
+    }
+
+    /// Hands each instance to the provider configuration that `replace` gives for its present one.
+    pub fn replace_providers(&mut self, mut replace: impl FnMut(&Arc<ProviderConfig>) -> Arc<ProviderConfig>) {
+        Arc::make_mut(&mut self.instances).values_mut().for_each(|it| it.provider = replace(&it.provider));
+    }
+
+    /// The current object, or a deposed one.
+    pub fn object(&self, address: &AbsInstance, deposed: Option<&Text>) -> Option<&Arc<Object>> {
+        let instance = self.instances.get(address)?;
+        deposed.map_or(instance.current.as_ref(), |key| instance.deposed.get(key))
+    }
+
+    /// The objects of managed resources.
+    pub fn managed(&self) -> impl Iterator<Item = (Place, &Object)> {
+        let instances = self.instances.iter().filter(|(address, _)| address.resource.mode == Mode::Managed);
+        instances.flat_map(|(address, it)| it.objects().map(|(key, object)| ((address.clone(), key.cloned()), object)))
+    }
+
+    /// Stores or removes the current object, or a deposed one.
+    pub(crate) fn put(
+        &mut self,
+        address: &AbsInstance,
+        deposed: Option<&Text>,
+        provider: &Arc<ProviderConfig>,
+        object: Option<Arc<Object>>,
+    ) {
+        let mut entry = match Arc::make_mut(&mut self.instances).entry(address.clone()) {
+            Entry::Occupied(entry) => entry,
+            Entry::Vacant(entry) => {
+                entry.insert_entry(Instance { provider: provider.clone(), current: None, deposed: BTreeMap::new() })
+            }
+        };
+        let instance = entry.get_mut();
+        instance.provider = provider.clone();
+        match (deposed, object) {
+            (None, object) => instance.current = object,
+            (Some(key), Some(object)) => drop(instance.deposed.insert(key.clone(), object)),
+            (Some(key), None) => drop(instance.deposed.remove(key)),
+        }
+        if instance.current.is_none() && instance.deposed.is_empty() {
+            entry.remove();
+        }
+    }
+
+    /// One resource's instances, in order.
+    pub fn instances_of<'a>(
+        &'a self,
+        resource: &'a AbsResource,
+    ) -> impl Iterator<Item = (&'a AbsInstance, &'a Instance)> {
+        let from: RangeFrom<AbsInstance> = resource.instance(Key::None)..;
+        let same = |address: &AbsInstance| address.resource == resource.resource && address.module == resource.module;
+        self.instances.range(from).take_while(move |(address, _)| same(address))
+    }
+}
+
+/// The state that an apply writes to after each operation, so that none is lost if it never ends.
+#[derive(Clone, Debug, Default)]
+pub struct LiveState(Arc<Mutex<State>>);
+
+impl LiveState {
+    /// One that starts as `state`. Its clones share it.
+    pub fn new(state: State) -> Self {
+        Self(Arc::new(Mutex::new(state)))
+    }
+
+    /// The state as it is now. The copy is cheap.
+    pub fn get(&self) -> State {
+        self.lock().clone()
+    }
+
+    /// The state itself. The engine never holds the lock across a provider call.
+    pub fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

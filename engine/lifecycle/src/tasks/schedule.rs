@@ -1,0 +1,79 @@
+//! Runs tasks in an order that their edges allow and the seed picks.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::task::Poll;
+
+use futures_util::FutureExt;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use petgraph::Direction;
+
+use super::{TaskId, Tasks};
+
+/// The work failed, and has already said why.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Failed;
+
+pub(crate) type Outcome<T = ()> = Result<T, Failed>;
+
+impl Tasks {
+    /// Calls `run` with each task, then with each part that the task split into. A task is done when
+    /// its parts are, and what waits for a failed one never runs.
+    pub(crate) async fn run<Part, Work: Future<Output = Outcome<Vec<Part>>>>(
+        &self,
+        seed: u64,
+        parallelism: usize,
+        run: impl Fn(TaskId, Option<Part>) -> Work,
+    ) {
+        let progress = |task| Progress { waiting: self.prerequisites(task).count(), unfinished: 1, has_failed: false };
+        let mut progress: Vec<_> = (0..self.len()).map(progress).collect();
+        let is_ready = |&task: &TaskId| self.live[task] && progress[task].waiting == 0;
+        let mut ready: Vec<(TaskId, Option<Part>)> =
+            (0..self.len()).filter(is_ready).map(|task| (task, None)).collect();
+        let mut random = fastrand::Rng::with_seed(seed);
+        // Work in an in-process provider seldom waits, so only what does is handed to an executor.
+        let (mut admitted, mut suspended) = (VecDeque::new(), None::<FuturesUnordered<_>>);
+        loop {
+            let room = parallelism.max(1) - admitted.len() - suspended.as_ref().map_or(0, FuturesUnordered::len);
+            for _ in 0..room.min(ready.len()) {
+                admitted.push_back(ready.swap_remove(random.usize(..ready.len())));
+            }
+            let (task, outcome) = if let Some((task, part)) = admitted.pop_front() {
+                let mut work = Box::pin(run(task, part));
+                let Poll::Ready(outcome) = poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await else {
+                    suspended.get_or_insert_default().push(work.map(move |outcome| (task, outcome)));
+                    continue;
+                };
+                (task, outcome)
+            } else if let Some(suspended) = &mut suspended
+                && let Some(finished) = suspended.next().await
+            {
+                finished
+            } else {
+                return;
+            };
+            let own = &mut progress[task];
+            own.has_failed |= outcome.is_err();
+            let parts = outcome.unwrap_or_default();
+            own.unfinished = own.unfinished + parts.len() - 1;
+            ready.extend(parts.into_iter().map(|part| (task, Some(part))));
+            if own.unfinished == 0 && !own.has_failed {
+                for next in self.neighbours(task, Direction::Incoming).filter(|&next| self.live[next]) {
+                    progress[next].waiting -= 1;
+                    if progress[next].waiting == 0 {
+                        ready.push((next, None));
+                    }
+                }
+            }
+        }
+    }
+}
+
+struct Progress {
+    /// The prerequisites that are not done.
+    waiting: usize,
+    /// The task itself, then its parts.
+    unfinished: usize,
+    has_failed: bool,
+}
