@@ -1,8 +1,9 @@
-//! The planproof command: fuzz, test and compare Terraform providers.
+//! The planproof command: fuzz, test and compare Terraform providers, and stand in for Terraform in their tests.
 
 mod compare;
 mod fuzz;
 mod options;
+mod terraform;
 mod test;
 
 use std::ffi::OsString;
@@ -27,10 +28,19 @@ enum Command {
     Fuzz(fuzz::Arguments),
     Test(test::Arguments),
     Compare(compare::Arguments),
+    Legacy(terraform::legacy::Arguments),
+    #[command(flatten)]
+    Terraform(terraform::Command),
 }
 
 fn main() -> ExitCode {
-    match Command::parse_from(with_double_dashes(std::env::args_os().collect())) {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    if terraform::is_called(&arguments) {
+        return terraform::run(arguments);
+    }
+    match Command::parse_from(with_double_dashes(arguments.clone())) {
+        Command::Terraform(_) => terraform::run(arguments),
+        Command::Legacy(arguments) => terraform::legacy::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),

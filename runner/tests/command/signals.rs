@@ -1,42 +1,14 @@
 //! Whatever asks the command to end, it cleans up first.
 
 use std::process::{Command, Stdio};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 
 use planproof_plugin::Server;
-use planproof_sdk::{Context, Framework, Model, Resource, Result};
+use planproof_sdk::Framework;
 
+use crate::held::Held;
 use crate::project::Project;
-
-/// It tells of each create and delete, and holds a create until it is let go.
-type Gate = (Sender<&'static str>, Mutex<Receiver<()>>);
-
-#[derive(Model)]
-struct Held {}
-
-impl Resource for Held {
-    type Client = Gate;
-
-    async fn create(self, (events, release): &Gate, _: &mut Context) -> Result<Self> {
-        events.send("create").unwrap();
-        _ = release.lock().unwrap().recv();
-        Ok(self)
-    }
-
-    async fn read(self, _: &Gate, _: &mut Context) -> Result<Option<Self>> {
-        Ok(Some(self))
-    }
-
-    async fn update(self, _: Self, _: &Gate, _: &mut Context) -> Result<Self> {
-        Ok(self)
-    }
-
-    async fn delete(self, (events, _): &Gate, _: &mut Context) -> Result<()> {
-        events.send("delete").unwrap();
-        Ok(())
-    }
-}
 
 #[test]
 fn a_hang_up_or_a_quit_is_followed_by_the_clean_up_with_nowhere_to_print() {
