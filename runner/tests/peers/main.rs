@@ -1,5 +1,6 @@
 //! The `planproof` command, on the provider binaries that `fixtures/install-peers` installs.
 
+mod acceptance;
 mod commands;
 mod fuzz;
 #[path = "../command/project.rs"]
