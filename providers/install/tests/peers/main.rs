@@ -17,7 +17,7 @@ use world::{EXECUTABLE, LOCK, World, archive, has};
 fn terraform(world: &World, arguments: &str) -> String {
     let mut command = Command::new(peers::program("terraform").unwrap());
     command.args(arguments.split(' ')).arg("-no-color").current_dir(world.path("work")).env_clear();
-    command.env("CHECKPOINT_DISABLE", "1").env("SSL_CERT_FILE", world.path("root.pem"));
+    command.env("HOME", world.home.path()).env("CHECKPOINT_DISABLE", "1").env("SSL_CERT_FILE", world.path("root.pem"));
     let done = command.env("TF_CLI_CONFIG_FILE", world.path(".terraformrc")).output().unwrap();
     assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
     String::from_utf8(done.stdout).unwrap()
