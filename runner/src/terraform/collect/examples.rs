@@ -49,7 +49,8 @@ fn write_body(text: &mut String, body: &Body, schema: &Block, planned: &Value, s
         let Some(Member::Attribute(declared)) = schema.get(&attribute.name) else { continue };
         // A planned nested object has computed parts too.
         let planned = planned.get(&attribute.name).filter(|_| declared.nested.is_none() && is_own(&attribute.expr));
-        let Some(value) = planned.cloned().or_else(|| evaluate_constant(&attribute.expr).ok()) else { continue };
+        // What is written comes first: a legacy provider may plan another spelling, or a hash of it.
+        let Some(value) = evaluate_constant(&attribute.expr).ok().or_else(|| planned.cloned()) else { continue };
         let marked = schema.mark_secrets(&Value::object([(attribute.name.clone(), value)]));
         if let Some(value) = marked.get(&attribute.name).and_then(|value| public(&secrets.mark(value))) {
             let value = print::expression(&value).replace('\n', &format!("\n{indent}"));
