@@ -15,6 +15,8 @@ pub struct Samples {
     pub seconds: Vec<f64>,
     /// The largest resident size of any one process.
     pub peak_bytes: u64,
+    /// Of all commands so far, with their children.
+    cpu_seconds: f64,
 }
 
 impl Samples {
@@ -29,6 +31,16 @@ impl Samples {
         Ok(samples)
     }
 
+    /// The CPU time of each of several runs of a command.
+    pub fn of_cpu(count: usize, command: &mut Command) -> Result<Self> {
+        let mut samples = Self::default();
+        for _ in 0..count {
+            samples.run(command)?;
+            samples.seconds.push(std::mem::take(&mut samples.cpu_seconds));
+        }
+        Ok(samples)
+    }
+
     /// Runs a command that must succeed, and gives what it printed.
     pub fn run(&mut self, command: &mut Command) -> Result<String> {
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
@@ -36,6 +48,7 @@ impl Samples {
         child.stdout.take().ok_or("no output")?.read_to_string(&mut printed)?;
         let ended = child.wait4()?;
         self.peak_bytes = self.peak_bytes.max(ended.rusage.maxrss);
+        self.cpu_seconds += (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
         if ended.status.success() { Ok(printed) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
     }
 

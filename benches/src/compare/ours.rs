@@ -52,7 +52,7 @@ pub fn perform(work: &[String]) -> Result<()> {
             time_lifecycle(plugin.clone(), false);
             time(9, 20, || time_lifecycle(plugin.clone(), false));
         }
-        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "kept")?,
+        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "running")?,
         ["calls", "harness"] => seconds_a_call(|| {
             (0..1500).for_each(|_| lifecycle());
             Ok(())
@@ -111,7 +111,7 @@ fn aws_plan(folder: &Path, keep_running: bool) -> Result<()> {
     let state = planproof::State::load(folder.join("terraform.tfstate"))?;
     let plan = |plugin: Plugin| {
         let tf = Harness::new().provider("aws", plugin).starting_state(state.clone());
-        tf.fresh_providers(!keep_running).plan(Step::folder(folder)).expect_empty();
+        tf.fresh_providers(false).plan(Step::folder(folder)).expect_empty();
     };
     if keep_running {
         let plugin = Plugin::at(&binary);

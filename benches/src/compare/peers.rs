@@ -1,6 +1,7 @@
 //! Terraform's and OpenTofu's side.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use planproof_benches::Shape;
@@ -21,15 +22,20 @@ pub fn time_offset(days: u32) -> String {
 }
 
 /// The Go twin's test, under the acceptance-test driver. Compiling it is not timed.
-pub fn go_lifecycle(program: &str) -> Result<Samples> {
+pub fn go_test(cli: &Path) -> Result<Command> {
     let binary = target_folder()?.join("widget.test");
     let mut go = Command::new("go");
     Samples::default().run(go.current_dir(crate_folder().join("go")).args(["test", "-c", "-o"]).arg(&binary))?;
     let mut test = Command::new(binary);
-    test.env("TF_ACC_TERRAFORM_PATH", peers::program(program)?).env("CHECKPOINT_DISABLE", "1");
-    if program == "tofu" {
+    test.env("TF_ACC_TERRAFORM_PATH", cli).env("CHECKPOINT_DISABLE", "1");
+    if cli.ends_with("tofu") {
         test.envs([("TF_ACC_PROVIDER_HOST", "registry.opentofu.org"), ("TF_ACC_PROVIDER_NAMESPACE", "hashicorp")]);
     }
+    Ok(test)
+}
+
+pub fn go_lifecycle(program: &str) -> Result<Samples> {
+    let mut test = go_test(&peers::program(program)?)?;
     Samples::repeat(5, |samples| samples.run(&mut test).map(drop))
 }
 

@@ -13,7 +13,8 @@ use crate::{ours, peers, plot};
 
 type Group = fn() -> Result<()>;
 
-pub const GROUPS: [(&str, Group); 7] = [
+pub const GROUPS: [(&str, Group); 8] = [
+    ("acceptance", acceptance),
     ("lifecycle", lifecycle),
     ("time", time),
     ("test", test),
@@ -22,8 +23,6 @@ pub const GROUPS: [(&str, Group); 7] = [
     ("fuzz", fuzz),
     ("plot", plot),
 ];
-
-const PROCESSES: [(&str, &str); 2] = [("fresh", "a new process for each phase"), ("kept", "on a kept process")];
 
 fn of_peers(measure: impl FnMut(&str) -> Result<Samples>) -> Result<Vec<Samples>> {
     PROGRAMS.into_iter().map(measure).collect()
@@ -42,6 +41,14 @@ fn alone(work: &str, figures: &str, ratio: &str) {
     println!("| {work} | {figures} | | | {ratio} |");
 }
 
+fn acceptance() -> Result<()> {
+    let peers =
+        of_peers(|program| Samples::of_cpu(5, &mut peers::go_test(&planproof_fixtures::peers::program(program)?)?))?;
+    let ours = Samples::of_cpu(15, &mut peers::go_test(&built("planproof-runner", "planproof", true)?)?)?;
+    versus("CPU time of a Go acceptance test, unchanged", &ours, &peers);
+    Ok(())
+}
+
 fn lifecycle() -> Result<()> {
     let debug = Command::new(built(env!("CARGO_PKG_NAME"), env!("CARGO_BIN_NAME"), false)?);
     let peers = of_peers(peers::go_lifecycle)?;
@@ -52,7 +59,7 @@ fn lifecycle() -> Result<()> {
 
 fn time() -> Result<()> {
     let peers = of_peers(peers::time_lifecycle)?;
-    for (mode, work) in PROCESSES {
+    for (mode, work) in [("fresh", "a new process for each phase"), ("kept", "on a kept process")] {
         versus(&format!("`time_offset` lifecycle, {work}"), &ours::samples(&["time", mode])?, &peers);
     }
     Ok(())
@@ -86,7 +93,7 @@ fn aws() -> Result<()> {
         Samples::repeat(2, |samples| samples.run(&mut project.command("plan -detailed-exitcode")).map(drop))
     };
     let peers = projects.iter().map(plan).collect::<Result<Vec<_>>>()?;
-    for (mode, work) in PROCESSES {
+    for (mode, work) in [("starting", "with the start of a kept process"), ("running", "once that runs")] {
         let mut program = ours::this_program()?;
         program.env_clear().envs(moto.environment()).env("PEERS", planproof_fixtures::peers::root());
         let ours = ours::samples_from(program, &["aws", mode, &projects[0].path("").to_string_lossy()])?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_lang::config::{Call, Config, Dependency, Module, Repetition, Resource};
+use planproof_lang::config::{Call, Config, Dependency, Module, ProviderBlock, Repetition, Resource};
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, evaluate_constant};
 use planproof_model::address::{Mode, ProviderConfig};
@@ -25,6 +25,7 @@ impl Configuration<'_> {
                 ("name", some(self.local_name(address))),
                 ("full_name", text(&address.source)),
                 ("alias", address.alias.as_ref().and_then(text)),
+                ("version_constraint", self.version_constraint(address, block.as_ref()).and_then(text)),
                 ("module_address", text(&address.module)),
                 ("expressions", block.as_ref().zip(schema).and_then(|(block, schema)| body(&block.body, schema))),
             ];
@@ -33,6 +34,16 @@ impl Configuration<'_> {
         let providers: BTreeMap<_, _> = providers.collect();
         let providers = named(providers.iter().map(|(key, provider)| (key, provider.clone())));
         object([("provider_config", providers), ("root_module", some(self.module(&self.config.root)))])
+    }
+
+    fn version_constraint<'b>(
+        &'b self,
+        address: &ProviderConfig,
+        block: Option<&'b ProviderBlock>,
+    ) -> Option<&'b Text> {
+        let mut required = self.config.module(&address.module)?.required_providers.values();
+        let required = required.find(|it| it.source == address.source).and_then(|it| it.version.as_ref());
+        required.or_else(|| block?.version.as_ref())
     }
 
     fn local_name(&self, address: &ProviderConfig) -> Text {
