@@ -9,6 +9,7 @@ mod planning;
 mod schedule;
 mod targets;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(crate) use applying::{Applying, Planned};
@@ -124,6 +125,11 @@ impl Tasks {
             let is_barrier = |task| matches!(self.get(task), Task::Barrier);
             let mut users: Vec<bool> = (0..self.len()).map(is_barrier).collect();
             self.extend_reach(&mut users, [node], Direction::Incoming);
+            for barrier in (0..self.len()).filter(|&task| is_barrier(task)) {
+                if self.prerequisites(barrier).any(|task| users[task] && self.ends_in_values(graph, task)) {
+                    self.extend_reach(&mut users, self.neighbours(barrier, Direction::Incoming), Direction::Incoming);
+                }
+            }
             let close = self.add(Task::Close(node));
             for user in (0..close).filter(|&task| users[task]) {
                 let is_module = matches!(graph.nodes.get(user).map(|node| &node.kind), Some(Kind::CallDone(_)));
@@ -132,6 +138,24 @@ impl Tasks {
                 }
             }
         }
+    }
+
+    /// Whether something refers to a change, and no other change does. Only past such a one does Terraform go on to
+    /// the reads of check blocks, when it looks for the last users of an ephemeral resource.
+    fn ends_in_values(&self, graph: &Graph, change: TaskId) -> bool {
+        let (mut pending, mut seen, mut is_referred_to) = (vec![change], HashSet::new(), false);
+        while let Some(task) = pending.pop() {
+            for next in self.neighbours(task, Direction::Incoming).filter(|&next| self.live[next] && seen.insert(next))
+            {
+                match self.get(next) {
+                    Task::Join => pending.push(next),
+                    Task::Make(_) => return false,
+                    Task::Node(node) => is_referred_to |= !matches!(graph.nodes[*node].kind, Kind::CallDone(_)),
+                    _ => {}
+                }
+            }
+        }
+        is_referred_to
     }
 
     /// The groups of live tasks that wait for each other.
