@@ -36,6 +36,9 @@ pub fn complaint(mistake: &clap::Error) -> String {
         ErrorKind::InvalidSubcommand => {
             format!("planproof does not support the command {:?}.", named(ContextKind::InvalidSubcommand))
         }
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            format!("planproof supports this command only with a subcommand.\n\n{}", mistake.to_string().trim_end())
+        }
         ErrorKind::UnknownArgument => {
             format!("planproof does not support {:?} in this command.", named(ContextKind::InvalidArg))
         }

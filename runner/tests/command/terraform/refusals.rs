@@ -9,6 +9,7 @@ fn what_is_not_supported_is_named_and_never_exits_with_2() {
         ("init -from-module=elsewhere", "-from-module"),
         ("init -backend-config=a=b", "-backend-config"),
         ("graph", "graph"),
+        ("providers", "only with a subcommand"),
         ("state mv a.a a.b", "mv"),
         ("plan -parallelism=0", "parallelism"),
         ("apply", "auto-approve"),

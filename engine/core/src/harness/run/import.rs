@@ -169,7 +169,7 @@ impl Run {
             found.into_iter().partition(|it| ignored.iter().any(|path| covers(path, &it.path)));
         let explain = |Difference { path, expected, actual, cause, .. }: Difference| {
             let mut error = differs(format!("{address}{path} is {expected} in the state, but {actual} after import."));
-            error.span = span_of(&loaded.configuration.config(), address, block, &path);
+            error.span = span_of(loaded.configuration.config(), address, block, &path);
             let help = match cause {
                 Some(Cause::Dropped | Cause::ServerDefault) | None => {
                     "make `read` fill the attribute from the API alone; if the API cannot tell it, use `Import::ignore`"
