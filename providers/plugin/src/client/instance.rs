@@ -28,6 +28,8 @@ pub(super) struct Shared {
     starter: Starter,
     /// The configuration in use in an attached provider, which all instances must share.
     attached: Mutex<Weak<proto::ConfigureRequest>>,
+    /// The connection to an attached provider, which serves all instances of one command.
+    connection: Mutex<Option<Arc<Process>>>,
 }
 
 pub(super) struct Instance {
@@ -140,9 +142,15 @@ impl Instance {
     }
 
     async fn start(&self) -> Result<Session, Diagnostics> {
+        if let Some(open) = lock(&self.shared.connection).clone().filter(|open| open.is_usable()) {
+            return Ok(Session::new(open));
+        }
         let another_follows = !self.is_kept && !self.settings.is_for_one_command;
-        let session = Session::new(Process::start(&self.settings, &self.shared.starter, another_follows).await?);
+        let session = Session::new(Process::start(&self.settings, &self.shared.starter, another_follows).await?.into());
         let is_new = matches!(self.settings.location, Location::Binary(_));
+        if !is_new && self.settings.is_for_one_command {
+            *lock(&self.shared.connection) = Some(session.process.clone());
+        }
         if is_new && self.shared.catalog.get().is_some_and(|catalog| catalog.ask_each_process) {
             no_errors(&session.process.call::<calls::GetProviderSchema>(&[proto::Empty {}]).await?.diagnostics)?;
         }

@@ -33,8 +33,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(process: Process) -> Self {
-        Self { process: Arc::new(process), validated: None, provider: None, stores: BTreeMap::new() }
+    pub(super) fn new(process: Arc<Process>) -> Self {
+        Self { process, validated: None, provider: None, stores: BTreeMap::new() }
     }
 
     /// Whether nothing that it has accepted contradicts `setup`.
