@@ -9,7 +9,7 @@ pub use shapes::{SHAPES, Shape};
 
 /// Create, empty plan, update, empty plan, verified import and destroy, from the text and no provider.
 pub fn lifecycle() {
-    let mut tf = Harness::new().provider("bench", provider);
+    let mut tf = Harness::new().provider("bench", provider).fresh_providers(false);
     tf.apply(include_str!("../go/create.tf"));
     tf.apply(include_str!("../go/update.tf"));
     tf.verify_import("bench_widget.w");

@@ -43,14 +43,14 @@ pub fn perform(work: &[String]) -> Result<()> {
             let (shape, size) = (Shape::named(name).ok_or("no such shape")?, size.parse()?);
             time(count.parse()?, 1, || shape.run(size));
         }
-        ["time", "fresh"] => {
+        ["time", "starting"] => {
             let binary = peers::plugin("time")?;
-            time(9, 3, || time_lifecycle(Plugin::at(&binary), true));
+            time(9, 3, || time_lifecycle(Plugin::at(&binary)));
         }
-        ["time", "kept"] => {
+        ["time", "running"] => {
             let plugin = Plugin::at(peers::plugin("time")?);
-            time_lifecycle(plugin.clone(), false);
-            time(9, 20, || time_lifecycle(plugin.clone(), false));
+            time_lifecycle(plugin.clone());
+            time(9, 20, || time_lifecycle(plugin.clone()));
         }
         ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "running")?,
         ["calls", "harness"] => seconds_a_call(|| {
@@ -97,8 +97,8 @@ fn seconds_a_call(work: impl Fn() -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-fn time_lifecycle(plugin: Plugin, fresh: bool) {
-    let mut tf = Harness::new().provider("time", plugin).fresh_providers(fresh);
+fn time_lifecycle(plugin: Plugin) {
+    let mut tf = Harness::new().provider("time", plugin).fresh_providers(false);
     tf.apply(time_offset(1));
     tf.apply(time_offset(2));
     tf.verify_import(Import::of("time_offset.a").id(TIME_ID));

@@ -24,6 +24,9 @@ pub const GROUPS: [(&str, Group); 8] = [
     ("plot", plot),
 ];
 
+const KEPT_PROCESS: [(&str, &str); 2] =
+    [("starting", "with the start of a kept process"), ("running", "once that runs")];
+
 fn of_peers(measure: impl FnMut(&str) -> Result<Samples>) -> Result<Vec<Samples>> {
     PROGRAMS.into_iter().map(measure).collect()
 }
@@ -59,7 +62,7 @@ fn lifecycle() -> Result<()> {
 
 fn time() -> Result<()> {
     let peers = of_peers(peers::time_lifecycle)?;
-    for (mode, work) in [("fresh", "a new process for each phase"), ("kept", "on a kept process")] {
+    for (mode, work) in KEPT_PROCESS {
         versus(&format!("`time_offset` lifecycle, {work}"), &ours::samples(&["time", mode])?, &peers);
     }
     Ok(())
@@ -93,7 +96,7 @@ fn aws() -> Result<()> {
         Samples::repeat(2, |samples| samples.run(&mut project.command("plan -detailed-exitcode")).map(drop))
     };
     let peers = projects.iter().map(plan).collect::<Result<Vec<_>>>()?;
-    for (mode, work) in [("starting", "with the start of a kept process"), ("running", "once that runs")] {
+    for (mode, work) in KEPT_PROCESS {
         let mut program = ours::this_program()?;
         program.env_clear().envs(moto.environment()).env("PEERS", planproof_fixtures::peers::root());
         let ours = ours::samples_from(program, &["aws", mode, &projects[0].path("").to_string_lossy()])?;

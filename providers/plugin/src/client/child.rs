@@ -93,6 +93,10 @@ impl Child {
         }
     }
 
+    pub(super) fn kill(&self) {
+        _ = lock(&self.process).kill();
+    }
+
     /// Kills the process if it ever holds more than `limit` bytes, from a task of the current runtime.
     ///
     /// The system's own limits do not suit Go, which reserves far more than it uses, and maps what

@@ -211,6 +211,8 @@ impl Process {
         if let Some(running) = self.running.as_ref().filter(|_| Arc::strong_count(self) <= 2) {
             running.child.quit();
             running.ending().await;
+            // A shell's background job, and all that it starts, ignores the first signal.
+            running.child.kill();
             detail.extend(running.output.goroutine_of(call).map(|stack| format!(" It was here:\n\n{stack}")));
         }
         let help = "if the call only needs longer, raise `Plugin::call_timeout`";

@@ -56,7 +56,9 @@ fn thing(name: &str) -> Value {
 }
 
 fn warning() -> Diagnostics {
-    Diagnostic::warning("Careful", "Really.").with_path(Path::from("rule").index(0).index("key")).into()
+    let mut warning = Diagnostic::warning("Careful", "Really.").with_path(Path::from("rule").index(0).index("key"));
+    warning.origin = planproof_model::Origin::Provider;
+    warning.into()
 }
 
 fn planned() -> PlanResponse {

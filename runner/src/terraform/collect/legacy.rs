@@ -83,6 +83,9 @@ fn report(file: &Path) -> io::Result<String> {
     let mut groups = BTreeMap::<String, BTreeMap<String, (Finding, usize)>>::new();
     for (number, line) in (1..).zip(io::BufReader::new(std::fs::File::open(file)?).lines()) {
         let line = line?;
+        if line.trim().is_empty() {
+            continue;
+        }
         let finding =
             serde_json::from_str(line.trim_start_matches('\u{feff}')).ok().filter(|it: &Finding| it.version == VERSION);
         let finding =
