@@ -38,9 +38,10 @@ macro_rules! calls {
         /// }
         /// ```
         pub trait Wrapper: Send + Sync + 'static {
+            $(#[$schema_doc])*
             fn schema(&self) -> impl Future<Output = $schema> + Send;
 
-            $(fn $call(&self $(, $name: $ty)*) -> impl Future<Output = calls!(@answer $($answer)?)> + Send;)*
+            $($(#[$call_doc])* fn $call(&self $(, $name: $ty)*) -> impl Future<Output = calls!(@answer $($answer)?)> + Send;)*
         }
 
         #[diagnostic::do_not_recommend]
