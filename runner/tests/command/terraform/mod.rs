@@ -1,6 +1,7 @@
 //! The commands that stand in for Terraform's.
 
 mod cases;
+mod features;
 mod messages;
 mod refusals;
 mod state;
