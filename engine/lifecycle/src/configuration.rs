@@ -8,7 +8,7 @@ use planproof_lang::config::{self, Config, Inputs, LoadOptions, RootValues};
 use planproof_lang::files::{Disk, Files};
 use planproof_model::address::ProviderConfig;
 use planproof_model::schema::ProviderSchema;
-use planproof_model::{Diagnostics, Span};
+use planproof_model::{Diagnostics, Marks, Span, Value};
 
 use crate::connections::Connections;
 use crate::engine::Engine;
@@ -58,6 +58,13 @@ impl Configuration {
     /// The values of root variables, from `inputs` and from the `.tfvars` files that Terraform reads unasked.
     pub fn variables(&self, inputs: &Inputs, warnings: &mut Diagnostics) -> Result<RootValues, Diagnostics> {
         self.config.root_values(inputs, warnings)
+    }
+
+    /// The given and default values of the sensitive and ephemeral root variables, marked, for a report to hide.
+    pub fn secret_values<'a>(&'a self, given: &'a RootValues) -> impl Iterator<Item = Value> {
+        let secret = self.config.root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral);
+        let values = secret.flat_map(|(name, variable)| given.values.get(name).into_iter().chain(&variable.default));
+        values.map(|value| value.clone().marked(Marks::SENSITIVE))
     }
 
     /// Functions read from `files`, and all else comes from the snapshot.

@@ -110,12 +110,7 @@ pub struct Variables(pub Inputs);
 
 impl Variables {
     pub fn of_environment() -> Self {
-        let add =
-            |inputs: Inputs, (name, text): (OsString, OsString)| match name.to_string_lossy().strip_prefix("TF_VAR_") {
-                Some(name) => inputs.environment(name, text.to_string_lossy()),
-                None => inputs,
-            };
-        Self(std::env::vars_os().fold(Inputs::default(), add))
+        Self(Inputs::default().process_environment())
     }
 }
 

@@ -122,14 +122,7 @@ impl Suite {
 
     /// Takes variables from the process's `TF_VAR_name` environment variables, below all other sources.
     pub fn vars_from_environment(self) -> Self {
-        let add = |inputs: Inputs, (name, text): (std::ffi::OsString, std::ffi::OsString)| match name
-            .to_string_lossy()
-            .strip_prefix("TF_VAR_")
-        {
-            Some(name) => inputs.environment(name, text.to_string_lossy()),
-            None => inputs,
-        };
-        Self { inputs: std::env::vars_os().fold(self.inputs, add), ..self }
+        Self { inputs: self.inputs.process_environment(), ..self }
     }
 
     /// Runs only this file, and those of other calls. The path is relative to the root module.

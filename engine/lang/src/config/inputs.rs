@@ -73,6 +73,15 @@ impl Inputs {
         self
     }
 
+    /// As [`environment`](Self::environment), for each such variable of this process.
+    #[must_use]
+    pub fn process_environment(self) -> Self {
+        std::env::vars_os().fold(self, |inputs, (name, text)| match name.to_string_lossy().strip_prefix("TF_VAR_") {
+            Some(name) => inputs.environment(name, text.to_string_lossy()),
+            None => inputs,
+        })
+    }
+
     /// The winner for each name, among these and the automatic files in `folders`.
     pub(super) fn gather(&self, files: &dyn Files, folders: &[&Path]) -> Result<BTreeMap<Text, Given>, Diagnostics> {
         let environment = self.environment.iter().map(|(name, text)| (name.clone(), Given::Environment(text.clone())));

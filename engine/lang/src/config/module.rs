@@ -95,6 +95,11 @@ pub struct Module {
 }
 
 impl Module {
+    /// What this module calls a provider.
+    pub fn provider_name<'a>(&'a self, source: &'a ProviderSource) -> &'a Text {
+        self.required_providers.iter().find(|(_, it)| it.source == *source).map_or(&source.name, |(name, _)| name)
+    }
+
     pub(super) fn descendant(&self, path: &[Text]) -> Option<&Module> {
         path.iter().try_fold(self, |module, name| module.children.get(name))
     }

@@ -33,8 +33,7 @@ impl Subject<'_> {
         let address = AbsInstance { module: ModuleInstance::ROOT, resource, key: Key::None };
 
         let ProviderConfig { source, alias, .. } = &*self.connection.address;
-        let mut required = self.walk.store.configuration.config.root.required_providers.iter();
-        let local_name = required.find(|(_, it)| it.source == *source).map_or(&source.name, |(name, _)| name);
+        let local_name = self.walk.store.configuration.config.root.provider_name(source);
         let provider = format!("{local_name}{}", alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default());
         let identity = print::expression(&result.identity).replace('\n', "\n  ");
         let import =

@@ -4,15 +4,15 @@ mod dependencies;
 mod file;
 mod inspect;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeFrom;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use dependencies::{Dependencies, DependencyGraph};
 use file::Envelope;
 pub(crate) use file::mode_name;
-use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ProviderConfig};
+use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ProviderConfig, ProviderSource};
 use planproof_model::provider::RawState;
 use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 
@@ -102,6 +102,11 @@ impl State {
     /// All instances, data sources too, in order.
     pub fn instances(&self) -> impl Iterator<Item = (&AbsInstance, &Instance)> {
         self.instances.iter()
+    }
+
+    /// The providers that the instances belong to.
+    pub fn providers(&self) -> BTreeSet<ProviderSource> {
+        self.instances.values().map(|instance| instance.provider.source.clone()).collect()
     }
 
     /// One instance.

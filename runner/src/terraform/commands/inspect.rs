@@ -1,10 +1,8 @@
 //! The commands that change nothing: `version`, `validate`, `show`, `output` and `providers schema`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use planproof::engine::Plan;
-use planproof::model::address::ProviderSource;
 use planproof::{Diagnostic, Diagnostics, State, TERRAFORM_VERSION};
 use planproof_lang::print;
 use serde_json::{Value as Json, json};
@@ -17,10 +15,6 @@ use crate::terraform::working::{StateFile, Working};
 fn print_line(text: impl std::fmt::Display) -> u8 {
     crate::print(&format!("{text}\n"));
     0
-}
-
-fn stored_providers(state: &State) -> BTreeSet<ProviderSource> {
-    state.instances().map(|(_, instance)| instance.provider.source.clone()).collect()
 }
 
 #[derive(clap::Args)]
@@ -125,7 +119,7 @@ impl Show {
             return Ok(print_line(if self.json { r#"{"format_version":"1.0"}"# } else { "No state." }));
         };
         let (engine, _) = working?.engine(&state)?;
-        let shown = state.show_json(&engine.schemas(stored_providers(&state)).await?)?;
+        let shown = state.show_json(&engine.schemas(state.providers()).await?)?;
         // Standard output is the document alone.
         view.take_diagnostics(Diagnostics::new());
         if self.json {
@@ -213,7 +207,7 @@ impl Providers {
         let state = StateFile::read(&working.backend.path(None))?.unwrap_or_default();
         let ((engine, _), config) = (working.engine(&state)?, working.configuration.config());
         let required = config.modules().flat_map(|module| module.required_providers.values()).map(|it| &it.source);
-        let mut sources = stored_providers(&state);
+        let mut sources = state.providers();
         sources.extend(required.chain(config.providers.keys().map(|address| &address.source)).cloned());
         let schemas = engine.schemas(sources).await?;
         view.take_diagnostics(Diagnostics::new());

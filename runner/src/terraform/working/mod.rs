@@ -9,7 +9,6 @@ use std::sync::Arc;
 
 pub use backend::{Backend, DEFAULT_WORKSPACE};
 use planproof::engine::{Configuration, Engine, LoadOptions, RootValues};
-use planproof::model::Marks;
 use planproof::{Diagnostics, State};
 use planproof_lang::files::{Disk, Files, Memory, Overlay};
 pub use providers::Plugins;
@@ -66,11 +65,7 @@ impl Working {
     }
 
     pub fn hide(&self, values: &RootValues) {
-        let declared = self.configuration.config().root.variables.iter();
-        for (name, variable) in declared.filter(|(_, it)| it.sensitive || it.ephemeral) {
-            let given = values.values.get(name).into_iter().chain(&variable.default);
-            self.view.hide(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
-        }
+        self.view.hide(self.configuration.secret_values(values));
     }
 
     /// An engine with the providers that the configuration and this state need.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use planproof_engine::{Configuration, PlanOptions};
 use planproof_lang::config::{self, Inputs, LoadOptions};
 use planproof_lang::files::{Disk, Files, Memory, Overlay};
-use planproof_model::Marks;
 
 use super::{Loaded, Run, Stopped};
 use crate::harness::lock::lock;
@@ -63,7 +62,7 @@ impl Run {
         }
         let mut options = step.options.clone();
         options.variables = self.accept(variables)?;
-        self.note_secret_variables(&configuration, &options);
+        self.record.trace.marked.extend(configuration.secret_values(&options.variables));
 
         let loaded = Arc::new(Loaded { step, configuration, options, is_query });
         if is_new {
@@ -77,21 +76,12 @@ impl Run {
     /// Makes a configuration that was loaded elsewhere the current one.
     pub fn adopt(&mut self, configuration: Arc<Configuration>, options: PlanOptions) -> Arc<Loaded> {
         self.record.configuration = Some(configuration.clone());
-        self.note_secret_variables(&configuration, &options);
+        self.record.trace.marked.extend(configuration.secret_values(&options.variables));
         let folder = Step::folder(configuration.config().files.absolute(&configuration.config().root.folder));
         let step = options.variables.values.iter().fold(folder, |step, (name, value)| step.var(name, value));
         let loaded = Arc::new(Loaded { step, configuration, options, is_query: false });
         self.commit_to(&loaded);
         loaded
-    }
-
-    fn note_secret_variables(&mut self, configuration: &Configuration, options: &PlanOptions) {
-        for (name, variable) in
-            configuration.config().root.variables.iter().filter(|(_, it)| it.sensitive || it.ephemeral)
-        {
-            let given = options.variables.values.get(name).into_iter().chain(&variable.default);
-            self.record.trace.marked.extend(given.map(|value| value.clone().marked(Marks::SENSITIVE)));
-        }
     }
 }
 

@@ -46,13 +46,8 @@ impl Configuration<'_> {
         required.or_else(|| block?.version.as_ref())
     }
 
-    fn local_name(&self, address: &ProviderConfig) -> Text {
-        let mut required =
-            self.config.module(&address.module).into_iter().flat_map(|module| &module.required_providers);
-        required
-            .find(|(_, required)| required.source == address.source)
-            .map_or(&address.source.name, |(name, _)| name)
-            .clone()
+    fn local_name(&self, ProviderConfig { module, source, .. }: &ProviderConfig) -> Text {
+        self.config.module(module).map_or(&source.name, |module| module.provider_name(source)).clone()
     }
 
     fn provider_key(&self, address: &ProviderConfig) -> Text {
