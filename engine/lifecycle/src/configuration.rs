@@ -90,6 +90,12 @@ impl Configuration {
         Arc::new(Self { config, snapshot, used, built: Mutex::new(None) })
     }
 
+    /// Where the paths that provisioners and `terraform_remote_state` are given start from.
+    pub(crate) fn working_folder(&self) -> &Path {
+        // Files in memory have a root that is on no disk.
+        Some(self.config.files.root()).filter(|root| root.is_dir()).unwrap_or(".".as_ref())
+    }
+
     pub(crate) fn uses(&self, provider: &ProviderConfig) -> bool {
         self.used.iter().any(|(used, _)| used == provider)
     }

@@ -29,6 +29,8 @@ pub struct Engine {
     pub allow_deferral: bool,
     /// Closes the ephemeral resources that Terraform leaves open when something that uses them fails.
     pub close_after_failure: bool,
+    /// Whether `local-exec` provisioners run, as at first. Otherwise to reach one is an error.
+    pub run_provisioners: bool,
     /// What `terraform.workspace` gives.
     pub workspace: Text,
     /// Behind `timestamp()` and `plantimestamp()`.
@@ -67,6 +69,8 @@ pub enum Work {
     Change(Action),
     /// An action runs.
     Invoke,
+    /// The provisioner of this name runs.
+    Provision(&'static str),
 }
 
 /// How far the work of an [`Event`] is.
@@ -74,7 +78,7 @@ pub enum Work {
 pub enum Progress<'a> {
     /// It begins.
     Began,
-    /// An action says how it is going.
+    /// An action or a provisioner says how it is going.
     Said(&'a str),
     /// It is done.
     Ended,
@@ -97,6 +101,7 @@ impl Engine {
             strict_legacy: false,
             allow_deferral: false,
             close_after_failure: false,
+            run_provisioners: true,
             workspace: Text::new_static("default"),
             clock: Arc::new(SystemTime::now),
             random: Arc::new(|| fastrand::u64(..)),

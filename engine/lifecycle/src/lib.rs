@@ -29,17 +29,20 @@
 // Each module depends only on those in the groups above its own.
 
 mod action;
-mod builtin;
 mod checks;
 pub mod locator;
 mod options;
 #[doc(hidden)] // for our other crates
 pub mod private_file;
 mod providers;
+mod provisioner;
 mod schemas;
 
-mod engine;
 mod state;
+
+mod builtin;
+
+mod engine;
 
 mod connections;
 

@@ -214,6 +214,14 @@ impl ProviderSource {
 
     /// Reads `name`, `namespace/name` or `host/namespace/name`.
     pub fn parse(text: &str) -> Option<Self> {
+        let is_made_of = |part: &str, signs: &str| part.chars().all(|c| c.is_alphanumeric() || signs.contains(c));
+        Self::split(text)
+            .filter(|it| is_made_of(&it.host, "-.:") && is_made_of(&it.namespace, "-") && is_made_of(&it.name, "-"))
+    }
+
+    /// As [`parse`](Self::parse), whatever characters the parts have.
+    #[doc(hidden)] // for patterns, and for messages that name the part at fault
+    pub fn split(text: &str) -> Option<Self> {
         let lower = text.to_lowercase();
         let (host, namespace, name) = match lower.split('/').collect::<Vec<_>>()[..] {
             ref parts if parts.contains(&"") => return None,

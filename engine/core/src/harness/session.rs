@@ -110,6 +110,7 @@ impl Session {
         (engine.strict_legacy, engine.allow_deferral) = (settings.strict_legacy, settings.allow_deferral);
         (engine.clock, engine.random) = (settings.clock.clone(), settings.random.clone());
         (engine.workspace, engine.close_after_failure) = (self.selected.clone(), settings.close_after_failure);
+        engine.run_provisioners = settings.run_provisioners;
         let Workspace { state, history } = self.workspace().clone();
         Run { engine, pool, settings, state, history, record: Record::default() }
     }

@@ -28,6 +28,7 @@ pub(crate) struct Settings {
     pub destroy_on_drop: bool,
     pub destroy_starting_state: bool,
     pub close_after_failure: bool,
+    pub run_provisioners: bool,
     /// Reports the providers' warnings that Terraform drops.
     pub every_warning: bool,
     pub check_destroy: Option<Arc<DestroyCheck>>,
@@ -51,6 +52,7 @@ impl Default for Settings {
             destroy_on_drop: true,
             destroy_starting_state: false,
             close_after_failure: true,
+            run_provisioners: true,
             every_warning: true,
             check_destroy: None,
         }

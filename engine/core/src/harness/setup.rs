@@ -86,6 +86,9 @@ impl Harness {
         /// Makes the clean-up also destroy the objects that came with [`starting_state`](Self::starting_state),
         /// [`set_state`](Self::set_state) or a state store, whatever their `prevent_destroy` says.
         destroy_starting_state: bool => destroy_starting_state;
+        /// Whether `local-exec` provisioners run. On by default. Otherwise to reach one is an error.
+        #[doc(hidden)] // for the fuzzer, which repeats its surroundings too often to run their commands
+        run_provisioners: bool => run_provisioners;
     }
 
     /// Does only what the Terraform command would: no checks of its own, no destroy on drop, no warning

@@ -21,6 +21,7 @@ mod load;
 mod module;
 mod overrides;
 mod passing;
+mod provisioner;
 mod read;
 mod resource;
 mod source;
@@ -37,6 +38,7 @@ pub use module::{
     Call, Check, Config, Import, ImportBy, Local, Module, Moved, Output, PassedProvider, ProviderBlock, ProviderName,
     Removed, RequiredProvider, StateStore,
 };
+pub use provisioner::{Provisioner, ProvisionerKind};
 pub use resource::{ActionTrigger, Condition, Dependency, Event, Lifecycle, Repetition, Resource};
 pub use variable::{Provenance, Variable};
 pub use version::TERRAFORM_VERSION;

@@ -247,6 +247,8 @@ pub struct Removed {
     pub from: Address,
     /// `lifecycle.destroy`.
     pub destroy: bool,
+    /// What runs before each object is deleted.
+    pub provisioners: Vec<super::Provisioner>,
     /// The header.
     pub span: Span,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planproof_model::address::{self, ProviderConfig};
 use planproof_model::{Path, Span, Text};
 
-use super::{AddressExpr, ProviderName};
+use super::{AddressExpr, ProviderName, Provisioner};
 use crate::syntax::Body;
 use crate::{Expr, Reference};
 
@@ -27,6 +27,10 @@ pub struct Resource {
     pub depends_on: Vec<Dependency>,
     /// The `lifecycle` block.
     pub lifecycle: Lifecycle,
+    /// `provisioner` blocks, in their order.
+    pub provisioners: Vec<Provisioner>,
+    /// The `connection` block. Each provisioner has it too.
+    pub connection: Option<Arc<Body>>,
     /// The `check` block that a data source is private to.
     pub check: Option<Text>,
     /// A list's `include_resource`.

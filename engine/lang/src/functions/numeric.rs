@@ -65,6 +65,19 @@ fn ln(x: f64) -> f64 {
     exponent * LN_2_HIGH - ((half_f_square - (s * (half_f_square + rest) + exponent * LN_2_LOW)) - f)
 }
 
+/// The exponential by Shibata's method, as Go has it on x86-64: a series for a sixteenth of the rest, squared four times.
+fn exp(x: f64) -> f64 {
+    const LN_2_HIGH: f64 = 0.693_147_180_559_663;
+    const LN_2_LOW: f64 = 2.823_529_056_303_157_7e-13;
+    let twos = (x * std::f64::consts::LOG2_E).round_ties_even();
+    let small = twos.mul_add(-LN_2_LOW, twos.mul_add(-LN_2_HIGH, x)) / 16.0;
+    let factorials = [40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0];
+    let less_one =
+        small * factorials.into_iter().fold(0.0, |sum: f64, factorial: f64| sum.mul_add(small, factorial.recip()));
+    let less_one = (0..3).fold(less_one, |it, _| it * (it + 2.0));
+    less_one.mul_add(less_one + 2.0, 1.0) * 2f64.powi(twos as i32)
+}
+
 /// Go takes the whole part of a power by repeated squaring, which rounds differently from `powf`.
 fn power(base: f64, exponent: f64) -> f64 {
     let rough = base.powf(exponent);
@@ -75,7 +88,7 @@ fn power(base: f64, exponent: f64) -> f64 {
     }
     let whole = (exponent.abs() - 0.5).ceil();
     let fraction = exponent.abs() - whole;
-    let mut result = if fraction == 0.0 { 1.0 } else { (fraction * ln(base)).exp() };
+    let mut result = if fraction == 0.0 { 1.0 } else { exp(fraction * ln(base)) };
     let (mut square, mut bits) = (base, whole as u128);
     while bits > 0 {
         result *= if bits & 1 == 1 { square } else { 1.0 };

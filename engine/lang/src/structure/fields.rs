@@ -115,6 +115,7 @@ impl<'a> Fields<'a> {
         let meaning = match kind {
             "module" => "module input variables",
             "provider" => "provider-specific",
+            "provisioner" => "provisioner-type-specific",
             _ => "resource-type-specific",
         };
         let detail = |first| {

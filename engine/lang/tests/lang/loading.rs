@@ -38,8 +38,8 @@ fn mistakes_in_all_files_are_reported_in_order_with_their_lines() {
 #[test]
 fn what_is_out_of_scope_is_named() {
     assert_refused(
-        &[("main.tf", "resource \"a\" \"b\" {\n provisioner \"file\" {}\n}")],
-        "Provisioners are not supported",
+        &[("main.tf", "resource \"a\" \"b\" {\n provisioner \"ansible\" {}\n}")],
+        "Missing required provisioner plugin",
     );
     assert_refused(&[("main.tf", "module \"m\" { source = \"acme/net/cloud\" }")], "Module not installed");
     assert_refused(&[("readme.txt", "")], "No configuration files");

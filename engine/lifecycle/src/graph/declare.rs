@@ -110,6 +110,7 @@ impl Graph {
         block.span = resource.span.clone();
         block.repetition = resource.repetition.clone();
         block.lifecycle = resource.lifecycle.clone();
+        block.provisioners = resource.provisioners.clone();
         block.check = resource.check.clone();
         block.include_resource = resource.include_resource.clone();
         block.limit = resource.limit.clone();
@@ -157,6 +158,7 @@ impl Graph {
             span: span.clone(),
             repetition: Default::default(),
             lifecycle: Default::default(),
+            provisioners: Vec::new(),
             provider: connection.map_or_else(|| Arc::new(provider.clone()), |it| it.address.clone()),
             provider_meta: Value::default(),
             schema: schema.unwrap_or_default(),

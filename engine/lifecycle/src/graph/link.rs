@@ -10,6 +10,7 @@ use planproof_model::{Diagnostic, Diagnostics, Span, Step, schema};
 
 use super::{Available, Block, Edge, Graph, Kind, ModuleId, NodeId, ROOT, Sound, Trigger};
 use crate::connections::Connections;
+use crate::provisioner::{self, CONNECTION};
 use crate::state::DependencyGraph;
 
 /// Gathers one node's edges, and the mistakes in its references.
@@ -169,8 +170,25 @@ impl<'a> Linker<'a> {
         self.conditions(&lifecycle.preconditions);
         self.available.own = Some(block);
         self.conditions(&lifecycle.postconditions);
+        self.provisioners(block, source);
         self.imports(block);
         self.self_reference = in_body;
+    }
+
+    fn provisioners(&mut self, block: &Block, source: &config::Module) {
+        // The block's own connection orders it even if no provisioner uses it, but only a user reports its mistakes.
+        if let Some(connection) = source.resources.get(&block.address.resource).and_then(|it| it.connection.as_ref()) {
+            let sound = self.problems.len();
+            self.body(connection, &CONNECTION);
+            self.problems.truncate(sound);
+        }
+        for provisioner in &block.provisioners {
+            self.body(&provisioner.body, provisioner::schema(provisioner.kind));
+            provisioner.connection.iter().for_each(|connection| self.body(connection, &CONNECTION));
+            if self.problems.has_errors() {
+                return;
+            }
+        }
     }
 
     /// Terraform goes on to decode a body whose only wrong references are in the `for_each` of `dynamic` blocks.

@@ -9,7 +9,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use planproof_lang::Expr;
-use planproof_lang::config::{Call, Check, Import, Lifecycle, Local, Output, ProviderBlock, Repetition, Variable};
+use planproof_lang::config::{
+    Call, Check, Import, Lifecycle, Local, Output, ProviderBlock, Provisioner, Repetition, Variable,
+};
 use planproof_lang::syntax::Body;
 use planproof_model::address::{AbsInstance, ConfigResource, Key, Mode, ModulePath, ProviderConfig, Resource};
 use planproof_model::schema::Schema;
@@ -99,6 +101,7 @@ pub(crate) struct Block {
     pub span: Span,
     pub repetition: Repetition,
     pub lifecycle: Lifecycle,
+    pub provisioners: Vec<Provisioner>,
     pub provider: Arc<ProviderConfig>,
     pub provider_meta: Value,
     /// Empty if the provider lacks the type, which is then among the node's problems.

@@ -1,7 +1,6 @@
 //! Carries out one planned change. Whatever the provider says exists is stored, also when it fails.
 
-use planproof_lang::Target;
-use planproof_model::address::{AbsInstance, Key, Mode};
+use planproof_model::address::{AbsInstance, Mode};
 use planproof_model::contract::{check_compatible, check_known};
 use planproof_model::provider::ApplyRequest;
 use planproof_model::{Diagnostic, Text, Value};
@@ -71,6 +70,13 @@ impl Subject<'_> {
                 }
                 self.store(None, current.as_ref());
                 walk.store.forget_whole(self.site.frame, node);
+                if let Some(created) = current.as_mut().filter(|it| change.action == Action::Create && !it.tainted) {
+                    outcome = self.provision(&created.value, false).await;
+                    if outcome.is_err() {
+                        created.tainted = true;
+                        self.store(None, Some(created));
+                    }
+                }
                 deposed.filter(|_| current.is_none()).into_iter().for_each(|key| self.shift(Some(key), None));
                 self.ended(change.action, &outcome, current.as_ref());
                 if outcome.is_err() {
@@ -93,31 +99,8 @@ impl Subject<'_> {
             );
             self.fail("Attempt to restore non-existent deposed object", detail);
         }
-        let conditions = self.block.into_iter().flat_map(|block| &block.lifecycle.postconditions);
-        let references = conditions.flat_map(|it| [&it.condition, &it.error_message]).flat_map(|it| it.references());
-        let own = references.flatten().find(|reference| matches!(reference.target, Target::SelfObject));
-        // `self` is looked up in the resource's value, where only a later index keeps a place for it.
-        let has_place = || match self.address.key {
-            Key::None => true,
-            Key::Name(_) => false,
-            Key::Index(_) => {
-                let state = self.walk.store.state.lock();
-                let next = state.instances.range(self.address..).next();
-                next.is_some_and(|(next, _)| next.containing() == self.address.containing())
-            }
-        };
-        if let Some(own) = own.filter(|_| is_absent && !has_place()) {
-            let resource = self.address.containing();
-            let why = match self.address.key {
-                Key::Index(_) if self.walk.store.state.lock().instances_of(&resource).next().is_none() => {
-                    ": the collection has no elements"
-                }
-                Key::Index(_) => ": the given index is greater than or equal to the length of the collection",
-                _ => "",
-            };
-            let detail = format!("The given key does not identify an element in this collection value{why}.");
-            let error = Diagnostic::error("Invalid index", detail).at(&own.span).with_address(self.address);
-            self.walk.fail(error.with_note("the object was not created, so `self` has no value"));
+        if is_absent {
+            let _ = self.refuse_absent_self("the object was not created");
         }
     }
 
@@ -181,6 +164,10 @@ impl Subject<'_> {
             },
         };
         self.walk.begin(Action::Delete, self.address, &current.value);
+        if deposed.is_none() && !current.tainted && self.provision(&current.value, true).await.is_err() {
+            self.ended(Action::Delete, &Err(Failed), Some(&current));
+            return Err(Failed);
+        }
         let (left, outcome) = self.apply(Some(current), &change, &self.null(), false).await;
         self.store(deposed, left.as_ref());
         self.ended(Action::Delete, &outcome, left.as_ref());

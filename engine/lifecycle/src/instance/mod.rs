@@ -1,5 +1,6 @@
 //! The conversation with a provider about one instance.
 
+mod absent;
 mod apply;
 mod data;
 mod diff;
@@ -8,6 +9,7 @@ mod ignore_changes;
 mod import;
 mod list;
 mod plan;
+mod provision;
 mod stored;
 
 use std::sync::Arc;
@@ -135,6 +137,9 @@ impl<'a> Subject<'a> {
     }
 
     fn provider_meta(&self) -> Value {
+        if self.address.resource.mode == Mode::Data && self.connection.address.source.is_builtin() {
+            return Value::string(self.walk.store.configuration.working_folder().to_string_lossy());
+        }
         self.block.map(|block| block.provider_meta.clone()).unwrap_or_default()
     }
 

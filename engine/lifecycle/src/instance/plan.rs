@@ -12,7 +12,7 @@ use crate::action::{Action, Reason};
 use crate::context::Rule;
 use crate::graph::{NodeId, check_path};
 use crate::plan::{Change, DeferredChange};
-use crate::tasks::{Outcome, Task, TaskId};
+use crate::tasks::{Failed, Outcome, Task, TaskId};
 use crate::values::Phase;
 
 impl Subject<'_> {
@@ -21,7 +21,7 @@ impl Subject<'_> {
         let walk = self.walk;
         self.refuse_self_reference()?;
         let import = import.filter(|_| !walk.brief.before_destroy);
-        let create_first = walk.creates_before_destroying(node);
+        let (is_imported, create_first) = (import.is_some(), walk.creates_before_destroying(node));
         let (mut current, deferred) = match &import {
             Some(target) => Box::pin(self.import(target)).await?,
             None => self.load_and_refresh(node, create_first).await?,
@@ -57,6 +57,10 @@ impl Subject<'_> {
         if let Some(current) = current.as_mut().filter(|_| action == Action::NoOp) {
             // No apply will store this object, so what it depends on must be right already.
             current.dependencies = walk.dependencies(node);
+            if is_imported && create_first {
+                // Terraform stores an imported object a second time only for the sake of its dependencies.
+                current.create_before_destroy = !current.dependencies.list().is_empty();
+            }
             self.store(None, Some(current));
         }
         self.site.own = Some(visible);
@@ -116,6 +120,9 @@ impl Subject<'_> {
                 Change { before: value.clone(), after: value.clone(), ..self.change(Action::Read) },
                 deferred,
             );
+        }
+        if value.is_none() && self.refuse_absent_self("the object does not exist").is_err() {
+            return Err(Failed);
         }
         self.site.own = value;
         before.and(self.judge(Rule::Postcondition).await)

@@ -9,13 +9,12 @@ use crate::state::{Instance, Object, State};
 
 /// Whether a refresh has changed no object. To Terraform, new sensitive marks alone are no change.
 pub(super) fn is_unchanged(drift: &[Change], before: &State, after: &State) -> bool {
-    let is_remarked =
-        |it: &Change| it.previous_address.is_none() && it.before.unmarked_deep() == it.after.unmarked_deep();
+    let is_remarked = |it: &Change| it.before.unmarked_deep() == it.after.unmarked_deep();
     let is_kept = |(address, instance): (&AbsInstance, &Instance)| {
         after.instances.get(address).is_some_and(|now| {
             let is_data = address.resource.mode == Mode::Data;
             let objects = instance.current.iter().zip(&now.current);
-            now.provider == instance.provider
+            (!is_data || now.provider == instance.provider)
                 && now.deposed.len() == instance.deposed.len()
                 && objects.into_iter().all(|(old, new)| is_alike(old, new, is_data))
         })

@@ -44,7 +44,7 @@ impl Run<'_> {
             report.diagnostics.truncate(said);
             report.tolerated.clear();
         }
-        let Drafted { draft, state, mut moves, functions, timestamp, schemas } =
+        let Drafted { draft, state, moved, mut moves, functions, timestamp, schemas } =
             self.draft(state, &options, &targets, false).await?;
         moves.0.extend(earlier_moves.0);
         let Draft {
@@ -52,8 +52,9 @@ impl Run<'_> {
         } = draft;
         let changes = changes.into_sorted();
         let refreshing = options.mode == PlanMode::RefreshOnly;
-        let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, stored, &state);
-        if is_unchanged {
+        // Terraform compares with the state after the moves, so they alone make no refresh worth applying.
+        let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, &moved, &state);
+        if is_unchanged && moves.0.is_empty() {
             drift.clear();
         }
         let is_idle_refresh = refreshing && is_unchanged && stored.outputs == state.outputs && invocations.is_empty();
@@ -131,7 +132,7 @@ impl Run<'_> {
             Tasks::for_plan(&self.graph, &state, targets, &invoke)?
         };
 
-        let outputs = state.outputs.clone();
+        let (moved, outputs) = (state.clone(), state.outputs.clone());
         let store = self.store(if destroying { Phase::PlanDestroy } else { Phase::Plan }, LiveState::new(state));
         let brief = Brief {
             create_before_destroy: &create_before_destroy,
@@ -164,7 +165,7 @@ impl Run<'_> {
         let functions = store.functions.borrow().results.clone();
         let schemas = store.connections.schemas();
         self.finish(store)?;
-        Ok(Drafted { draft, state, moves: relocations, functions, timestamp, schemas })
+        Ok(Drafted { draft, state, moved, moves: relocations, functions, timestamp, schemas })
     }
 
     pub(super) fn warn(&self, warning: Option<Diagnostic>) {
@@ -176,6 +177,8 @@ struct Drafted {
     draft: Draft,
     /// The state after moves, upgrades and refresh.
     state: State,
+    /// The state after the moves alone.
+    moved: State,
     moves: Relocations,
     functions: ResultHashes,
     timestamp: std::time::SystemTime,

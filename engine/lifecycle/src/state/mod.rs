@@ -156,6 +156,9 @@ impl State {
         provider: &Arc<ProviderConfig>,
         object: Option<Arc<Object>>,
     ) {
+        if object.is_some() || deposed.is_some() {
+            self.set_provider(address, provider);
+        }
         let mut entry = match Arc::make_mut(&mut self.instances).entry(address.clone()) {
             Entry::Occupied(entry) => entry,
             Entry::Vacant(entry) => {
@@ -163,7 +166,6 @@ impl State {
             }
         };
         let instance = entry.get_mut();
-        instance.provider = provider.clone();
         match (deposed, object) {
             (None, object) => instance.current = object,
             (Some(key), Some(object)) => drop(instance.deposed.insert(key.clone(), object)),
@@ -171,6 +173,19 @@ impl State {
         }
         if instance.current.is_none() && instance.deposed.is_empty() {
             entry.remove();
+        }
+    }
+
+    /// Hands an instance's whole resource to a provider configuration, since a state file names one for all of them.
+    pub(crate) fn set_provider(&mut self, address: &AbsInstance, provider: &Arc<ProviderConfig>) {
+        if self.instances.get(address).is_some_and(|instance| instance.provider == *provider) {
+            return;
+        }
+        let resource = address.containing();
+        if self.instances_of(&resource).next().is_some_and(|(_, first)| first.provider != *provider) {
+            let count = self.instances_of(&resource).count();
+            let instances = Arc::make_mut(&mut self.instances).range_mut(resource.instance(Key::None)..);
+            instances.take(count).for_each(|(_, instance)| instance.provider = provider.clone());
         }
     }
 

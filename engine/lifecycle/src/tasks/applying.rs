@@ -1,6 +1,6 @@
 //! The tasks of an apply.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use planproof_model::address::{Key, Mode};
 use planproof_model::{Diagnostic, Text};
@@ -80,8 +80,11 @@ impl Tasks {
             other => block_in(graph, other),
         };
         let mut create_before_destroy = Vec::new();
-        if graph.blocks().any(|(_, block)| block.lifecycle.create_before_destroy) {
-            let asks = |task: &Task| block(task).is_some_and(|block| block.lifecycle.create_before_destroy);
+        let last: HashSet<TaskId> = sides.removals.iter().filter(|it| it.comes_last).map(|it| it.task).collect();
+        if !last.is_empty() || graph.blocks().any(|(_, block)| block.lifecycle.create_before_destroy) {
+            // A deletion passes its own order on to whatever its provider is configured from.
+            let asks =
+                |id| last.contains(&id) || block(tasks.get(id)).is_some_and(|it| it.lifecycle.create_before_destroy);
             create_before_destroy = tasks.spread_create_before_destroy(asks);
         }
         tasks.order_removals_without_provider_cycles(&sides, planned.destroying);
@@ -143,7 +146,9 @@ impl<'a> Builder<'a> {
                 let stored_flag = stored.is_some_and(|object| object.create_before_destroy);
                 let comes_last = *action != Action::Forget && (deposed.is_some() || stored_flag);
                 let task = self.tasks.add(Task::Remove(at, deposed));
-                self.tasks.wait_for_provider(self.graph, task, address, &change.provider, &mut implied)?;
+                if address.resource.mode != Mode::Data {
+                    self.tasks.wait_for_provider(self.graph, task, address, &change.provider, &mut implied)?;
+                }
                 let endpoint = Endpoint::new(task, address, stored).of_provider(&change.provider);
                 self.sides.removals.push(Endpoint { comes_last, ..endpoint });
             }
@@ -232,9 +237,22 @@ impl<'a> Builder<'a> {
         }
         let start = self.tasks.add(Task::Barrier);
         reads.into_iter().for_each(|read| self.tasks.wait(read, start));
+        // The others are waited for through these. Only these lead an ephemeral resource's closing on to the reads.
+        let referred_to = self.changes_referred_to();
         for change in self.sides.creations.iter().filter(|it| it.address.resource.mode == Mode::Managed) {
-            self.tasks.wait(start, change.task);
+            let node = self.graph.block_of(change.address).map(|(node, _)| node);
+            let is_named = |key| node.is_some_and(|node| referred_to.contains(&(node, key)));
+            if !is_named(None) && !is_named(Some(&change.address.key)) {
+                self.tasks.wait(start, change.task);
+            }
         }
+    }
+
+    /// The blocks, and the single instances, that a managed resource with a change refers to directly.
+    fn changes_referred_to(&self) -> HashSet<(NodeId, Option<&'a Key>)> {
+        let changing = self.graph.blocks().filter(|(node, it)| it.mode() == Mode::Managed && self.done[*node] != *node);
+        let edges = changing.flat_map(|(node, _)| &self.graph.nodes[node].edges).filter(|edge| !edge.plan_only);
+        edges.map(|edge| (edge.to, edge.key.as_ref().filter(|key| self.keyed.contains_key(&(edge.to, *key))))).collect()
     }
 }
 

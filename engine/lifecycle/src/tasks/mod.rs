@@ -4,12 +4,12 @@
 //! joined here to one task that does nothing, so that edges grow with the instances and no faster.
 
 mod applying;
+mod closing;
 mod destroy_order;
 mod planning;
 mod schedule;
 mod targets;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(crate) use applying::{Applying, Planned};
@@ -28,7 +28,7 @@ pub(crate) type TaskId = usize;
 pub(crate) enum Task {
     /// Only holds others in order.
     Join,
-    /// As a join, where what comes after sees no value of what comes before.
+    /// As a join, but what comes after it does not count as referring to what comes before.
     Barrier,
     /// Evaluates a node for every instance of its module.
     Node(NodeId),
@@ -114,48 +114,8 @@ impl Tasks {
     }
 
     /// Marks what must be replaced by creating first: the given tasks and all that they wait for.
-    fn spread_create_before_destroy(&self, asks: impl Fn(&Task) -> bool) -> Vec<bool> {
-        self.reach((0..self.len()).filter(|&task| self.live[task] && asks(self.get(task))), Direction::Outgoing)
-    }
-
-    /// Closes each ephemeral resource once everything that can see its value is done.
-    fn close_ephemerals(&mut self, graph: &Graph) {
-        let ephemeral = graph.blocks().filter(|(_, block)| block.mode() == planproof_model::address::Mode::Ephemeral);
-        for (node, _) in ephemeral.filter(|(node, _)| self.live[*node]).collect::<Vec<_>>() {
-            let is_barrier = |task| matches!(self.get(task), Task::Barrier);
-            let mut users: Vec<bool> = (0..self.len()).map(is_barrier).collect();
-            self.extend_reach(&mut users, [node], Direction::Incoming);
-            for barrier in (0..self.len()).filter(|&task| is_barrier(task)) {
-                if self.prerequisites(barrier).any(|task| users[task] && self.ends_in_values(graph, task)) {
-                    self.extend_reach(&mut users, self.neighbours(barrier, Direction::Incoming), Direction::Incoming);
-                }
-            }
-            let close = self.add(Task::Close(node));
-            for user in (0..close).filter(|&task| users[task]) {
-                let is_module = matches!(graph.nodes.get(user).map(|node| &node.kind), Some(Kind::CallDone(_)));
-                if self.live[user] && !is_module && !matches!(self.get(user), Task::Close(_) | Task::Barrier) {
-                    self.wait(close, user);
-                }
-            }
-        }
-    }
-
-    /// Whether something refers to a change, and no other change does. Only past such a one does Terraform go on to
-    /// the reads of check blocks, when it looks for the last users of an ephemeral resource.
-    fn ends_in_values(&self, graph: &Graph, change: TaskId) -> bool {
-        let (mut pending, mut seen, mut is_referred_to) = (vec![change], HashSet::new(), false);
-        while let Some(task) = pending.pop() {
-            for next in self.neighbours(task, Direction::Incoming).filter(|&next| self.live[next] && seen.insert(next))
-            {
-                match self.get(next) {
-                    Task::Join => pending.push(next),
-                    Task::Make(_) => return false,
-                    Task::Node(node) => is_referred_to |= !matches!(graph.nodes[*node].kind, Kind::CallDone(_)),
-                    _ => {}
-                }
-            }
-        }
-        is_referred_to
+    fn spread_create_before_destroy(&self, asks: impl Fn(TaskId) -> bool) -> Vec<bool> {
+        self.reach((0..self.len()).filter(|&task| self.live[task] && asks(task)), Direction::Outgoing)
     }
 
     /// The groups of live tasks that wait for each other.

@@ -61,7 +61,9 @@ impl Tasks {
         }
 
         let mut dependencies = graph.plan_dependencies.clone();
-        for task in tasks.add_stored(graph, state, false)? {
+        let retiring = tasks.add_stored(graph, state, false)?;
+        tasks.order_retirements(state, &retiring, |stored| stored.deposed.is_some());
+        for task in retiring {
             let Task::Retire(stored) = tasks.get(task) else { continue };
             let module = graph.module_at(stored.address.module.iter().map(|(name, _)| name));
             if let (None, Some((call, done))) = (&stored.deposed, module.and_then(|module| graph.modules[module].call))
@@ -100,7 +102,11 @@ impl Tasks {
     /// By task: whether a replacement creates first.
     pub(crate) fn create_before_destroy(&self, graph: &Graph) -> Vec<bool> {
         self.spread_create_before_destroy(|task| {
-            block_in(graph, task).is_some_and(|it| it.lifecycle.create_before_destroy)
+            let block = match self.get(task) {
+                Task::Retire(stored) => graph.block_of(&stored.address).map(|(_, block)| block),
+                other => block_in(graph, other),
+            };
+            block.is_some_and(|it| it.lifecycle.create_before_destroy)
         })
     }
 
@@ -116,24 +122,28 @@ impl Tasks {
             _ => !matches!(kind, Kind::Trigger(_) | Kind::Check(..)),
         });
         let retiring = tasks.add_stored(graph, state, true)?;
-        if !targets.is_empty() {
-            let endpoint = |&task: &TaskId| match tasks.get(task) {
-                Task::Retire(stored) => {
-                    let (address, instance) = state.instances.get_key_value(&stored.address)?;
-                    Some(Endpoint::new(task, address, instance.current.as_ref()))
-                }
-                _ => None,
-            };
-            let sides = Sides { removals: retiring.iter().filter_map(endpoint).collect(), ..Sides::default() };
-            tasks.order_removals(&sides);
-        }
-        let is_wanted = |it: &Stored| {
-            (targets.is_empty() || targets.contains(&it.address))
-                && (spared.is_empty() || !spared.contains(&(it.address.clone(), it.deposed.clone())))
-        };
+        let is_doomed = |it: &Stored| spared.is_empty() || !spared.contains(&(it.address.clone(), it.deposed.clone()));
+        tasks.order_retirements(state, &retiring, is_doomed);
+        let is_wanted = |it: &Stored| (targets.is_empty() || targets.contains(&it.address)) && is_doomed(it);
         tasks.keep(|task| matches!(task, Task::Retire(it) if is_wanted(it)));
         tasks.close_ephemerals(graph);
         tasks.refuse_cycles(graph, name_stored)
+    }
+
+    /// Deletions are planned in the order that they will have, so that a target brings its dependents along, and a
+    /// failure holds back what the object depends on.
+    fn order_retirements(&mut self, state: &State, retiring: &[TaskId], takes_part: impl Fn(&Stored) -> bool) {
+        let endpoint = |&task: &TaskId| match self.get(task) {
+            Task::Retire(stored) if takes_part(stored) => {
+                let (address, instance) = state.instances.get_key_value(&stored.address)?;
+                Some(Endpoint::new(task, address, instance.current.as_ref()))
+            }
+            _ => None,
+        };
+        if retiring.len() > 1 {
+            let sides = Sides { removals: retiring.iter().filter_map(endpoint).collect(), ..Sides::default() };
+            self.order_removals(&sides);
+        }
     }
 
     /// A task for each node. One that is not wanted does nothing and waits for nothing.
@@ -156,14 +166,16 @@ impl Tasks {
                 let provider = block.map_or(&instance.provider, |block| &block.provider).clone();
                 let stored = Stored { address: address.clone(), deposed, provider: provider.clone() };
                 let task = self.add(Task::Retire(Box::new(stored)));
-                self.wait_for_provider(graph, task, address, &provider, &mut implied)?;
+                // Only a destroy plan configures the provider of a data source that it drops.
+                if all || address.resource.mode != Mode::Data {
+                    self.wait_for_provider(graph, task, address, &provider, &mut implied)?;
+                }
                 added.push(task);
             }
         }
         Ok(added)
     }
 
-    /// Removing a data source from the state needs no provider.
     pub(super) fn wait_for_provider(
         &mut self,
         graph: &Graph,
@@ -173,7 +185,6 @@ impl Tasks {
         implied: &mut BTreeMap<Arc<ProviderConfig>, TaskId>,
     ) -> Result<(), Diagnostic> {
         let configured = match graph.providers.get(&**provider) {
-            _ if address.resource.mode == Mode::Data => return Ok(()),
             Some(node) => *node,
             None if provider.module == graph.modules[ROOT].path && provider.alias.is_none() => {
                 *implied.entry(provider.clone()).or_insert_with(|| self.add(Task::Provider(provider.clone())))

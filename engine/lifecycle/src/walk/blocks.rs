@@ -44,6 +44,9 @@ impl Walk<'_> {
                 continue;
             };
             let resource = self.store.address(frame, block);
+            if self.phase().is_applying() {
+                self.store.state.lock().set_provider(&resource.instance(Key::None), &block.provider);
+            }
             if self.brief.unexpanded.contains(&resource) {
                 expansion = Expansion::Unknown;
             }

@@ -1,5 +1,7 @@
 //! Checks a block once, for whatever instances and variables it may have.
 
+use planproof_lang::config::Provisioner;
+use planproof_lang::decode::decode;
 use planproof_model::address::{Key, Mode};
 use planproof_model::{Diagnostic, Value};
 
@@ -7,7 +9,9 @@ use super::expansion::any_instance;
 use crate::context::{Rule, Walk};
 use crate::graph::{Block, NodeId, check_path};
 use crate::instance::Subject;
+use crate::provisioner::{self, CONNECTION};
 use crate::tasks::Outcome;
+use crate::values::Site;
 
 impl Walk<'_> {
     /// `references` says whether all of the block's references are right. Parts with wrong ones are left out.
@@ -30,8 +34,21 @@ impl Walk<'_> {
                 subject.site.own = Some(Value::unknown(block.schema.block.ty().clone()));
                 outcome = outcome.and(subject.judge(Rule::Postcondition).await);
             }
+            for provisioner in block.provisioners.iter().filter(|_| references.is_ok()) {
+                subject.site.own = Some(Value::unknown(block.schema.block.ty().clone()));
+                outcome.and(self.validate_provisioner(provisioner, &subject.site).await)?;
+            }
         }
         outcome
+    }
+
+    async fn validate_provisioner(&self, provisioner: &Provisioner, site: &Site) -> Outcome {
+        let schema = provisioner::schema(provisioner.kind);
+        let config = self.with_scope(site, |scope| decode(&provisioner.body, schema, scope)).await;
+        let validate = |config| provisioner::validate(provisioner.kind, &config).map_err(|it| it.at(&provisioner.span));
+        let outcome = config.and_then(|config| self.take(validate(config)));
+        let Some(connection) = &provisioner.connection else { return outcome };
+        self.with_scope(site, |scope| decode(connection, &CONNECTION, scope)).await.and(outcome)
     }
 
     async fn validate_body(&self, subject: &Subject<'_>, block: &Block) -> Outcome {

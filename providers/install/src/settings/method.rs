@@ -56,7 +56,7 @@ struct Pattern(ProviderSource);
 impl Pattern {
     fn parse(text: &str) -> Result<Self, String> {
         let refuse = |why: &str| format!("Invalid provider matching pattern {text:?}: {why}");
-        let pattern = ProviderSource::parse(text).filter(|_| text.contains('/'));
+        let pattern = ProviderSource::split(text).filter(|_| text.contains('/'));
         let pattern = pattern.ok_or_else(|| refuse("must have either two or three slash-separated segments"))?;
         let parts = [&pattern.host, &pattern.namespace, &pattern.name];
         if parts.iter().any(|part| part.contains('*') && *part != "*") {

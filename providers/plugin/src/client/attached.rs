@@ -21,8 +21,7 @@ impl Plugin {
         let entries: Option<BTreeMap<String, Entry>> = serde_json::from_str(text)
             .map_err(|why| invalid(format!("It is not a JSON object of providers by their addresses: {why}.")))?;
         let attach = |address: String| {
-            let is_word = |part: &str| part.chars().all(|c| c.is_alphanumeric() || c == '-');
-            let source = ProviderSource::parse(&address).filter(|it| is_word(&it.namespace) && is_word(&it.name));
+            let source = ProviderSource::parse(&address);
             let source = source.ok_or_else(|| invalid(format!("{address:?} is not the address of a provider.")))?;
             Ok((source, Self::attach_with(text, &address).map_err(|error| invalid(error.detail.clone()))?))
         };

@@ -18,6 +18,7 @@ impl View {
         move |event| {
             let mut begun = begun.lock().unwrap_or_else(PoisonError::into_inner);
             let since = match event.progress {
+                _ if matches!(event.work, Work::Provision(_)) => None,
                 Progress::Began => begun.insert(event.address.clone(), Instant::now()),
                 Progress::Said(_) => None,
                 _ => begun.remove(event.address),
@@ -28,6 +29,7 @@ impl View {
             match event.work {
                 Work::Change(action) => view.change(event, action, since.map_or(0, |since| since.elapsed().as_secs())),
                 Work::Invoke => view.invocation(event),
+                Work::Provision(name) => view.provisioning(event, name),
                 _ => view.refresh(event),
             }
         }
@@ -61,6 +63,30 @@ impl View {
                 self.event("apply_errored", &format!("{address}: {deed} errored after {seconds}s"), hook)
             }
             _ => self.either("apply_complete", &format!("{address}: {deed} complete after {seconds}s{id}"), hook),
+        }
+    }
+
+    fn provisioning(&self, Event { address, progress, .. }: Event, name: &str) {
+        let hook = json!({ "hook": { "resource": naming(address), "provisioner": name } });
+        match progress {
+            Progress::Began => {
+                self.either("provision_start", &format!("{address}: Provisioning with '{name}'..."), hook)
+            }
+            Progress::Said(text) => {
+                let text = self.secrets().scrub_sparingly(text);
+                for line in text.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty()) {
+                    let mut hook = hook.clone();
+                    hook["hook"]["output"] = line.into();
+                    self.show(&format!("{address} ({name}): {line}\n"));
+                    self.event("provision_progress", &format!("{address}: ({name}): {line}"), hook);
+                }
+            }
+            Progress::Ended => {
+                self.event("provision_complete", &format!("{address}: ({name}) Provisioning complete"), hook)
+            }
+            Progress::Failed => {
+                self.event("provision_errored", &format!("{address}: ({name}) Provisioning errored"), hook)
+            }
         }
     }
 

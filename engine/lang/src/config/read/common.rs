@@ -94,13 +94,3 @@ pub fn refuse_reserved(fields: &mut Fields<'_>, name: &'static str, labels: &[&s
         fields.diagnostics.error(&block.type_span, format!("Reserved block type name in {within} block"), detail);
     }
 }
-
-pub fn refuse_provisioners(fields: &mut Fields<'_>) {
-    // A connection serves provisioners alone, so without one it does nothing.
-    fields.blocks("connection", &[]);
-    for block in fields.blocks("provisioner", &["type"]) {
-        let detail = "planproof does not run provisioners: they are no part of a provider. Remove the block, or \
-                      test this configuration with Terraform.";
-        fields.diagnostics.error(&block.span, "Provisioners are not supported", detail);
-    }
-}

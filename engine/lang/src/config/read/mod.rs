@@ -5,6 +5,7 @@ pub(super) mod common;
 mod duplicates;
 mod lifecycle;
 pub(super) mod providers;
+mod provisioners;
 mod refactoring;
 mod resources;
 mod settings;

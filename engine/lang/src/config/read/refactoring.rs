@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use planproof_model::address::{Key, Mode};
 use planproof_model::{Diagnostic, Diagnostics};
 
-use super::common::refuse_provisioners;
 use super::providers::{provider_argument, unresolved};
+use super::provisioners;
 use crate::config::{Address, AddressExpr, Import, ImportBy, Moved, Removed};
 use crate::structure::{Fields, Report, traversal};
 use crate::syntax::Block;
@@ -36,9 +36,9 @@ pub fn removed(block: Block, diagnostics: &mut Diagnostics) -> Option<Removed> {
         destroy = lifecycle.flag("destroy").unwrap_or(destroy);
         lifecycle.finish();
     }
-    refuse_provisioners(&mut fields);
+    let provisioners = provisioners::of_removed(&mut fields, from.as_ref());
     fields.finish();
-    Some(Removed { from: from?, destroy, span })
+    Some(Removed { from: from?, destroy, provisioners, span })
 }
 
 fn removed_address(expr: &Expr) -> Result<Address, Diagnostics> {

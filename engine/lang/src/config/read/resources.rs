@@ -5,9 +5,10 @@ use std::sync::Arc;
 use planproof_model::address::{self, Mode};
 use planproof_model::{Diagnostics, Text};
 
-use super::common::{check_name, conditions, depends_on, refuse_provisioners, refuse_reserved, repetition};
+use super::common::{check_name, conditions, depends_on, refuse_reserved, repetition};
 use super::lifecycle::lifecycle;
 use super::providers::{provider_argument, unresolved};
+use super::provisioners;
 use crate::config::{Check, Lifecycle, Repetition, Resource};
 use crate::structure::{Fields, Report};
 use crate::syntax::{Block, Body};
@@ -53,6 +54,7 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
         }
         (include_resource, limit) = (fields.expr("include_resource"), fields.expr("limit"));
     }
+    let (mut provisioners, mut connection) = (Vec::new(), None);
     let (depends_on, lifecycle, body) = if matches!(mode, Mode::List | Mode::Action) {
         let config = fields.single_as("config", "Duplicate config block", |_| {
             let owner = if mode == Mode::List { "A list block" } else { "An action" };
@@ -67,7 +69,7 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
         let lifecycle = block.map(|block| lifecycle(block, &address, fields.diagnostics)).unwrap_or_default();
         refuse_reserved(&mut fields, "locals", &[], keyword(mode));
         if mode == Mode::Managed {
-            refuse_provisioners(&mut fields);
+            (provisioners, connection) = provisioners::of_resource(&mut fields);
         }
         (depends_on(&mut fields), lifecycle, fields.rest(keyword(mode)))
     };
@@ -80,6 +82,8 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
         repetition,
         depends_on,
         lifecycle,
+        provisioners,
+        connection,
         check,
         include_resource,
         limit,

@@ -185,7 +185,7 @@ fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option
 
 fn source(text: &str, span: &Span) -> Result<ProviderSource, Diagnostic> {
     let refuse = |summary: &str, detail: String| Diagnostic::error(summary, detail).at(span);
-    let source = ProviderSource::parse(text).ok_or_else(|| {
+    let source = ProviderSource::split(text).ok_or_else(|| {
         let detail = "The \"source\" attribute must be in the format \"[hostname/][namespace/]name\"";
         refuse("Invalid provider source string", detail.into())
     })?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use planproof_lang::config::{Call, Config, Dependency, Module, ProviderBlock, Repetition, Resource};
+use planproof_lang::config::{Call, Config, Dependency, Module, ProviderBlock, Provisioner, Repetition, Resource};
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, evaluate_constant};
 use planproof_model::address::{Mode, ProviderConfig};
@@ -112,12 +112,20 @@ impl Configuration<'_> {
             ("type", text(&address.type_name)),
             ("name", text(&address.name)),
             ("provider_config_key", some(self.provider_key(provider))),
+            ("provisioners", array(resource.provisioners.iter().map(provisioner))),
             ("expressions", schema.and_then(|schema| body(&resource.body, &schema.block))),
             ("schema_version", schema.map(|schema| schema.version.into())),
             ("depends_on", depends_on(&resource.depends_on)),
         ];
         object(members.into_iter().chain(repetition(&resource.repetition)))
     }
+}
+
+fn provisioner(block: &Provisioner) -> Value {
+    object([
+        ("type", some(block.kind.name())),
+        ("expressions", body(&block.body, crate::provisioner::schema(block.kind))),
+    ])
 }
 
 fn repetition(repetition: &Repetition) -> Option<(&'static str, Option<Value>)> {

@@ -1,4 +1,6 @@
-//! The provider built into Terraform: `terraform_data` and three functions.
+//! The provider built into Terraform: `terraform_data`, `terraform_remote_state` and three functions.
+
+mod remote_state;
 
 use std::sync::{Arc, LazyLock};
 
@@ -31,12 +33,7 @@ static DATA: LazyLock<Arc<Schema>> = LazyLock::new(|| {
 static SCHEMA: LazyLock<Arc<ProviderSchema>> = LazyLock::new(|| {
     let mut schema = ProviderSchema::default().capabilities(Capabilities::default().move_resource_state(true));
     schema.resources.insert("terraform_data", DATA.clone());
-    // Declared only so that its use is refused by name.
-    let remote = ["backend", "config", "defaults", "workspace"].map(|name| (name, Attribute::default().optional()));
-    let remote = remote.into_iter().fold(Block::new(), |block, (name, attribute)| block.with(name, attribute));
-    schema
-        .data_sources
-        .insert("terraform_remote_state", Schema::from(remote.with("outputs", Attribute::default().computed())));
+    schema.data_sources.insert("terraform_remote_state", remote_state::schema());
     for (name, parameter, takes, returns) in [
         ("encode_tfvars", "value", Type::Dynamic, Type::String),
         ("encode_expr", "value", Type::Dynamic, Type::String),
@@ -68,7 +65,10 @@ impl Provider for Builtin {
     }
 
     async fn validate(&self, request: ValidateRequest) -> Diagnostics {
-        let is_set = |name: &&str| request.mode == Mode::Managed && !member(&request.config, name).is_null();
+        if request.mode == Mode::Data {
+            return remote_state::validate(&request.config);
+        }
+        let is_set = |name: &&str| !member(&request.config, name).is_null();
         let read_only = |name| Diagnostic::error(format!("{name:?} attribute is read-only"), "").with_path(name);
         ["id", "output"].into_iter().filter(is_set).map(read_only).collect()
     }
@@ -137,9 +137,13 @@ impl Provider for Builtin {
         ImportResponse::default().objects([ImportedObject::default().type_name(request.type_name).state(state)])
     }
 
-    async fn read_data(&self, _: ConfigRequest) -> ValueResponse {
-        let detail = "terraform_remote_state is not supported, since a test never touches real state.";
-        ValueResponse::default().diagnostics(Diagnostic::error("Unsupported data source", detail))
+    async fn read_data(&self, request: ConfigRequest) -> ValueResponse {
+        // The engine has no other place for the working folder, which a provider binary would be started in.
+        let folder = request.provider_meta.as_str().unwrap_or(".");
+        match remote_state::read(&request.config, folder.as_ref()) {
+            Ok(value) => ValueResponse::default().value(value),
+            Err(errors) => ValueResponse::default().diagnostics(errors),
+        }
     }
 
     async fn call_function(&self, request: FunctionRequest) -> Result<Value, FunctionError> {
