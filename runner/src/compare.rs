@@ -13,7 +13,8 @@ use planproof_lang::config::{LoadOptions, load};
 use planproof_lang::files::Disk;
 use planproof_plugin::Plugin;
 
-use crate::options::Shared;
+use crate::environment::{choose_dialect, dialect};
+use crate::options::{Shared, Variable};
 use crate::{COULD_NOT_RUN, FOUND, print};
 
 /// Check that a new release of a provider can take over from the old one
@@ -41,9 +42,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> ExitCode {
-    let interrupts = Interrupts::catch();
+    let interrupts = Arc::new(Interrupts::catch());
+    let is_interrupted = move || interrupts.received();
+    let rescue =
+        crate::options::rescue(arguments.dir.clone().unwrap_or_default().join(".terraform"), is_interrupted.clone());
     let report = match arguments.to_migration() {
-        Ok(migration) => migration.stop_when(move || interrupts.received()).report(),
+        Ok(migration) => migration.rescue(rescue).stop_when(is_interrupted).report(),
         Err(errors) => {
             arguments.shared.complain(errors);
             return ExitCode::from(COULD_NOT_RUN);
@@ -60,6 +64,7 @@ pub fn run(arguments: &Arguments) -> ExitCode {
 impl Arguments {
     fn to_migration(&self) -> Result<Migration, Diagnostics> {
         let (shared, folder) = (&self.shared, self.dir.as_deref().unwrap_or(Path::new(".")));
+        let dialect = choose_dialect(shared.dialect)?;
         let modules = self.dir.iter().map(|dir| root_modules(dir)).next().transpose();
         let unreadable = |error| Diagnostic::error(format!("Cannot read {}", folder.display()), format!("{error}"));
         let modules = modules.map_err(unreadable)?.unwrap_or_default();
@@ -68,14 +73,16 @@ impl Arguments {
         self.check_options(&name, &modules)?;
 
         let step = |module: PathBuf| {
-            let step = shared.variable_files.iter().fold(Step::folder(module), Step::var_file);
-            shared.variables.iter().fold(step, |step, (name, text)| step.var_text(name, text))
+            shared.variables.0.iter().fold(Step::folder(module), |step, variable| match variable {
+                Variable::Text(name, text) => step.var_text(name, text),
+                Variable::File(path) => step.var_file(path),
+            })
         };
         let (others, timeout) = (shared.named_plugins(folder), shared.timeout());
         let harness = move || {
-            others
-                .iter()
-                .fold(Harness::new().timeout(timeout), |harness, (name, plugin)| harness.provider(name, plugin.clone()))
+            others.iter().fold(Harness::new().timeout(timeout).dialect(dialect), |harness, (name, plugin)| {
+                harness.provider(name, plugin.clone())
+            })
         };
         let migration = self.allow.iter().fold(Migration::new(&name, old, new).harness(harness), Migration::allow);
         let migration = migration.fresh_providers(!shared.keep_providers).leftovers_in(folder.join(".terraform"));
@@ -86,14 +93,12 @@ impl Arguments {
     fn check_options(&self, compared: &str, modules: &[PathBuf]) -> Result<(), Diagnostics> {
         let shared = &self.shared;
         let mut errors: Diagnostics = shared.missing_binaries().collect();
-        if modules.is_empty() && !(shared.variables.is_empty() && shared.variable_files.is_empty()) {
+        if modules.is_empty() && !shared.variables.0.is_empty() {
             errors.push(Diagnostic::error("Unused variables", "Without DIR, there is no configuration to take them."));
         }
         // A mistake in a module is reported by its step.
         if let Some(used) = used_providers(modules) {
-            let serves = |name: &str, source: &ProviderSource| {
-                name == source.name || ProviderSource::parse(name).as_ref() == Some(source)
-            };
+            let serves = |name: &str, source: &ProviderSource| name == source.name || source.is_written_as(name);
             let others = || used.iter().filter(|source| !source.is_builtin() && !serves(compared, source));
             if !modules.is_empty() && !used.iter().any(|source| serves(compared, source)) {
                 let detail = format!("No configuration uses {compared:?}, the provider that is compared.");
@@ -115,7 +120,7 @@ impl Arguments {
 fn used_providers(modules: &[PathBuf]) -> Option<BTreeSet<ProviderSource>> {
     let mut used = BTreeSet::new();
     for module in modules {
-        let config = load(Arc::new(Disk::new(module)), &LoadOptions::default()).ok()?;
+        let config = load(Arc::new(Disk::new(module)), &LoadOptions::default().dialect(dialect())).ok()?;
         let required = config.modules().flat_map(|module| module.required_providers.values()).map(|it| &it.source);
         used.extend(required.chain(config.providers.keys().map(|provider| &provider.source)).cloned());
     }
@@ -134,7 +139,9 @@ fn name_of(plugin: &Plugin) -> Result<String, Diagnostics> {
 /// The folder itself if it holds configuration, and otherwise the folders in it that do.
 fn root_modules(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = |folder: &Path| folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
-    let is_configuration = |path: &PathBuf| [".tf", ".tf.json"].iter().any(|end| path.to_string_lossy().ends_with(end));
+    let is_configuration = |path: &PathBuf| {
+        [".tf", ".tf.json", ".tofu", ".tofu.json"].iter().any(|end| path.to_string_lossy().ends_with(end))
+    };
     let mut inside = entries(folder)?;
     if inside.iter().any(is_configuration) {
         return Ok(vec![folder.to_owned()]);

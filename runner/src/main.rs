@@ -1,6 +1,7 @@
 //! The planproof command: fuzz, test and compare Terraform providers, and stand in for Terraform in their tests.
 
 mod compare;
+mod environment;
 mod fuzz;
 mod options;
 mod terraform;
@@ -34,7 +35,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if let Err(error) = test::adapt(&mut arguments) {
+        eprint(&planproof::suite::Messages::from(planproof::Diagnostics::from(error)).to_string());
+        return ExitCode::from(COULD_NOT_RUN);
+    }
     if terraform::is_called(&arguments) {
         return terraform::run(arguments);
     }

@@ -1,11 +1,15 @@
 //! Options that several commands share.
 
+use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::{Arg, ArgAction, ArgMatches};
+use planproof::leftovers::{self, Rescue};
 use planproof::suite::Messages;
-use planproof::{Diagnostic, Diagnostics, Renderer};
+use planproof::{Diagnostic, Diagnostics, Dialect, Renderer};
 use planproof_plugin::Plugin;
 
 #[derive(clap::Args, Clone)]
@@ -14,12 +18,11 @@ pub struct Shared {
     /// terraform-provider-NAME; may be repeated
     #[arg(long = "provider", value_name = "NAME=BINARY", value_parser = provider)]
     pub providers: Vec<(String, String)>,
-    /// Set a root variable; may be repeated
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
-    pub variables: Vec<(String, String)>,
-    /// Set root variables from a file, relative to DIR; --var wins; may be repeated
-    #[arg(long = "var-file", value_name = "FILE")]
-    pub variable_files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub variables: Variables,
+    /// Whose language and rules to follow: terraform or opentofu [default: $PLANPROOF_DIALECT, or terraform]
+    #[arg(long, value_name = "NAME")]
+    pub dialect: Option<Dialect>,
     /// How long each provider call may take
     #[arg(long, value_name = "SECONDS", default_value_t = 1200, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
@@ -29,6 +32,13 @@ pub struct Shared {
     /// Use no colour, even on a terminal
     #[arg(long)]
     no_color: bool,
+}
+
+/// Keeps the states of a run in `folder` from the first interrupt on, since a second one ends the process.
+pub fn rescue(folder: PathBuf, is_interrupted: impl Fn() -> bool + Send + 'static) -> Rescue {
+    Rescue::start(folder, is_interrupted, |file| {
+        crate::eprint(&format!("Interrupted: cleaning up. If that is cut short, {}\n", leftovers::advice(file)));
+    })
 }
 
 impl Shared {
@@ -57,6 +67,46 @@ impl Shared {
 
     pub fn renderer(&self, stream: &impl IsTerminal) -> Renderer {
         if self.no_color { Renderer::plain() } else { Renderer::for_stream(stream) }
+    }
+}
+
+/// `--var` and `--var-file`, in the order given.
+#[derive(Clone)]
+pub struct Variables(pub Vec<Variable>);
+
+#[derive(Clone)]
+pub enum Variable {
+    Text(String, String),
+    File(PathBuf),
+}
+
+impl clap::FromArgMatches for Variables {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |name| {
+            let values = matches.get_many::<Variable>(name).into_iter().flatten().cloned();
+            matches.indices_of(name).into_iter().flatten().zip(values)
+        };
+        Ok(Self(given("var").chain(given("var-file")).collect::<BTreeMap<_, _>>().into_values().collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|read| *self = read)
+    }
+}
+
+impl clap::Args for Variables {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        let repeated = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
+        let text = |text: &str| assignment(text).map(|(name, value)| Variable::Text(name, value));
+        let file = |path: &str| Ok::<_, Infallible>(Variable::File(path.into()));
+        let help = "Set root variables from a file, relative to the module. Of these and --var, the later wins";
+        command
+            .arg(repeated("var").value_name("NAME=VALUE").value_parser(text).help("Set a root variable"))
+            .arg(repeated("var-file").value_name("FILE").value_parser(file).help(help))
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_args(command)
     }
 }
 

@@ -36,5 +36,5 @@ pub use planproof_engine::{Action, Change, DeferredChange, Invocation, OutputCha
 pub use planproof_lang::config::TERRAFORM_VERSION;
 pub use planproof_model as model;
 pub use planproof_model::provider::{Deferred, ProviderFactory};
-pub use planproof_model::{Diagnostic, Diagnostics, Origin, Severity, Type, Value};
+pub use planproof_model::{Diagnostic, Diagnostics, Dialect, Origin, Severity, Type, Value};
 pub use render::Renderer;

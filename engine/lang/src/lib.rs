@@ -2,6 +2,8 @@
 //!
 //! This is a part of `planproof`, which is the crate to depend on. Any release may change what is here.
 //!
+//! Imports go one way: `config`, `decode`, `structure`, `eval`, `scope`, `syntax`, `functions`, `host`, `files`.
+//!
 //! ```
 //! use planproof_lang::{evaluate_constant, syntax::parse_expression};
 //! use planproof_model::{SourceFile, Value};
@@ -16,6 +18,7 @@ pub mod decode;
 mod eval;
 pub mod files;
 pub mod functions;
+mod host;
 mod ledger;
 pub mod limits;
 mod memo;
@@ -26,12 +29,16 @@ mod secrecy;
 mod structure;
 pub mod suggest;
 pub mod syntax;
+pub mod terraform_provider;
+mod traversal;
 mod type_constraint;
 
-pub use eval::{evaluate, evaluate_constant, evaluate_with, traverse};
+pub use eval::{evaluate, evaluate_constant, evaluate_with, traverse, type_constraint};
+pub use host::Host;
 pub use ledger::Ledger;
 pub use memo::Memo;
 pub use reference::{Reference, Target};
-pub use scope::{Host, Scope, unknown_provider};
-pub use syntax::{Expr, Traversal};
-pub use type_constraint::{TypeConstraint, type_constraint};
+pub use scope::{BranchObserver, Scope, unknown_provider};
+pub use syntax::Expr;
+pub use traversal::Traversal;
+pub use type_constraint::TypeConstraint;

@@ -5,7 +5,7 @@ use std::fmt;
 use planproof_model::address::{Mode, Resource};
 use planproof_model::{Diagnostic, Kind, Span, Step, Text};
 
-use crate::syntax::Traversal;
+use crate::Traversal;
 
 /// A use of something that is declared elsewhere.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,11 +49,11 @@ pub enum Target {
 }
 
 impl Reference {
-    /// Reads a traversal. `output` and `run` are special if its file is a `.tftest.hcl` or `.tftest.json` one.
+    /// Reads a traversal. `output` and `run` are special if its file is a test file.
     pub fn parse(traversal: &Traversal) -> Result<Self, Diagnostic> {
         let Traversal { root, steps, span } = traversal;
         let located = |diagnostic: Diagnostic| diagnostic.at(span);
-        let (target, used) = target(root, steps, is_test_file(span)).map_err(located)?;
+        let (target, used) = target(root, steps, span).map_err(located)?;
         if let Some(Step::Index(key)) = steps.get(used)
             && matches!(target, Target::Resource(_) | Target::Module(_))
         {
@@ -64,8 +64,8 @@ impl Reference {
 }
 
 fn is_test_file(span: &Span) -> bool {
-    let name = span.file().name();
-    name.ends_with(".tftest.hcl") || name.ends_with(".tftest.json")
+    let mut endings = span.file().name().rsplit('.');
+    matches!((endings.next(), endings.next()), (Some("hcl" | "json"), Some("tftest" | "tofutest")))
 }
 
 fn invalid(detail: impl Into<String>) -> Diagnostic {
@@ -73,7 +73,8 @@ fn invalid(detail: impl Into<String>) -> Diagnostic {
 }
 
 /// The target, and how many of the steps name it.
-fn target(root: &Text, steps: &[Step], in_test: bool) -> Result<(Target, usize), Diagnostic> {
+fn target(root: &Text, steps: &[Step], span: &Span) -> Result<(Target, usize), Diagnostic> {
+    let (in_test, is_own) = (is_test_file(span), span.dialect().rules().own_symbols.contains(&root.as_str()));
     let named = |make: fn(Text) -> Target| Ok((make(first_attribute(root, steps)?.clone()), 1));
     match root.as_str() {
         "var" => named(Target::Variable),
@@ -81,6 +82,7 @@ fn target(root: &Text, steps: &[Step], in_test: bool) -> Result<(Target, usize),
         "module" => named(Target::Module),
         "path" => named(Target::Path),
         "terraform" => named(Target::Terraform),
+        "tofu" if is_own => named(Target::Terraform),
         "output" if in_test => named(Target::Output),
         "run" if in_test => named(Target::Run),
         "self" => Ok((Target::SelfObject, 0)),
@@ -88,8 +90,8 @@ fn target(root: &Text, steps: &[Step], in_test: bool) -> Result<(Target, usize),
         "resource" => prefixed_resource(root, steps, Mode::Managed, "resource"),
         "data" => prefixed_resource(root, steps, Mode::Data, "data source"),
         "ephemeral" => prefixed_resource(root, steps, Mode::Ephemeral, "ephemeral resource"),
-        "list" => prefixed_resource(root, steps, Mode::List, "list resource"),
-        "action" => prefixed_resource(root, steps, Mode::Action, "action"),
+        "list" if is_own => prefixed_resource(root, steps, Mode::List, "list resource"),
+        "action" if is_own => prefixed_resource(root, steps, Mode::Action, "action"),
         "template" | "lazy" | "arg" => Err(reserved(root)),
         "plan" | "state" if in_test => Err(reserved(root)),
         _ => match steps {

@@ -1,14 +1,15 @@
 //! What an expression is evaluated against.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use planproof_model::provider::FunctionError;
 use planproof_model::schema::Function;
-use planproof_model::{Diagnostic, Value};
+use planproof_model::{Diagnostic, Span, Value};
 
-use crate::files::Files;
-use crate::{Ledger, Memo, Reference};
+use crate::{Host, Ledger, Memo, Reference};
+
+/// Is given the place of a condition, and its value.
+pub type BranchObserver = dyn Fn(&Span, bool) + Send + Sync;
 
 /// Gives references their values, and reaches providers' functions.
 pub trait Scope {
@@ -33,6 +34,11 @@ pub trait Scope {
         None
     }
 
+    /// Who is to hear which way each conditional went.
+    fn branch_observer(&self) -> Option<&BranchObserver> {
+        None
+    }
+
     /// The world outside the configuration.
     fn host(&self) -> &dyn Host;
 
@@ -49,29 +55,6 @@ pub trait Scope {
         _arguments: Vec<Value>,
     ) -> Result<Value, FunctionError> {
         Err(FunctionError::new(format!("provider::{provider}::{name} cannot be called here")))
-    }
-}
-
-/// The files, clock and randomness that built-in functions use.
-pub trait Host {
-    /// The files that `file` and its kin read.
-    fn files(&self) -> &dyn Files;
-
-    /// Whether a plan is being applied. Until then `timestamp`, `uuid` and `bcrypt` give unknown values.
-    fn is_applying(&self) -> bool;
-
-    /// The time that `timestamp` gives.
-    fn now(&self) -> SystemTime;
-
-    /// The time that `plantimestamp` gives, or `None` while validating.
-    fn plan_time(&self) -> Option<SystemTime>;
-
-    /// Fills `bytes` at random.
-    fn fill_random(&self, bytes: &mut [u8]);
-
-    /// Is told each result that came from files, and may refuse it: see [`ResultHashes`](crate::functions::ResultHashes).
-    fn check_result(&self, _function: &str, _arguments: &[Value], _result: &Value) -> Result<(), FunctionError> {
-        Ok(())
     }
 }
 

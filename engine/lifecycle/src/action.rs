@@ -61,6 +61,8 @@ pub enum Reason {
     ReadBecauseDependencyPending,
     /// The data source is in a `check` block.
     ReadBecauseCheckNested,
+    /// OpenTofu's `enabled` is false.
+    DeleteBecauseEnabledFalse,
 }
 
 impl Reason {
@@ -75,6 +77,7 @@ impl Reason {
             Self::DeleteBecauseWrongRepetition => "delete_because_wrong_repetition",
             Self::DeleteBecauseCountIndex => "delete_because_count_index",
             Self::DeleteBecauseEachKey => "delete_because_each_key",
+            Self::DeleteBecauseEnabledFalse => "delete_because_enabled_false",
             Self::DeleteBecauseNoModule => "delete_because_no_module",
             Self::DeleteBecauseNoMoveTarget => "delete_because_no_move_target",
             Self::ReadBecauseConfigUnknown => "read_because_config_unknown",

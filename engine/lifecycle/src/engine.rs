@@ -41,6 +41,8 @@ pub struct Engine {
     pub overrides: Option<Arc<dyn Overrides>>,
     /// Hears of each piece of work as it begins and ends. The state holds its result by then.
     pub observer: Option<Arc<Observer>>,
+    /// Hears the value of the condition of each conditional that a plan or an apply decides, and of each check that fails.
+    pub branch_observer: Option<Arc<planproof_lang::BranchObserver>>,
     /// Once this says so, no more work is begun, and the operation fails when what is under way has ended.
     pub is_interrupted: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
@@ -107,6 +109,7 @@ impl Engine {
             random: Arc::new(|| fastrand::u64(..)),
             overrides: None,
             observer: None,
+            branch_observer: None,
             is_interrupted: None,
         }
     }

@@ -1,7 +1,8 @@
 //! Text that names a value: `module.a[0].cloud_queue.q["x"].rule[0].key` or `output.url`.
 
+use planproof_lang::config::address_parts::Parts;
 use planproof_lang::syntax::parse_expression;
-use planproof_model::address::{AbsInstance, Key, Mode, ModuleInstance, Resource};
+use planproof_model::address::{AbsInstance, Key, ModuleInstance};
 use planproof_model::{Marks, Path, SourceFile, Step, Text, Value};
 
 /// What holds a value.
@@ -30,17 +31,11 @@ impl Locator {
             {
                 return Some(Self { holder: Holder::Output(name.clone()), path: rest.into() });
             }
-            let (module, rest) = split_module(&steps);
-            let (mode, rest) = match rest {
-                [Step::Attr(kind), rest @ ..] if kind == "data" => (Mode::Data, rest),
-                [Step::Attr(kind), rest @ ..] if kind == "ephemeral" => (Mode::Ephemeral, rest),
-                [Step::Attr(kind), rest @ ..] if kind == "resource" => (Mode::Managed, rest),
-                _ => (Mode::Managed, rest),
-            };
-            let [Step::Attr(type_name), Step::Attr(name), rest @ ..] = rest else { return None };
-            let (key, rest) = split_key(rest);
-            let resource = Resource { mode, type_name: type_name.clone(), name: name.clone() };
-            Some(Self { holder: Holder::Instance(AbsInstance { module, resource, key }), path: rest.into() })
+            let (module, rest) = split_module(&steps)?;
+            let mut parts = Parts(rest);
+            let (resource, written) = parts.resource().ok()?;
+            let address = AbsInstance { module, resource, key: key(written)? };
+            Some(Self { holder: Holder::Instance(address), path: parts.0.into() })
         };
         steps(text)
             .and_then(split)
@@ -87,21 +82,12 @@ pub fn steps(text: &str) -> Option<Vec<Step>> {
 }
 
 /// The module calls at the start of an address, and the rest.
-pub(crate) fn split_module(mut steps: &[Step]) -> (ModuleInstance, &[Step]) {
-    let mut calls = Vec::new();
-    while let [Step::Attr(kind), Step::Attr(name), rest @ ..] = steps
-        && kind == "module"
-    {
-        let key;
-        (key, steps) = split_key(rest);
-        calls.push((name.clone(), key));
-    }
-    (calls.into_iter().collect(), steps)
+pub(crate) fn split_module(steps: &[Step]) -> Option<(ModuleInstance, &[Step])> {
+    let mut parts = Parts(steps);
+    let calls = parts.calls().ok()?.into_iter().map(|(name, written)| Some((name.clone(), key(written)?)));
+    Some((calls.collect::<Option<_>>()?, parts.0))
 }
 
-fn split_key(steps: &[Step]) -> (Key, &[Step]) {
-    match steps {
-        [Step::Index(key), rest @ ..] if let Some(key) = Key::from_value(key) => (key, rest),
-        _ => (Key::None, steps),
-    }
+fn key(written: Option<&Step>) -> Option<Key> {
+    if let Some(Step::Index(key)) = written { Key::from_value(key) } else { Some(Key::None) }
 }

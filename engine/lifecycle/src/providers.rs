@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, ModuleInstance, ProviderConfig, ProviderSource};
-use planproof_model::provider::{Provider, ProviderFactory};
+use planproof_model::provider::{ImportResponse, Provider, ProviderFactory};
 use planproof_model::schema::Block;
 use planproof_model::{Diagnostics, Text, Value};
 
@@ -38,7 +38,7 @@ impl Factories {
     /// The factory under this very source address, or else under its name.
     pub fn find(&self, source: &ProviderSource) -> Option<&Arc<dyn ProviderFactory>> {
         let mut by_source = self.0.iter().filter(|(name, _)| name.contains('/'));
-        let exact = by_source.find(|(name, _)| ProviderSource::parse(name).as_ref() == Some(source));
+        let exact = by_source.find(|(name, _)| source.is_written_as(name));
         exact.map(|(_, factory)| factory).or_else(|| self.0.get(&source.name)).filter(|_| !source.is_builtin())
     }
 }
@@ -60,6 +60,11 @@ pub trait Overrides: Send + Sync {
 
     /// The outputs, as an object, of a module instance whose resources are left out.
     fn module_outputs(&self, module: &ModuleInstance) -> Option<Value>;
+
+    /// What an import of this instance finds, in place of asking its provider.
+    fn import(&self, _address: &AbsInstance, _schema: &Block, _config: &Value) -> Option<ImportResponse> {
+        None
+    }
 
     /// The value that configures a provider in place of its block.
     fn provider_config(&self, config: &ProviderConfig, schema: &Block) -> Option<Result<Value, Diagnostics>>;

@@ -14,8 +14,19 @@ pub(crate) struct Snapshot {
     texts: BTreeMap<PathBuf, String>,
     listings: BTreeMap<PathBuf, Vec<String>>,
     folders: BTreeSet<PathBuf>,
+    /// Where each module's path leads, if it has a link.
+    #[serde(default)]
+    links: BTreeMap<PathBuf, PathBuf>,
     #[serde(skip)]
     pub root: PathBuf,
+}
+
+impl Snapshot {
+    /// The folder that its modules were installed in.
+    pub fn data_folder(&self) -> PathBuf {
+        let manifest = self.texts.keys().find(|path| path.ends_with("modules/modules.json"));
+        manifest.and_then(|path| path.ancestors().nth(2)).unwrap_or(Path::new(".terraform")).to_owned()
+    }
 }
 
 impl Files for Snapshot {
@@ -29,6 +40,10 @@ impl Files for Snapshot {
 
     fn list(&self, path: &Path) -> io::Result<Vec<String>> {
         Ok(self.listings.get(&clean(path)).ok_or(io::ErrorKind::NotFound)?.clone())
+    }
+
+    fn without_links(&self, path: &Path) -> PathBuf {
+        self.links.get(path).map_or(path, PathBuf::as_path).to_owned()
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {
@@ -53,8 +68,11 @@ impl Recorder {
     pub fn take(&self) -> Snapshot {
         let is_kept = |name: &str| !name.ends_with(".tfvars") && !name.ends_with(".tfvars.json");
         let mut seen = self.note(std::mem::take);
-        let is_module =
-            |path: &Path| [".tf", ".tf.json", "modules.json"].iter().any(|end| path.to_string_lossy().ends_with(end));
+        let is_module = |path: &Path| {
+            [".tf", ".tf.json", ".tofu", ".tofu.json", "modules.json"]
+                .iter()
+                .any(|end| path.to_string_lossy().ends_with(end))
+        };
         seen.texts.retain(|path, _| is_module(path));
         seen.listings.values_mut().for_each(|names| names.retain(|name| is_kept(name)));
         seen
@@ -84,6 +102,12 @@ impl Files for Recorder {
         let names = self.files.list(path)?;
         self.note(|seen| seen.listings.insert(clean(path), names.clone()));
         Ok(names)
+    }
+
+    fn without_links(&self, path: &Path) -> PathBuf {
+        let real = self.files.without_links(path);
+        self.note(|seen| seen.links.extend((real != path).then(|| (path.to_owned(), real.clone()))));
+        real
     }
 
     fn kind(&self, path: &Path) -> Option<Kind> {

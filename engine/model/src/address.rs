@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::{HclQuoted, Text, Value};
+use crate::{Dialect, HclQuoted, Text, Value};
 
 /// The kind of block that declares a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -207,9 +207,7 @@ impl ProviderSource {
 
     /// The source that Terraform assumes for a name that `required_providers` does not list.
     pub fn implied(name: &str) -> Self {
-        let (host, namespace) =
-            if name == "terraform" { ("terraform.io", "builtin") } else { (Self::DEFAULT_HOST, "hashicorp") };
-        Self { host: Text::new_static(host), namespace: Text::new_static(namespace), name: name.into() }
+        Dialect::Terraform.implied_provider(name)
     }
 
     /// Reads `name`, `namespace/name` or `host/namespace/name`.
@@ -222,15 +220,7 @@ impl ProviderSource {
     /// As [`parse`](Self::parse), whatever characters the parts have.
     #[doc(hidden)] // for patterns, and for messages that name the part at fault
     pub fn split(text: &str) -> Option<Self> {
-        let lower = text.to_lowercase();
-        let (host, namespace, name) = match lower.split('/').collect::<Vec<_>>()[..] {
-            ref parts if parts.contains(&"") => return None,
-            [name] => return Some(Self::implied(name)),
-            [namespace, name] => (Self::DEFAULT_HOST, namespace, name),
-            [host, namespace, name] => (host, namespace, name),
-            _ => return None,
-        };
-        Some(Self { host: host.into(), namespace: namespace.into(), name: name.into() })
+        Dialect::Terraform.provider_source(text)
     }
 
     /// As Terraform's messages write it: without the default host.
@@ -251,8 +241,24 @@ pub struct ProviderConfig {
     pub module: ModulePath,
     /// Which provider.
     pub source: ProviderSource,
-    /// The block's `alias`.
+    /// The block's `alias`. For one instance of a block with `for_each`, its key follows: `zone["east"]`.
     pub alias: Option<Text>,
+}
+
+impl ProviderConfig {
+    /// One instance of a block with `for_each`.
+    #[must_use]
+    pub fn instance(&self, key: &str) -> Self {
+        let alias = format!("{}[{}]", self.alias.as_deref().unwrap_or_default(), HclQuoted(key));
+        Self { alias: Some(alias.into()), ..self.clone() }
+    }
+
+    /// The block that declares it, which differs from it only for an [`instance`](Self::instance).
+    #[must_use]
+    pub fn block(&self) -> Self {
+        let alias = self.alias.as_ref().and_then(|alias| alias.split('[').next()).map(Text::from);
+        Self { alias, ..self.clone() }
+    }
 }
 
 /// What comes between a module's address and the rest.

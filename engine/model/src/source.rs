@@ -6,17 +6,25 @@ use std::sync::Arc;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::Dialect;
+
 /// A file's name and text, kept so that a diagnostic can quote it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct SourceFile {
     name: String,
     text: String,
+    dialect: Dialect,
 }
 
 impl SourceFile {
     /// A file that spans can point into.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Self::in_dialect(name, text, Dialect::default())
+    }
+
+    /// As [`new`](Self::new), for a file that is to be read in a dialect.
+    pub fn in_dialect(name: impl Into<String>, text: impl Into<String>, dialect: Dialect) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into(), dialect })
     }
 
     /// The path, relative to the root module.
@@ -49,6 +57,11 @@ impl Span {
     /// The file.
     pub fn file(&self) -> &Arc<SourceFile> {
         &self.file
+    }
+
+    /// The dialect that its file is read in.
+    pub fn dialect(&self) -> Dialect {
+        self.file.dialect
     }
 
     /// The byte offsets.

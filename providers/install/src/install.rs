@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use planproof_lang::config::testing::Tests;
 use planproof_model::address::ProviderSource;
 use planproof_model::{Diagnostic, Diagnostics};
 
@@ -39,8 +40,19 @@ pub fn install_in(
     options: &Options,
     say: &mut dyn FnMut(&str),
 ) -> Diagnostics {
+    install_for_tests(environment, request, None, options, say)
+}
+
+/// [`install_in`], also with the providers that the folder's test files, and the modules that they run, need.
+pub fn install_for_tests(
+    environment: &Environment,
+    request: &Request,
+    tests: Option<&Tests>,
+    options: &Options,
+    say: &mut dyn FnMut(&str),
+) -> Diagnostics {
     let mut diagnostics = Diagnostics::new();
-    if let Err(errors) = install_all(environment, request, options, say, &mut diagnostics) {
+    if let Err(errors) = install_all(environment, request, tests, options, say, &mut diagnostics) {
         diagnostics.extend(errors);
     }
     diagnostics
@@ -49,6 +61,7 @@ pub fn install_in(
 fn install_all(
     environment: &Environment,
     request: &Request,
+    tests: Option<&Tests>,
     options: &Options,
     say: &mut dyn FnMut(&str),
     diagnostics: &mut Diagnostics,
@@ -61,7 +74,7 @@ fn install_all(
         "These providers are not installed as part of init since they were overwritten. If this is unintentional \
          please re-run without the development overrides set.",
     ));
-    let (required, before) = (request.requirements()?, lock_file::read(request.folder)?);
+    let (required, before) = (request.requirements(tests)?, lock_file::read(request.folder)?);
     let data_dir = request.folder.join(environment.data_dir());
     let mut installer = Installer {
         sources: Sources::new(environment, &settings, request.folder, &options.plugin_dirs),

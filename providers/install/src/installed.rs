@@ -38,7 +38,7 @@ pub fn installed_in(
         "The behavior may therefore not match any released version of the provider and applying changes may cause the \
          state to become incompatible with published releases.",
     ));
-    let mut required = request.requirements()?;
+    let mut required = request.requirements(None)?;
     required.retain(|provider, _| !provider.is_builtin() && !request.attached.contains(provider));
     let mut found = BTreeMap::new();
     if required.is_empty() {

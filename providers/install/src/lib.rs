@@ -1,4 +1,4 @@
-//! Installs Terraform providers as `terraform init` does, and finds them again for the commands that follow.
+//! Installs modules and providers as `terraform init` does, and finds the providers again for the commands that follow.
 //!
 //! The lock file and the `.terraform` folder are Terraform's, so either program accepts what the other wrote.
 //!
@@ -16,18 +16,23 @@
 //! # Ok::<(), planproof_model::Diagnostics>(())
 //! ```
 
+mod choose;
 mod environment;
 mod fetch;
 mod install;
 mod installed;
 mod lock_file;
+mod modules;
 mod package;
+mod public_file;
 mod request;
 mod settings;
 mod source;
 mod version;
 
+pub use choose::choose;
 pub use environment::{Environment, platform};
-pub use install::{Options, install, install_in};
+pub use install::{Options, install, install_for_tests, install_in};
 pub use installed::{installed, installed_in, selections};
+pub use modules::Modules;
 pub use request::Request;

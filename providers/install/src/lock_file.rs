@@ -1,9 +1,7 @@
 //! `.terraform.lock.hcl`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Permissions;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::Path;
 
 use planproof_lang::files::Disk;
@@ -169,8 +167,5 @@ pub fn write(folder: &Path, locks: &Locks) -> io::Result<()> {
         }
         text += "}\n";
     }
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o644)).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(folder.join(NAME))?;
-    Ok(())
+    crate::public_file::write(&folder.join(NAME), text.as_bytes())
 }

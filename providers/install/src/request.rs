@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use planproof_lang::config::Config;
+use planproof_lang::config::testing::Tests;
+use planproof_lang::config::{Config, Module};
 use planproof_model::address::ProviderSource;
 use planproof_model::{Diagnostic, Diagnostics};
 
@@ -30,22 +31,20 @@ pub struct Requirement {
 }
 
 impl Request<'_> {
-    pub(crate) fn requirements(&self) -> Result<BTreeMap<ProviderSource, Requirement>, Diagnostics> {
-        let mut all = BTreeMap::<_, Requirement>::new();
+    pub(crate) fn requirements(
+        &self,
+        tests: Option<&Tests>,
+    ) -> Result<BTreeMap<ProviderSource, Requirement>, Diagnostics> {
         let mut errors = Diagnostics::new();
-        for module in self.config.modules() {
-            let listed = module.required_providers.values().map(|it| (it.source.clone(), &it.version, &it.span));
-            let blocks = module.providers.iter();
-            let blocks = blocks.map(|(name, it)| (module.provider_source(&name.local), &it.version, &it.span));
-            for (provider, version, span) in listed.chain(blocks) {
-                if let Err(why) = all.entry(provider).or_default().constraints.add(version.as_deref().unwrap_or("")) {
-                    let detail = format!("Incorrect version constraint syntax: {why}.");
-                    errors.push(Diagnostic::error("Invalid version constraint", detail).at(span));
-                }
-            }
-        }
-        for used in self.config.providers.keys() {
-            all.entry(used.source.clone()).or_default();
+        let required = |(provider, constraints)| (provider, Requirement { constraints, is_configured: true });
+        let tested = tests.into_iter().flat_map(|it| &it.modules).flat_map(|root| root.tree());
+        let modules = self.config.modules().chain(tested);
+        let mut all: BTreeMap<_, _> = constraints(modules, &mut errors).into_iter().map(required).collect();
+        let files = tests.into_iter().flat_map(|it| &it.files);
+        let configs = files.clone().flat_map(|file| &file.runs).flat_map(|(_, it)| &it.config).map(|it| &**it);
+        let used = configs.chain([self.config]).flat_map(|config| config.providers.keys().map(|it| &it.source));
+        for provider in used.chain(files.flat_map(|file| file.providers.values().map(|it| &it.source))) {
+            all.entry(provider.clone()).or_default();
         }
         all.values_mut().for_each(|it| it.is_configured = true);
         for provider in &self.stored {
@@ -54,6 +53,26 @@ impl Request<'_> {
         errors.extend(all.keys().filter(|it| !self.attached.contains(it)).filter_map(address_error));
         if errors.is_empty() { Ok(all) } else { Err(errors) }
     }
+}
+
+/// What some modules together ask of each provider's version.
+pub fn constraints<'a>(
+    modules: impl Iterator<Item = &'a Module>,
+    errors: &mut Diagnostics,
+) -> BTreeMap<ProviderSource, Constraints> {
+    let mut all = BTreeMap::<_, Constraints>::new();
+    for module in modules {
+        let listed = module.required_providers.values().map(|it| (it.source.clone(), &it.version, &it.span));
+        let blocks = module.providers.iter();
+        let blocks = blocks.map(|(name, it)| (module.provider_source(&name.local), &it.version, &it.span));
+        for (provider, version, span) in listed.chain(blocks) {
+            if let Err(why) = all.entry(provider).or_default().add(version.as_deref().unwrap_or("")) {
+                let detail = format!("Incorrect version constraint syntax: {why}.");
+                errors.push(Diagnostic::error("Invalid version constraint", detail).at(span));
+            }
+        }
+    }
+    all
 }
 
 /// Each part of an address becomes a folder's name and a part of a URL.

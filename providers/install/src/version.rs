@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-pub use semver::Version;
+pub use planproof_model::Version;
 
 /// Reads one to three numbers with an optional suffix. Numbers that are left out are zero.
 pub fn parse_version(text: &str) -> Result<Version, String> {
@@ -15,14 +15,22 @@ fn parse_counting(text: &str) -> Result<(Version, usize), String> {
         return Err("a \"v\" prefix should not be used when specifying versions".into());
     }
     let invalid = || format!("invalid version {text:?}");
-    let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
-    let numbers: Vec<u64> = numbers.split('.').map(str::parse).collect::<Result<_, _>>().map_err(|_| invalid())?;
-    if numbers.len() > 3 {
+    let mut version = Version::parse(text).filter(|version| is_semantic(text, version)).ok_or_else(invalid)?;
+    let count = version.numbers.len();
+    if count > 3 {
         return Err("too many numbered portions; only three are allowed (major, minor, patch)".into());
     }
-    let [major, minor, patch] = [0, 1, 2].map(|at| numbers.get(at).copied().unwrap_or(0));
-    let version = Version::parse(&format!("{major}.{minor}.{patch}{suffix}")).map_err(|_| invalid())?;
-    Ok((version, numbers.len()))
+    version.numbers.resize(3, 0);
+    Ok((version, count))
+}
+
+/// Whether the numbers end in a dash or a plus, and the suffixes have no empty part.
+fn is_semantic(text: &str, version: &Version) -> bool {
+    let suffixes = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_whole = |suffix: &String| suffix.is_empty() || !suffix.split('.').any(str::is_empty);
+    version.to_string().ends_with(suffixes)
+        && (suffixes.is_empty() || suffixes.starts_with(['-', '+']))
+        && [&version.prerelease, &version.build].into_iter().all(is_whole)
 }
 
 /// In the order in which the lock file lists the comparisons with one version.
@@ -78,14 +86,14 @@ impl Constraints {
                 Operator::Above => order.is_gt(),
                 Operator::AtLeast => order.is_ge(),
                 Operator::Exactly => order.is_eq(),
-                Operator::SameMinor => order.is_ge() && (version.major, version.minor) == (bound.major, bound.minor),
-                Operator::SameMajor => order.is_ge() && version.major == bound.major,
+                Operator::SameMinor => order.is_ge() && version.starts_as(bound, 2),
+                Operator::SameMajor => order.is_ge() && version.starts_as(bound, 1),
                 Operator::AtMost => order.is_le(),
                 Operator::Below => order.is_lt(),
                 Operator::Not => order.is_ne(),
             }
         };
-        self.0.iter().all(holds) && (version.pre.is_empty() || self.0.iter().any(|it| it.1 == Operator::Exactly))
+        self.0.iter().all(holds) && (version.prerelease.is_empty() || self.0.iter().any(|it| it.1 == Operator::Exactly))
     }
 }
 
@@ -96,7 +104,7 @@ impl fmt::Display for Constraints {
             Operator::SameMajor => {
                 let text = bound.to_string();
                 let suffix = text.find(['-', '+']).map_or("", |at| &text[at..]);
-                format!("~> {}.{}{suffix}", bound.major, bound.minor)
+                format!("~> {}.{}{suffix}", bound.number(0), bound.number(1))
             }
             _ => format!("{} {bound}", SIGNS.iter().find(|it| it.1 == *operator).map_or("", |it| it.0)),
         });

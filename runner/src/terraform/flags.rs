@@ -9,17 +9,16 @@ use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use planproof::engine::{Inputs, PlanMode, PlanOptions};
 use planproof::{Diagnostic, Diagnostics};
 
+use crate::options::{self, Variable};
+
 /// Adds the arguments of `TF_CLI_ARGS` and `TF_CLI_ARGS_command` after the command, and gives each option two dashes.
-pub fn in_long_form(mut arguments: Vec<OsString>) -> Option<Vec<OsString>> {
+pub fn in_long_form(mut arguments: Vec<OsString>) -> Result<Vec<OsString>, Diagnostic> {
     let word = |at: usize| arguments.get(at).map(|it| it.to_string_lossy().into_owned()).unwrap_or_default();
     let start = (1..arguments.len()).find(|at| !word(*at).starts_with('-')).unwrap_or(arguments.len());
     let is_group = ["state", "workspace", "providers"].contains(&word(start).as_str());
     let name = if is_group { format!("{}_{}", word(start), word(start + 1)) } else { word(start) };
     let after = (start + 1 + usize::from(is_group)).min(arguments.len());
-    for variable in [format!("TF_CLI_ARGS_{name}"), "TF_CLI_ARGS".to_owned()] {
-        let extra = shlex::split(&std::env::var(variable).unwrap_or_default())?;
-        arguments.splice(after..after, extra.into_iter().map(OsString::from));
-    }
+    crate::environment::insert_arguments(&mut arguments, after, &name)?;
     // The last argument of `import` is an id, which may be any text.
     let options = arguments.len() - usize::from(name == "import" && arguments.len() > after + 1);
     for argument in &mut arguments[1..options] {
@@ -27,7 +26,7 @@ pub fn in_long_form(mut arguments: Vec<OsString>) -> Option<Vec<OsString>> {
             *argument = ["-".as_ref(), argument.as_os_str()].into_iter().collect();
         }
     }
-    Some(arguments)
+    Ok(arguments)
 }
 
 pub fn complaint(mistake: &clap::Error) -> String {
@@ -116,18 +115,11 @@ impl Variables {
 
 impl FromArgMatches for Variables {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = |name: &'static str| {
-            let values = matches.get_many::<String>(name).into_iter().flatten();
-            matches.indices_of(name).into_iter().flatten().zip(values).map(move |(at, value)| (at, name, value))
+        let add = |inputs: Inputs, variable| match variable {
+            Variable::Text(name, text) => inputs.text(name, text),
+            Variable::File(path) => inputs.file(path),
         };
-        let mut given: Vec<_> = given("var").chain(given("var-file")).collect();
-        given.sort();
-        let add = |inputs: Inputs, (_, option, value): (usize, &str, &String)| match value.split_once('=') {
-            _ if option == "var-file" => Ok(inputs.file(value)),
-            Some((name, text)) => Ok(inputs.text(name, text)),
-            None => Err(clap::Error::raw(ErrorKind::InvalidValue, "A -var option must be a name, \"=\" and a value.")),
-        };
-        given.into_iter().try_fold(Self::of_environment().0, add).map(Self)
+        Ok(Self(options::Variables::from_arg_matches(matches)?.0.into_iter().fold(Self::of_environment().0, add)))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -137,10 +129,7 @@ impl FromArgMatches for Variables {
 
 impl Args for Variables {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let repeated = |name: &'static str| Arg::new(name).long(name).action(ArgAction::Append);
-        command
-            .arg(repeated("var").value_name("NAME=VALUE").help("Set a root variable"))
-            .arg(repeated("var-file").value_name("FILE").help("Set root variables from a file"))
+        options::Variables::augment_args(command)
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {

@@ -14,10 +14,12 @@ pub use collect::legacy;
 pub use commands::Command;
 use planproof::Diagnostic;
 use view::View;
+pub use view::{diagnostic_json, event_line, version_event};
+pub use working::Backend;
 
 /// Terraform's commands that planproof lacks.
-const MISSING: [&str; 11] =
-    ["console", "env", "fmt", "force-unlock", "get", "graph", "login", "logout", "metadata", "modules", "stacks"];
+const MISSING: [&str; 10] =
+    ["console", "env", "fmt", "force-unlock", "graph", "login", "logout", "metadata", "modules", "stacks"];
 
 /// Stand in for the terraform program
 #[derive(Parser)]
@@ -26,6 +28,9 @@ struct CommandLine {
     /// Work in this folder
     #[arg(long, value_name = "DIR")]
     chdir: Option<std::path::PathBuf>,
+    /// Whose language to follow: terraform or opentofu [default: $PLANPROOF_DIALECT, or terraform]
+    #[arg(long, value_name = "NAME", global = true)]
+    dialect: Option<planproof::Dialect>,
     #[command(subcommand)]
     command: Command,
 }
@@ -42,8 +47,9 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         View::text().finish(Diagnostic::error(summary, detail).into());
         ExitCode::FAILURE
     };
-    let Some(arguments) = flags::in_long_form(arguments) else {
-        return refuse("Failed to parse TF_CLI_ARGS", "A quote in it is not closed.".into());
+    let arguments = match flags::in_long_form(arguments) {
+        Ok(arguments) => arguments,
+        Err(error) => return refuse(&error.summary, error.detail.clone()),
     };
     let line = match CommandLine::try_parse_from(&arguments) {
         Ok(line) => line,
@@ -53,6 +59,9 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         }
         Err(mistake) => return refuse("Unsupported command or option", flags::complaint(&mistake)),
     };
+    if let Err(error) = crate::environment::choose_dialect(line.dialect) {
+        return refuse(&error.summary, error.detail.clone());
+    }
     if let Some((folder, Err(why))) = line.chdir.map(|folder| (folder.clone(), std::env::set_current_dir(folder))) {
         return refuse("Error handling -chdir option", format!("{}: {why}.", folder.display()));
     }

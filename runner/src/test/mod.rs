@@ -5,6 +5,7 @@ mod junit;
 mod watch;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::stdout;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -15,9 +16,12 @@ use planproof::model::address::ProviderSource;
 use planproof::suite::{Progress, Report, Status, Suite};
 use planproof::{Diagnostic, Diagnostics};
 use planproof_fuzz::Interrupts;
+use planproof_lang::config::Module;
 use planproof_plugin::Plugin;
 
-use crate::options::Shared;
+use crate::environment::{self, data_folder};
+use crate::options::{Shared, Variable};
+use crate::terraform::Backend;
 use crate::{COULD_NOT_RUN, FOUND, print};
 
 /// Run a module's Terraform test files, with no init step
@@ -27,6 +31,7 @@ use crate::{COULD_NOT_RUN, FOUND, print};
 ///
 /// Exits with 0 when all pass, 1 on a failure, and 2 when it could not run.
 #[derive(clap::Args, Clone)]
+#[command(args_override_self = true)]
 pub struct Arguments {
     /// The root module
     #[arg(default_value = ".")]
@@ -51,6 +56,18 @@ pub struct Arguments {
     /// How many operations run at once
     #[arg(long, value_name = "N", default_value = "10")]
     parallelism: NonZeroUsize,
+    /// How many parallel runs, or files that cannot affect each other, go at once
+    #[arg(long, value_name = "N", default_value = "10")]
+    run_parallelism: NonZeroUsize,
+    /// List the resources, branches, validations and outputs that no run reached or asserted on
+    #[arg(long)]
+    coverage: bool,
+    /// Write that coverage to this file, as LCOV
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+    /// Terraform takes it; warnings are shown whole all the same
+    #[arg(long, hide = true)]
+    compact_warnings: bool,
     /// Decides the order of independent operations, and the values that mocks make up
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -68,6 +85,18 @@ pub struct Arguments {
     watch: bool,
 }
 
+/// Does to the arguments of `test` what Terraform does before any command: `-chdir`, and `TF_CLI_ARGS`.
+pub fn adapt(arguments: &mut Vec<OsString>) -> Result<(), Diagnostic> {
+    let is_test = |arguments: &[OsString], at: usize| arguments.get(at).is_some_and(|word| word == "test");
+    let folder = arguments.get(1).and_then(|first| first.to_str()?.trim_start_matches('-').strip_prefix("chdir="));
+    if let Some(folder) = folder.filter(|_| is_test(arguments, 2)) {
+        let refuse = |why| Diagnostic::error("Error handling -chdir option", format!("{folder}: {why}."));
+        std::env::set_current_dir(folder).map_err(refuse)?;
+        arguments.remove(1);
+    }
+    if is_test(arguments, 1) { environment::insert_arguments(arguments, 2, "test") } else { Ok(()) }
+}
+
 pub fn run(arguments: &Arguments) -> ExitCode {
     let interrupts = Arc::new(Interrupts::catch());
     let is_interrupted = move || interrupts.received();
@@ -76,7 +105,10 @@ pub fn run(arguments: &Arguments) -> ExitCode {
         return once();
     }
     let binaries = arguments.shared.providers.iter().map(|(_, binary)| PathBuf::from(binary));
-    let variable_files = arguments.shared.variable_files.iter().map(|file| arguments.dir.join(file));
+    let variable_files = arguments.shared.variables.0.iter().filter_map(|variable| match variable {
+        Variable::File(file) => Some(arguments.dir.join(file)),
+        Variable::Text(..) => None,
+    });
     let inputs: Vec<_> = binaries.chain(variable_files).chain(arguments.plugin_folders.iter().cloned()).collect();
     watch::repeat(&arguments.dir, &inputs, once, &is_interrupted)
 }
@@ -109,62 +141,83 @@ impl Arguments {
         suite = suite.provider_checks(self.provider_checks).verbose(self.verbose).seed(self.seed);
         suite = suite.parallelism(self.parallelism.get()).timeout(self.shared.timeout());
         suite = self.filter.iter().fold(suite, Suite::filter);
-        suite = self.shared.variable_files.iter().fold(suite, Suite::var_file);
-        suite = self.shared.variables.iter().fold(suite, |suite, (name, text)| suite.var_text(name, text));
+        suite = suite.dialect(environment::choose_dialect(self.shared.dialect)?).data_folder(data_folder());
+        suite = suite.workspace(Backend::selected(&self.dir)?).run_parallelism(self.run_parallelism.get());
+        suite = suite.coverage(self.coverage || self.lcov.is_some());
+        suite = self.shared.variables.0.iter().fold(suite, |suite, variable| match variable {
+            Variable::Text(name, text) => suite.var_text(name, text),
+            Variable::File(path) => suite.var_file(path),
+        });
         suite = self
             .shared
             .named_plugins(&self.dir)
             .into_iter()
             .fold(suite, |suite, (name, plugin)| suite.provider(&name, plugin));
         let arguments = self.clone();
-        Ok(suite.find_providers(move |source| arguments.find(source, &attached)))
+        Ok(suite.choose_providers(move |source, modules| arguments.find(source, modules, &attached)))
     }
 
     fn find(
         &self,
         source: &ProviderSource,
+        modules: &[Arc<Module>],
         attached: &BTreeMap<ProviderSource, Plugin>,
     ) -> Result<Plugin, Diagnostics> {
         let mut folders = self.plugin_folders.iter().chain([&self.dir]);
-        let installed = || folders.find_map(|folder| Plugin::find(folder, &source.to_string()).ok());
+        let loose = || folders.find_map(|folder| Plugin::find(folder, &source.to_string()).ok());
         let missing = || {
             Diagnostic::error(
                 "Missing required provider",
                 format!("The tests need the provider {source}, which was not found."),
             )
-            .with_help(format!("give --provider {}=BINARY or --plugin-dir DIR, or run `terraform init`", source.name))
+            .with_help(format!("give --provider {}=BINARY or --plugin-dir DIR, or run `planproof init`", source.name))
         };
-        Ok(self.shared.set_up(attached.get(source).cloned().or_else(installed).ok_or_else(missing)?, &self.dir))
+        let plugin = match attached.get(source) {
+            Some(plugin) => Some(plugin.clone()),
+            None => planproof_install::choose(source, modules, &self.dir, &self.plugin_folders)?.map(Plugin::at),
+        };
+        Ok(self.shared.set_up(plugin.or_else(loose).ok_or_else(missing)?, &self.dir))
     }
 
-    fn run_once(&self, is_interrupted: impl Fn() -> bool + Send + Sync + 'static) -> ExitCode {
+    fn run_once(&self, is_interrupted: impl Fn() -> bool + Clone + Send + Sync + 'static) -> ExitCode {
         // The process may be killed before it has more to say.
         if let Some(path) = self.junit_xml.as_ref().filter(|path| path.is_file()) {
             _ = junit::write_errors(Diagnostic::error("The tests did not finish", "").into(), path);
         }
         let renderer = self.shared.renderer(&stdout());
-        let show = |progress: Progress<'_>| {
-            print(&if self.json { json::progress(progress) } else { progress.render(&renderer) })
+        let dialect = || environment::choose_dialect(self.shared.dialect).unwrap_or_default();
+        let stream = self.json.then(|| json::Stream(dialect())).inspect(json::Stream::begin);
+        let show = |progress: Progress<'_>| match &stream {
+            Some(stream) => stream.progress(progress),
+            None => print(&progress.render(&renderer)),
         };
-        let report = self.to_suite().and_then(|suite| suite.stop_when(is_interrupted).run_with(show));
+        let rescue = crate::options::rescue(self.dir.join(data_folder()), is_interrupted.clone());
+        let report = self.to_suite().and_then(|suite| suite.rescue(rescue).stop_when(is_interrupted).run_with(show));
         if let (Err(errors), Some(path)) = (&report, &self.junit_xml) {
             _ = junit::write_errors(errors.clone(), path);
         }
-        match report.and_then(|report| self.conclude(&report)) {
+        match report.and_then(|report| self.conclude(&report, stream.as_ref())) {
             Ok(Status::Pass) => ExitCode::SUCCESS,
             Ok(_) => ExitCode::from(FOUND),
             Err(errors) => {
-                match self.json {
-                    true => print(&json::diagnostics(&errors, None, None)),
-                    false => self.shared.complain(errors),
+                match &stream {
+                    Some(stream) => stream.diagnostics(&errors.into()),
+                    None => self.shared.complain(errors),
                 }
                 ExitCode::from(COULD_NOT_RUN)
             }
         }
     }
 
-    fn conclude(&self, report: &Report) -> Result<Status, Diagnostics> {
-        print(&if self.json { json::summary(report) } else { format!("\n{}\n", report.summary()) });
+    fn conclude(&self, report: &Report, stream: Option<&json::Stream>) -> Result<Status, Diagnostics> {
+        for gaps in report.coverage.iter().filter(|_| self.coverage).map(ToString::to_string) {
+            stream.map_or_else(|| print(&format!("\n{gaps}")), |stream| stream.say(&gaps));
+        }
+        stream.map_or_else(|| print(&format!("\n{}\n", report.summary())), |stream| stream.summary(report));
+        if let Some((path, coverage)) = self.lcov.as_ref().zip(report.coverage.as_ref()) {
+            let refuse = |why| Diagnostic::error("Cannot write the LCOV report", format!("{}: {why}.", path.display()));
+            std::fs::write(path, coverage.to_lcov(&self.dir)).map_err(refuse)?;
+        }
         if let Some(path) = &self.junit_xml {
             let refuse =
                 |error| Diagnostic::error("Cannot write the JUnit XML report", format!("{}: {error}.", path.display()));

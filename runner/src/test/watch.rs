@@ -26,8 +26,9 @@ pub fn repeat(
     // Tests may write files into the module, so a change during a run counts only if it is to one of these.
     let sources = |snapshot: &Snapshot| {
         let is_source = |path: &Path| {
-            let is_configuration =
-                [".tf", ".hcl", ".tfvars", ".tf.json"].iter().any(|end| path.to_string_lossy().ends_with(end));
+            let is_configuration = [".tf", ".tofu", ".hcl", ".tfvars", ".tf.json", ".tofu.json"]
+                .iter()
+                .any(|end| path.to_string_lossy().ends_with(end));
             is_configuration || others.iter().any(|other| path.starts_with(other))
         };
         snapshot.clone().into_iter().filter(|(path, _)| is_source(path)).collect::<Snapshot>()

@@ -5,6 +5,8 @@ use planproof_model::Text;
 
 use super::{Failure, Harness, Outcome, Step, lock};
 use crate::Renderer;
+use crate::leftovers::{advice, save_with_providers};
+use crate::render::Secrets;
 
 impl Harness {
     /// The managed objects of the selected workspace that the clean-up is to leave, and those that it is to destroy.
@@ -29,6 +31,19 @@ impl Harness {
             Some(_) => Err(failure),
         }))
     }
+
+    /// Lists what the clean-up could not destroy, and saves a state with that alone.
+    fn save_what_is_left(&self, failed: &Outcome) -> String {
+        let ((spared, left), mut state, mut secrets) = (self.spared_and_doomed(), self.state(), Secrets::default());
+        if left.is_empty() {
+            return String::new();
+        }
+        spared.iter().for_each(|(address, deposed)| state.forget(address, deposed.as_ref()));
+        failed.gather_secrets(&mut secrets);
+        let saved = save_with_providers(state, self.session().provider_settings(), &secrets, None);
+        let listed: String = left.iter().map(|(address, _)| format!("left behind: {address}\n")).collect();
+        listed + &saved.map_or_else(|error| error.detail.clone(), |file| advice(&file)) + "\n"
+    }
 }
 
 impl Drop for Harness {
@@ -37,20 +52,22 @@ impl Drop for Harness {
             return;
         }
         let workspaces: Vec<_> = self.session().workspaces.keys().cloned().collect();
-        let mut report = String::new();
+        // Printing can panic, so it waits until all is destroyed or saved.
+        let (mut report, mut warnings) = (String::new(), String::new());
         for workspace in workspaces {
             match self.destroy_what_is_left(workspace) {
                 Some(Ok(outcome)) if !outcome.diagnostics().is_empty() => {
-                    let warnings = outcome.render(Renderer::for_stream(&std::io::stderr()), outcome.diagnostics());
-                    eprintln!("the destroy at the end of the test gave warnings\n{warnings}");
+                    warnings += &outcome.render(Renderer::for_stream(&std::io::stderr()), outcome.diagnostics());
                 }
                 Some(Err(failure)) => {
                     report += &format!("the destroy at the end of the test failed\n{}\n", failure.for_terminal());
-                    let (_, left) = self.spared_and_doomed();
-                    left.iter().for_each(|(address, _)| report += &format!("left behind: {address}\n"));
+                    report += &self.save_what_is_left(&failure.into_outcome());
                 }
                 _ => {}
             }
+        }
+        if !warnings.is_empty() {
+            eprintln!("the destroy at the end of the test gave warnings\n{warnings}");
         }
         match report.is_empty() {
             true => {}

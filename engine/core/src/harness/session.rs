@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use planproof_engine::{Engine, LiveState, State};
+use planproof_model::address::ProviderConfig;
+use planproof_model::schema::Block;
 use planproof_model::{Diagnostic, Text, Value};
 
 use super::calls::Pool;
@@ -14,6 +16,7 @@ use super::record::{Planned, Record};
 use super::run::{History, Run, Stopped};
 use super::settings::Settings;
 use super::worker::Worker;
+use crate::leftovers::Follower;
 
 #[derive(Clone, Default)]
 pub(super) struct Workspace {
@@ -29,13 +32,23 @@ pub(crate) struct Session {
     /// Made for the first step, since setting up changes it many times.
     pool: Option<Arc<Pool>>,
     worker: Option<Worker>,
+    /// Follows the state of each step.
+    pub(crate) follower: Option<Follower>,
 }
 
 impl Session {
     pub fn new() -> Arc<Mutex<Self>> {
         Arc::new_cyclic(|this| {
             let (settings, workspaces, selected) = (Arc::default(), BTreeMap::new(), Text::new_static("default"));
-            Mutex::new(Self { this: this.clone(), settings, workspaces, selected, pool: None, worker: None })
+            Mutex::new(Self {
+                this: this.clone(),
+                settings,
+                workspaces,
+                selected,
+                pool: None,
+                worker: None,
+                follower: None,
+            })
         })
     }
 
@@ -103,8 +116,7 @@ impl Session {
     }
 
     fn prepare(&mut self) -> Run {
-        let settings = self.settings.clone();
-        let pool = self.pool.get_or_insert_with(|| new_pool(&settings, None)).clone();
+        let (settings, pool) = (self.settings.clone(), self.pool().clone());
         let mut engine = Engine::sharing(pool.clone());
         (engine.seed, engine.parallelism) = (settings.seed, settings.parallelism);
         (engine.strict_legacy, engine.allow_deferral) = (settings.strict_legacy, settings.allow_deferral);
@@ -112,7 +124,27 @@ impl Session {
         (engine.workspace, engine.close_after_failure) = (self.selected.clone(), settings.close_after_failure);
         engine.run_provisioners = settings.run_provisioners;
         let Workspace { state, history } = self.workspace().clone();
+        if let Some(follower) = self.follower.take() {
+            let state = state.clone();
+            follower.follow(move || state.get(), self.provider_settings());
+            self.follower = Some(follower);
+        }
         Run { engine, pool, settings, state, history, record: Record::default() }
+    }
+
+    fn pool(&mut self) -> &Arc<Pool> {
+        self.pool.get_or_insert_with(|| new_pool(&self.settings, None))
+    }
+
+    /// Gives a provider's schema and last configuration, also on another thread while a step runs.
+    pub fn provider_settings(&mut self) -> impl Fn(&ProviderConfig) -> Option<(Block, Value)> + Send + use<> {
+        let pool = Arc::downgrade(self.pool());
+        move |address| pool.upgrade()?.guard(address)?.last_configuration()
+    }
+
+    /// The selected workspace's state, which steps write to as they go.
+    pub fn live_state(&mut self) -> LiveState {
+        self.workspace().state.clone()
     }
 
     fn worker(&mut self) -> Result<&Worker, Diagnostic> {
@@ -142,6 +174,7 @@ impl Owner for Mutex<Session> {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.follower = None;
         if let Some(worker) = self.worker.take() {
             let runtime = worker.enter();
             self.pool = None;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use planproof_engine::{Factories, State};
-use planproof_model::{Text, Value};
+use planproof_model::{Dialect, Text, Value};
 
 use super::calls::Policy;
 
@@ -15,6 +15,8 @@ type DestroyCheck = dyn Fn(&State) -> Result<(), String> + Send + Sync;
 pub(crate) struct Settings {
     pub factories: Factories,
     pub variables: BTreeMap<Text, Value>,
+    /// `None` leaves it to the environment.
+    pub dialect: Option<Dialect>,
     pub seed: u64,
     pub parallelism: usize,
     pub timeout: Duration,
@@ -39,6 +41,7 @@ impl Default for Settings {
         Self {
             factories: Factories::new(),
             variables: BTreeMap::new(),
+            dialect: None,
             seed: 0,
             parallelism: 10,
             timeout: Duration::from_secs(60),

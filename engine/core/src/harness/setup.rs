@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use planproof_engine::State;
-use planproof_model::Value;
 use planproof_model::provider::ProviderFactory;
+use planproof_model::{Dialect, Value};
 
 use super::Harness;
 use super::lock::lock;
@@ -41,6 +41,12 @@ impl Harness {
     #[must_use]
     pub fn var(self, name: &str, value: impl Into<Value>) -> Self {
         self.with(|settings| drop(settings.variables.insert(name.into(), value.into())))
+    }
+
+    /// Reads configurations in this dialect, instead of the one that `PLANPROOF_DIALECT` names, or Terraform's.
+    #[must_use]
+    pub fn dialect(self, dialect: Dialect) -> Self {
+        self.with(|settings| settings.dialect = Some(dialect))
     }
 
     /// Starts from a state instead of from nothing. Its objects are not the test's, so the clean-up leaves them.

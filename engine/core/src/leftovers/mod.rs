@@ -4,11 +4,14 @@
 //! folder, `terraform destroy -state=FILE` would ignore the file if there is a backend, and destroy what that holds.
 
 mod providers;
+mod rescue;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 pub(crate) use providers::save_with_providers;
+pub(crate) use rescue::Follower;
+pub use rescue::Rescue;
 
 use crate::render::printable;
 use crate::{State, private_file};
@@ -22,12 +25,18 @@ pub fn save(state: &State, configuration: &str, parent: Option<&Path>) -> Result
     let save_in = |parent: &Path| {
         std::fs::create_dir_all(parent)?;
         let folder = tempfile::TempDir::with_prefix_in(FOLDER_PREFIX, parent)?;
-        private_file::write(&folder.path().join("main.tf"), configuration.as_bytes())?;
-        state.save(folder.path().join("terraform.tfstate"))?;
-        io::Result::Ok(folder.keep().join("terraform.tfstate"))
+        let file = fill(folder.path(), state, configuration)?;
+        _ = folder.keep();
+        io::Result::Ok(file)
     };
     let saved = parent.and_then(|parent| save_in(parent).ok()).map_or_else(|| save_in(&std::env::temp_dir()), Ok);
     saved.map_err(|why| format!("its state could not be saved: {why}"))
+}
+
+fn fill(folder: &Path, state: &State, configuration: &str) -> io::Result<PathBuf> {
+    let file = folder.join("terraform.tfstate");
+    private_file::write(&folder.join("main.tf"), configuration.as_bytes())?;
+    state.save(&file).map(|()| file)
 }
 
 /// What to do with a saved state.

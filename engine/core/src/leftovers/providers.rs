@@ -7,21 +7,30 @@ use std::sync::Arc;
 
 use planproof_lang::print::expression;
 use planproof_model::address::{ModulePath, ProviderConfig};
-use planproof_model::provider::Provider;
 use planproof_model::schema::{Block, Member, Nesting};
 use planproof_model::{Diagnostic, HclQuoted, Value};
 
+use crate::State;
 use crate::render::Secrets;
-use crate::{Harness, State};
 
-/// As [`save`](super::save), with the providers of a harness, which knows each by the address that `known_as` gives.
+/// As [`save`](super::save). `settings` gives each provider's schema and its last configuration.
 pub(crate) fn save_with_providers(
-    mut state: State,
-    harness: &Harness,
-    known_as: impl Fn(&ProviderConfig) -> ProviderConfig,
+    state: State,
+    settings: impl Fn(&ProviderConfig) -> Option<(Block, Value)>,
     secrets: &Secrets,
     parent: Option<&Path>,
 ) -> Result<PathBuf, Diagnostic> {
+    let (state, configuration) = self_contained(state, settings, secrets);
+    super::save(&state, &configuration, parent)
+        .map_err(|why| Diagnostic::error("Failed to save state", format!("Something is left behind, and {why}.")))
+}
+
+/// The state with all its providers in the root module, and the configuration that declares them there.
+pub(super) fn self_contained(
+    mut state: State,
+    settings: impl Fn(&ProviderConfig) -> Option<(Block, Value)>,
+    secrets: &Secrets,
+) -> (State, String) {
     let (mut moved, mut names) = (BTreeMap::new(), BTreeMap::new());
     let mut printer = Printer::default();
     state.replace_providers(|old| {
@@ -30,12 +39,16 @@ pub(crate) fn save_with_providers(
         }
         let number = moved.len() + 1;
         let new = moved.entry(old.clone()).or_insert_with(|| {
-            // There are no modules here, so a provider that was configured in one moves to the root.
-            let alias = if old.module.is_empty() { old.alias.clone() } else { Some(format!("module_{number}").into()) };
+            // There is no module and no `for_each` here, so a provider that had either gets a block in the root.
+            let alias = match old.block() == **old {
+                true if old.module.is_empty() => old.alias.clone(),
+                true => Some(format!("module_{number}").into()),
+                false => Some(format!("instance_{number}").into()),
+            };
             let is_taken = names.values().any(|name| *name == old.source.name);
             let name = if is_taken { format!("{}-{number}", old.source.name) } else { old.source.name.to_string() };
             let name = names.entry(old.source.clone()).or_insert(name).clone();
-            printer.provider(&name, alias.as_deref(), last_configuration(harness, known_as(old)), secrets);
+            printer.provider(&name, alias.as_deref(), settings(old), secrets);
             Arc::new(ProviderConfig { module: ModulePath::ROOT, source: old.source.clone(), alias })
         });
         new.clone()
@@ -43,17 +56,7 @@ pub(crate) fn save_with_providers(
     let required = names.iter().map(|(source, name)| format!("    {name} = {{ source = \"{source}\" }}\n"));
     let required = format!("terraform {{\n  required_providers {{\n{}  }}\n}}\n", required.collect::<String>());
     state.advance();
-    super::save(&state, &(required + &printer.variables.concat() + &printer.blocks), parent)
-        .map_err(|why| Diagnostic::error("Failed to save state", format!("Something is left behind, and {why}.")))
-}
-
-fn last_configuration(harness: &Harness, address: ProviderConfig) -> Option<(Block, Value)> {
-    let ask = async move |run: &mut crate::harness::Run| {
-        let Some(guard) = run.pool.guard(&address) else { return Ok(None) };
-        let (config, schema) = (guard.last_configuration(), guard.schema().await.ok());
-        Ok(schema.map(|schema| schema.provider.block.clone()).zip(config))
-    };
-    harness.session().attempt(ask).0.flatten()
+    (state, required + &printer.variables.concat() + &printer.blocks)
 }
 
 #[derive(Default)]

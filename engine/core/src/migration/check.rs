@@ -10,7 +10,7 @@ use planproof_model::{Diagnostic, Severity, Value};
 use super::requests::Requests;
 use super::{Migration, MigrationReport, lacks_upgrader, schemas};
 use crate::explain::differences;
-use crate::leftovers::save_with_providers;
+use crate::leftovers::{Rescue, save_with_providers};
 use crate::{Failure, Harness, Outcome, Plan, State, Step, locator};
 
 const OLD: &str = "with the old provider";
@@ -70,6 +70,7 @@ impl<'a> Check<'a> {
 
     fn harness(&self, factory: &Arc<dyn ProviderFactory>) -> Harness {
         let harness = (self.migration.harness)().provider(&self.migration.name, factory.clone()).destroy_on_drop(false);
+        harness.session().follower = self.migration.rescue.as_ref().map(Rescue::follower);
         self.migration.fresh_providers.into_iter().fold(harness, Harness::fresh_providers)
     }
 
@@ -130,8 +131,7 @@ impl<'a> Check<'a> {
             report.left_behind.extend(managed.map(ToString::to_string));
             match save_with_providers(
                 state,
-                harness,
-                Clone::clone,
+                harness.session().provider_settings(),
                 &report.secrets,
                 self.migration.leftovers.as_deref(),
             ) {

@@ -14,6 +14,7 @@ use planproof_model::{Diagnostic, Severity};
 pub use report::MigrationReport;
 pub use upgraders::lacks_upgrader;
 
+use crate::leftovers::Rescue;
 use crate::{Harness, Renderer, Step};
 
 /// Checks that users can go from one version of a provider to another and notice nothing.
@@ -42,6 +43,7 @@ pub struct Migration {
     fresh_providers: Option<bool>,
     should_stop: Box<dyn Fn() -> bool>,
     leftovers: Option<PathBuf>,
+    rescue: Option<Rescue>,
 }
 
 impl Migration {
@@ -59,6 +61,7 @@ impl Migration {
             fresh_providers: None,
             should_stop: Box::new(|| false),
             leftovers: None,
+            rescue: None,
         }
     }
 
@@ -101,6 +104,12 @@ impl Migration {
     /// Saves the state of what cannot be destroyed under this folder, instead of among the temporary files.
     pub fn leftovers_in(self, folder: impl Into<PathBuf>) -> Self {
         Self { leftovers: Some(folder.into()), ..self }
+    }
+
+    /// Has each state followed, in case the process is killed.
+    #[doc(hidden)] // for the command
+    pub fn rescue(self, rescue: Rescue) -> Self {
+        Self { rescue: Some(rescue), ..self }
     }
 
     /// Runs the check, and panics with the report if it does not pass.

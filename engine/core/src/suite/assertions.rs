@@ -6,15 +6,17 @@ use planproof_lang::syntax::parse_expression;
 use planproof_lang::{Expr, Reference, Target};
 use planproof_model::address::Mode;
 use planproof_model::convert::convert;
-use planproof_model::{Diagnostic, Diagnostics, SourceFile, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Dialect, Marks, SourceFile, TestRules, Type, Value};
 
 use super::Status;
 use super::scope::Bindings;
+use crate::State;
 
 pub(super) struct Judge<'a> {
     pub engine: &'a Engine,
     pub values: &'a Values,
-    pub extra: &'a Bindings,
+    pub extra: Bindings,
+    pub rules: &'a TestRules,
 }
 
 impl Judge<'_> {
@@ -32,11 +34,27 @@ impl Judge<'_> {
         }
     }
 
-    /// An object of the module's outputs.
-    pub async fn outputs(&self, module: &Module) -> Value {
+    /// An object of the module's outputs. `state` is the one that the run ended with.
+    pub async fn outputs(&mut self, module: &Module, state: &State) -> Value {
         let mut outputs = Vec::new();
         for name in module.outputs.keys() {
-            outputs.push((name.clone(), self.look_up(&Target::Output(name.clone())).await.unwrap_or_default()));
+            let target = Target::Output(name.clone());
+            let mut value = self.look_up(&target, module.dialect).await.unwrap_or_default();
+            if self.rules.assertions_read_the_state {
+                if self.engine.left_out(self.values, &target).await {
+                    let stored = state.outputs().get(name);
+                    value =
+                        stored.map(|it| it.value.clone().marked(Marks::of(it.sensitive, false))).unwrap_or_default();
+                }
+                let marks = Marks::of(module.outputs[name].sensitive, false);
+                value = if value.is_null() {
+                    Value::default()
+                } else {
+                    value.unmarked_deep().unknown_as_null().marked(marks)
+                };
+                self.extra.insert(target, value.clone());
+            }
+            outputs.push((name.clone(), value));
         }
         Value::object(outputs)
     }
@@ -68,16 +86,23 @@ impl Judge<'_> {
     }
 
     async fn evaluate(&self, expr: &Expr) -> Result<Value, Diagnostics> {
-        let errors: Diagnostics = expr.references()?.iter().filter_map(|reference| self.refusal(reference)).collect();
+        let mut errors = Diagnostics::new();
+        for reference in expr.references()?.iter().filter(|it| !self.extra.contains_key(&it.target)) {
+            errors.extend(self.refusal(reference).await);
+        }
         if !errors.is_empty() {
             return Err(errors);
         }
         self.engine.evaluate(self.values, expr, &|reference| self.extra.get(&reference.target).cloned()).await
     }
 
-    fn refusal(&self, reference: &Reference) -> Option<Diagnostic> {
+    async fn refusal(&self, reference: &Reference) -> Option<Diagnostic> {
         let error = match &reference.target {
-            Target::Run(name) if !self.extra.contains_key(&reference.target) => Diagnostic::error(
+            Target::Run(_) if self.rules.assertions_read_the_state => Diagnostic::error(
+                "Reference to undeclared resource",
+                "In this dialect an assertion cannot refer to a run. Pass the value through a `variables` block.",
+            ),
+            Target::Run(name) => Diagnostic::error(
                 "Reference to undeclared run block",
                 format!("There is no run {name:?} before this one."),
             ),
@@ -85,14 +110,29 @@ impl Judge<'_> {
                 "Ephemeral resources cannot be asserted",
                 "Ephemeral resources are closed when the run is finished, and are not available for assertions.",
             ),
-            _ => return None,
+            _ if self.rules.assertions_read_the_state => return None,
+            target => {
+                let noun = match target {
+                    Target::Variable(_) => "variable",
+                    Target::Local(_) => "local value",
+                    Target::Resource(_) => "resource",
+                    _ => return None,
+                };
+                self.engine.left_out(self.values, target).await.then_some(())?;
+                let detail = format!(
+                    "The {noun} {target} was not processed by the most recent operation, this likely means the previous \
+                     operation either failed or was incomplete due to targeting."
+                );
+                Diagnostic::error(format!("Reference to uninitialized {noun}"), detail)
+            }
         };
         Some(error.at(&reference.span))
     }
 
     /// The value of a reference, written as a test file would write it.
-    async fn look_up(&self, reference: &dyn std::fmt::Display) -> Option<Value> {
-        let expr = parse_expression(&SourceFile::new("reference.tftest.hcl", reference.to_string())).ok()?;
+    pub async fn look_up(&self, reference: &dyn std::fmt::Display, dialect: Dialect) -> Option<Value> {
+        let expr =
+            parse_expression(&SourceFile::in_dialect("reference.tftest.hcl", reference.to_string(), dialect)).ok()?;
         self.evaluate(&expr).await.ok()
     }
 
@@ -100,7 +140,7 @@ impl Judge<'_> {
     async fn with_values(&self, mut error: Diagnostic, condition: &Expr) -> Diagnostic {
         const MAX_WEIGHT: u64 = 2000;
         for reference in condition.references().into_iter().flatten() {
-            let note = match self.look_up(&reference).await {
+            let note = match self.look_up(&reference, reference.span.dialect()).await {
                 Some(value) if value.weight() > MAX_WEIGHT => format!("{reference} is a large {}", value.ty()),
                 Some(value) => format!("{reference} is {value}"),
                 None => continue,

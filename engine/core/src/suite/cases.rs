@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use libtest_mimic::{Arguments, Trial};
 
-use super::{FileRun, Messages, Status, Suite};
+use super::file::FileRun;
+use super::{Messages, Status, Suite};
 
 impl Suite {
     /// One case for each test file, named after it. If the files cannot be loaded, a single case fails with the reason.
     pub fn cases(&self) -> Vec<Trial> {
         let (files, suite) = match self.load() {
-            Ok((files, suite)) if !files.is_empty() => (files, Arc::new(suite)),
+            Ok((tests, suite)) if !tests.files.is_empty() => (tests.files, Arc::new(suite)),
             failed => {
-                let why = failed
-                    .err()
-                    .map_or_else(|| "there is no test file".into(), |errors| Messages::from(errors).to_string());
+                let why = match failed {
+                    Ok((tests, _)) => format!("{}there is no test file", Messages::from(tests.warnings)),
+                    Err(errors) => Messages::from(errors).to_string(),
+                };
                 return vec![Trial::test(self.folder.to_string_lossy(), move || Err(why.into()))];
             }
         };

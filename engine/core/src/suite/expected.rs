@@ -13,7 +13,7 @@ pub(super) struct Expected<'a> {
 
 impl Expected<'_> {
     /// Refuses entries that name something without conditions.
-    pub fn validate(&self) -> Diagnostics {
+    pub fn validate(failures: &[(String, Span)]) -> Diagnostics {
         let is_checkable = |address: &str| {
             ["var.", "output.", "check."].iter().any(|prefix| address.starts_with(prefix))
                 || parse_instance(address).is_ok()
@@ -25,7 +25,7 @@ impl Expected<'_> {
             );
             Diagnostic::error("Invalid `expect_failures` reference", detail).at(span)
         };
-        self.failures.iter().filter(|(address, _)| !is_checkable(address)).map(refuse).collect()
+        failures.iter().filter(|(address, _)| !is_checkable(address)).map(refuse).collect()
     }
 
     /// For the plan of a run that goes on to apply. Checks are judged again then; any other failure stops the run.

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use planproof_engine::{Action, Configuration, Plan, PlanMode, PlanOptions, Report};
+use planproof_engine::{Action, Configuration, Overrides, Plan, PlanMode, PlanOptions, Report};
+use planproof_lang::Target;
 use planproof_lang::config::Condition;
-use planproof_model::{Severity, Span, Value};
+use planproof_model::address::{Key, ModuleInstance};
+use planproof_model::{Severity, Span, Text, Value};
 
 use super::Status;
 use super::assertions::Judge;
+use super::coverage::{Reached, Tally};
 use super::expected::Expected;
 use super::scope::Bindings;
 use super::stand_ins::StandIns;
 use crate::harness::{Run, Stopped};
-use crate::{Import, Origin};
+use crate::{Harness, Import, Origin, Outcome, State};
 
 /// A run block with its variables and stand-ins evaluated.
 pub(super) struct Job {
@@ -25,10 +29,13 @@ pub(super) struct Job {
     pub expect_failures: Vec<(String, Span)>,
     /// What the assertions see beside the module.
     pub extra: Bindings,
+    /// Marked values that no message may spell out.
+    pub secrets: Vec<Value>,
     pub provider_checks: bool,
     /// The types that the provider checks do not import.
     pub not_imported: Vec<String>,
     pub verbose: bool,
+    pub tally: Option<Arc<Tally>>,
 }
 
 /// What has come of a job. Its diagnostics are in the step's record.
@@ -40,28 +47,46 @@ pub(super) struct Done {
     pub plan: Option<String>,
 }
 
+/// Does something on a harness's thread. There is no result if a provider left that thread stuck.
+pub(super) fn work<T: Send + 'static>(
+    harness: &Harness,
+    work: impl AsyncFnOnce(&mut Run) -> T + Send + 'static,
+) -> (Option<T>, Outcome) {
+    harness.session().attempt(async move |run| Ok(work(run).await))
+}
+
 impl Job {
     pub async fn execute(&self, run: &mut Run) -> Done {
         let mut done = Done { status: Status::Pass, applied: false, outputs: Value::default(), plan: None };
-        if self.carry_out(run, &mut done).await.is_err() {
+        let reached = self.tally.as_ref().map(|_| Reached::default());
+        if self.carry_out(run, &mut done, reached.as_ref()).await.is_err() {
             done.status = Status::Error;
         }
+        self.tally.iter().zip(&reached).for_each(|(tally, reached)| tally.add(reached));
         done
     }
 
-    async fn carry_out(&self, run: &mut Run, done: &mut Done) -> Result<(), Stopped> {
-        let expected = Expected { failures: &self.expect_failures, config: self.configuration.config() };
-        run.note(expected.validate())?;
+    async fn carry_out(&self, run: &mut Run, done: &mut Done, reached: Option<&Reached>) -> Result<(), Stopped> {
+        let config = self.configuration.config();
+        let (expected, rules) =
+            (Expected { failures: &self.expect_failures, config }, &config.root.dialect.rules().tests);
+        run.engine.branch_observer = reached.map(Reached::observer);
         let (plan, mut report) = self.plan(run, self.options.clone()).await;
         done.plan = plan.as_ref().filter(|_| self.verbose).map(Plan::to_string);
+        reached.iter().zip(&plan).for_each(|(reached, plan)| reached.planned(plan, config));
+        let mut extra = self.extra.clone();
+        let planned =
+            self.applies.then(|| std::mem::take(&mut report.values)).filter(|_| rules.assertions_read_the_state);
         if self.applies {
             expected.before_apply(&mut report);
             run.absorb(report)?;
             done.applied = true;
+            self.stand_ins.is_applying.store(true, Ordering::Relaxed);
             report = run.engine.apply(plan.as_ref().ok_or(Stopped)?, &run.state).await;
+            report.diagnostics.iter_mut().for_each(|error| self.stand_ins.explain(error));
         }
         let (mut missing, values) = (expected.settle(&mut report), std::mem::take(&mut report.values));
-        if !self.applies {
+        if !self.applies || !rules.go_on_after_missing_failure {
             report.diagnostics.append(&mut missing);
         }
         let absorbed = run.absorb(report);
@@ -70,11 +95,19 @@ impl Job {
         }
         absorbed?;
 
-        let judge = Judge { engine: &run.engine, values: &values, extra: &self.extra };
+        run.engine.branch_observer = None;
+        if let Some(values) = &planned {
+            let judge = Judge { engine: &run.engine, values, extra: Bindings::new(), rules };
+            for call in self.calls_without_objects(&run.state.get()) {
+                extra.extend(judge.look_up(&call, config.root.dialect).await.map(|value| (call, value)));
+            }
+        }
+        let mut judge = Judge { engine: &run.engine, values: &values, extra, rules };
+        done.outputs = judge.outputs(&config.root, &run.state.get()).await;
         for assertion in &self.asserts {
+            reached.iter().for_each(|reached| reached.asserted(&assertion.condition, &config.root));
             done.status = done.status.max(judge.assert(assertion, &mut run.record.diagnostics).await);
         }
-        done.outputs = judge.outputs(&self.configuration.config().root).await;
         let is_ordinary = self.applies && self.options.mode == PlanMode::Normal && self.expect_failures.is_empty();
         if let Some(plan) = plan.filter(|_| self.provider_checks && is_ordinary)
             && self.check_providers(run, &plan).await.is_err()
@@ -84,10 +117,22 @@ impl Job {
         Ok(())
     }
 
+    /// A state drops such a module, so that where assertions read the state, its outputs stay as they were planned.
+    fn calls_without_objects(&self, state: &State) -> Vec<Target> {
+        let direct =
+            state.addresses().filter_map(|it| if let [(call, _)] = &it.module[..] { Some(call) } else { None });
+        let kept: BTreeSet<_> = direct.collect();
+        let calls = self.configuration.config().root.calls.keys().filter(|call| !kept.contains(call));
+        let is_overridden = |call: &Text| {
+            self.stand_ins.module_outputs(&ModuleInstance::ROOT.child((call.clone(), Key::None))).is_some()
+        };
+        calls.filter(|call| !is_overridden(call)).cloned().map(Target::Module).collect()
+    }
+
     async fn plan(&self, run: &mut Run, options: PlanOptions) -> (Option<Plan>, Report) {
         self.stand_ins.install(&mut run.engine);
         run.adopt(self.configuration.clone(), options.clone());
-        run.record.trace.marked.extend(self.extra.values().cloned());
+        run.record.trace.marked.extend(self.extra.values().chain(&self.secrets).cloned());
         let state = run.state.get();
         run.engine.plan(&self.configuration, &state, options).await
     }

@@ -11,37 +11,42 @@
 mod assertions;
 #[cfg(feature = "libtest")]
 mod cases;
+mod coverage;
 mod expected;
 mod file;
 mod job;
+mod jobs;
+mod load;
 mod mock;
 mod needs;
+mod order;
+mod providers;
 mod report;
+mod schedule;
 mod scope;
 mod stand_ins;
 mod variables;
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use planproof_lang::config::Inputs;
-use planproof_lang::config::testing::{TestFile, load_tests};
-use planproof_lang::files::{Disk, Files, clean};
+use planproof_lang::config::testing::TestFile;
+use planproof_lang::config::{Inputs, Module};
+use planproof_lang::files::clean;
 use planproof_model::address::ProviderSource;
 use planproof_model::provider::ProviderFactory;
-use planproof_model::{Diagnostic, Diagnostics, Value};
+use planproof_model::{Diagnostics, Dialect, Value};
 
 use crate::Harness;
-use file::FileRun;
+use crate::leftovers::Rescue;
+pub use coverage::{Coverage, Goal, GoalKind};
 #[cfg(feature = "libtest")]
 pub use libtest_mimic;
-use needs::{needed_providers, resources};
 pub use report::{FileReport, Messages, Progress, Report, RunReport, Status};
 
 type Factories = Vec<(String, Arc<dyn ProviderFactory>)>;
-type Finder = dyn Fn(&ProviderSource) -> Result<Arc<dyn ProviderFactory>, Diagnostics> + Send + Sync;
+type Finder = dyn Fn(&ProviderSource, &[Arc<Module>]) -> Result<Arc<dyn ProviderFactory>, Diagnostics> + Send + Sync;
 
 /// A root module's test files, and how to run them.
 #[derive(Clone)]
@@ -49,6 +54,9 @@ type Finder = dyn Fn(&ProviderSource) -> Result<Arc<dyn ProviderFactory>, Diagno
 pub struct Suite {
     folder: PathBuf,
     test_folder: PathBuf,
+    data_folder: PathBuf,
+    dialect: Option<Dialect>,
+    workspace: String,
     providers: Factories,
     finder: Option<Arc<Finder>>,
     inputs: Inputs,
@@ -60,7 +68,10 @@ pub struct Suite {
     verbose: bool,
     seed: u64,
     parallelism: Option<usize>,
+    run_parallelism: usize,
+    tally: Option<Arc<coverage::Tally>>,
     timeout: Option<Duration>,
+    rescue: Option<Rescue>,
     should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
 }
 
@@ -70,6 +81,9 @@ impl Suite {
         Self {
             folder: folder.into(),
             test_folder: "tests".into(),
+            data_folder: ".terraform".into(),
+            dialect: None,
+            workspace: "default".into(),
             providers: Vec::new(),
             finder: None,
             inputs: Inputs::default(),
@@ -81,7 +95,10 @@ impl Suite {
             verbose: false,
             seed: 0,
             parallelism: None,
+            run_parallelism: 10,
+            tally: None,
             timeout: None,
+            rescue: None,
             should_stop: Arc::new(|| false),
         }
     }
@@ -89,6 +106,22 @@ impl Suite {
     /// Looks in this folder under the root module, instead of in `tests`.
     pub fn test_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { test_folder: folder.into(), ..self }
+    }
+
+    /// As [`Harness::dialect`]. The dialect decides how the files are run, too.
+    pub fn dialect(self, dialect: Dialect) -> Self {
+        Self { dialect: Some(dialect), ..self }
+    }
+
+    /// What `terraform.workspace` gives, as with `TF_WORKSPACE`.
+    pub fn workspace(self, name: impl Into<String>) -> Self {
+        Self { workspace: name.into(), ..self }
+    }
+
+    /// Looks for installed modules, and saves what is left behind, in this folder instead of in `.terraform`, as with
+    /// `TF_DATA_DIR`. A relative path starts at the root module.
+    pub fn data_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { data_folder: folder.into(), ..self }
     }
 
     /// Adds a provider, as [`Harness::provider`] does. A `mock_provider` needs one too, for its schema.
@@ -102,7 +135,16 @@ impl Suite {
         self,
         find: impl Fn(&ProviderSource) -> Result<F, Diagnostics> + Send + Sync + 'static,
     ) -> Self {
-        Self { finder: Some(Arc::new(move |source| Ok(Arc::new(find(source)?)))), ..self }
+        self.choose_providers(move |source, _| find(source))
+    }
+
+    /// As [`find_providers`](Self::find_providers), with the modules under test, which may constrain its version.
+    #[doc(hidden)] // for the command
+    pub fn choose_providers<F: ProviderFactory>(
+        self,
+        find: impl Fn(&ProviderSource, &[Arc<Module>]) -> Result<F, Diagnostics> + Send + Sync + 'static,
+    ) -> Self {
+        Self { finder: Some(Arc::new(move |source, modules| Ok(Arc::new(find(source, modules)?)))), ..self }
     }
 
     /// Gives a variable a value, which a test file's own `variables` blocks override.
@@ -169,6 +211,17 @@ impl Suite {
         Self { parallelism: Some(parallelism), ..self }
     }
 
+    /// How many `parallel` runs of a file go at once, and at most how many files that cannot affect each other: 10 at
+    /// first. With 1, all go one after another.
+    pub fn run_parallelism(self, limit: usize) -> Self {
+        Self { run_parallelism: limit.max(1), ..self }
+    }
+
+    /// Notes in [`Report::coverage`] what the runs reach.
+    pub fn coverage(self, coverage: bool) -> Self {
+        Self { tally: coverage.then(Arc::default), ..self }
+    }
+
     /// As [`Harness::timeout`].
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
@@ -179,63 +232,41 @@ impl Suite {
         Self { should_stop: Arc::new(should_stop), ..self }
     }
 
-    /// Runs the files one after another. An error means that no test could be started.
+    /// Has each state followed, in case the process is killed.
+    #[doc(hidden)] // for the command
+    pub fn rescue(self, rescue: Rescue) -> Self {
+        Self { rescue: Some(rescue), ..self }
+    }
+
+    /// Runs the files, side by side where they cannot affect each other. An error means that no test could be started.
     pub fn run(&self) -> Result<Report, Diagnostics> {
         self.run_with(|_| {})
     }
 
-    /// As [`run`](Self::run), telling `observe` of each result as it comes.
+    /// As [`run`](Self::run), telling `observe` of each result, in the order of the files and their runs.
     pub fn run_with(&self, mut observe: impl FnMut(Progress<'_>)) -> Result<Report, Diagnostics> {
-        let (files, suite) = self.load()?;
-        Ok(Report { files: files.iter().map(|file| FileRun::execute(&suite, file, &mut observe)).collect() })
+        let (tests, suite) = self.load()?;
+        let names =
+            |file: &TestFile| (file.name.clone(), file.runs.iter().map(|(run, _)| run.name.to_string()).collect());
+        let warnings = Messages::from(tests.warnings);
+        observe(Progress::Found(&tests.files.iter().map(names).collect::<Vec<_>>(), &warnings));
+        let files = schedule::run(&suite, &tests.files, &mut observe);
+        let modules = tests.modules.iter().flat_map(|root| root.tree()).filter(|module| self.is_own(&module.folder));
+        Ok(Report { files, warnings, coverage: suite.tally.map(|tally| Coverage::of(modules, &tally)) })
     }
 
-    /// The files to run, and this suite with all the providers that they need.
-    fn load(&self) -> Result<(Vec<TestFile>, Self), Diagnostics> {
-        let disk: Arc<dyn Files> = Arc::new(Disk::new(&self.folder));
-        let mut files = load_tests(&disk, &self.test_folder, &self.inputs)?;
-        let names: Vec<PathBuf> = files.iter().map(|file| PathBuf::from(&file.name)).collect();
-        let unknown = |stranger| {
-            let detail = format!("There is no test file {stranger:?}. The test files are {names:?}.");
-            Diagnostic::error("Unknown test file", detail)
-        };
-        let mut errors: Diagnostics =
-            self.filters.iter().filter(|filter| !names.contains(filter)).map(unknown).collect();
-        if self.refuses_unused {
-            errors.extend(needs::unused(self.providers.iter().map(|(name, _)| name), &self.not_imported, &files));
-        }
-        files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
-        let mut suite = self.clone();
-        if let Some(find) = &self.finder {
-            for source in needed_providers(&files).into_iter().filter(|source| !self.has_provider(source)) {
-                match find(source) {
-                    Ok(factory) => suite.providers.push((source.to_string(), factory)),
-                    Err(missing) => errors.extend(missing),
-                }
-            }
-        }
-        errors.extend(suite.start_providers(&files));
-        if errors.has_errors() { Err(errors) } else { Ok((files, suite)) }
-    }
-
-    /// A provider that is missing or does not start is no verdict on any test.
-    fn start_providers(&self, files: &[TestFile]) -> Diagnostics {
-        let mut used: BTreeSet<_> = resources(files).map(|resource| &resource.provider.source).collect();
-        // The finder has named those that it could not find.
-        used.retain(|source| self.finder.is_none() || self.has_provider(source));
-        let mut harness = self.harness();
-        let failures = used.into_iter().filter_map(|source| harness.try_schema(&source.to_string()).err());
-        failures.flat_map(|failure| failure.diagnostics().clone()).collect()
-    }
-
-    fn has_provider(&self, source: &ProviderSource) -> bool {
-        source.is_builtin() || self.providers.iter().any(|(name, _)| needs::stands_for(name, source))
+    /// Whether a module is neither downloaded nor a helper of the tests.
+    fn is_own(&self, module: &Path) -> bool {
+        [&self.data_folder, &self.test_folder]
+            .iter()
+            .all(|it| clean(it) == Path::new(".") || !module.starts_with(clean(it)))
     }
 
     fn harness(&self) -> Harness {
         let ours = self.provider_checks;
         let mut harness = Harness::new().seed(self.seed).destroy_on_drop(false).fresh_providers(self.fresh_providers);
         harness = harness.prove_empty_plan(ours).strict_legacy(ours).check_functions(ours).check_identity(ours);
+        harness = self.dialect.into_iter().fold(harness.workspace(&self.workspace), Harness::dialect);
         harness = self.parallelism.into_iter().fold(harness, Harness::parallelism);
         harness = self.timeout.into_iter().fold(harness, Harness::timeout);
         self.providers.iter().fold(harness, |harness, (name, factory)| harness.provider(name, factory.clone()))

@@ -21,7 +21,8 @@ pub(super) fn resources(files: &[TestFile]) -> impl Iterator<Item = &Resource> {
 }
 
 pub(super) fn needed_providers(files: &[TestFile]) -> BTreeSet<&ProviderSource> {
-    let declared = files.iter().flat_map(|file| file.providers.values()).map(|provider| &provider.source);
+    let in_graphs = files.iter().filter(|file| file.dialect.rules().tests.form_a_graph);
+    let declared = in_graphs.flat_map(|file| file.providers.values()).map(|provider| &provider.source);
     configs(files).flat_map(providers_of).chain(declared).collect()
 }
 
@@ -32,7 +33,7 @@ fn providers_of(config: &Config) -> impl Iterator<Item = &ProviderSource> {
 
 /// Whether a provider that was added under `name` serves a source.
 pub(super) fn stands_for(name: &str, source: &ProviderSource) -> bool {
-    name == source.name || ProviderSource::parse(name).as_ref() == Some(source)
+    name == source.name || source.is_written_as(name)
 }
 
 /// An error for each of these providers and types that no run uses.

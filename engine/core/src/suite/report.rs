@@ -5,8 +5,9 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use planproof_model::Diagnostics;
+use planproof_model::{Diagnostics, Text, Value};
 
+use super::Coverage;
 use crate::render::{Secrets, printable};
 use crate::{Outcome, Renderer, leftovers};
 
@@ -28,8 +29,12 @@ pub enum Status {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// In the order they ran.
+    /// In the order of their names.
     pub files: Vec<FileReport>,
+    /// What loading had to say.
+    pub warnings: Messages,
+    /// What the runs reached, if the suite was asked for it.
+    pub coverage: Option<Coverage>,
 }
 
 /// The results of one test file.
@@ -40,7 +45,7 @@ pub struct FileReport {
     pub name: String,
     /// The worst of its runs, and of its variables, providers and clean-up.
     pub status: Status,
-    /// In the order they are written.
+    /// In the order they are written. If a mistake keeps the whole file from running, only the runs that have one.
     pub runs: Vec<RunReport>,
     /// About its variables, providers and clean-up.
     pub messages: Messages,
@@ -70,12 +75,41 @@ pub struct RunReport {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
+    /// The files have been loaded: the name of each with those of its runs, and the warnings.
+    Found(&'a [(String, Vec<String>)], &'a Messages),
     /// The named file is about to run.
     Starting(&'a str),
+    /// In the named file, the named run has begun.
+    Running(&'a str, &'a str),
     /// A run of the named file has ended.
     Ran(&'a str, &'a RunReport),
+    /// The named file's runs have ended.
+    TearingDown(&'a str),
+    /// In the named file, what the named run left is about to be destroyed.
+    Destroying(&'a str, &'a str),
     /// A file's runs have ended, and its objects are destroyed.
     Finished(&'a FileReport),
+}
+
+/// The progress within one file, in a form that can wait its turn.
+pub(super) enum Event {
+    Starting,
+    Running(Text),
+    Ran(RunReport),
+    TearingDown,
+    Destroying(Text),
+}
+
+impl Event {
+    pub fn of<'a>(&'a self, file: &'a str) -> Progress<'a> {
+        match self {
+            Self::Starting => Progress::Starting(file),
+            Self::Running(run) => Progress::Running(file, run),
+            Self::Ran(report) => Progress::Ran(file, report),
+            Self::TearingDown => Progress::TearingDown(file),
+            Self::Destroying(run) => Progress::Destroying(file, run),
+        }
+    }
 }
 
 /// Diagnostics that are safe to show: the secrets that a run met are gone from their text.
@@ -105,6 +139,23 @@ impl Messages {
             return;
         }
         outcome.gather_secrets(&mut self.secrets);
+        self.scrub();
+    }
+
+    /// Adds diagnostics, and hides the marked parts of some values.
+    pub(super) fn add_hiding(&mut self, diagnostics: Diagnostics, marked: &[Value]) {
+        self.add(diagnostics);
+        marked.iter().for_each(|value| self.secrets.add(value));
+        self.scrub();
+    }
+
+    /// What is to be hidden in their source lines.
+    #[doc(hidden)] // for the command
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    fn scrub(&mut self) {
         for diagnostic in self.diagnostics.iter_mut().map(|diagnostic| &mut **diagnostic) {
             let texts = [&mut diagnostic.summary, &mut diagnostic.detail].into_iter();
             texts
@@ -162,6 +213,8 @@ impl Progress<'_> {
     /// The lines that `planproof test` prints for it.
     pub fn render(&self, renderer: &Renderer) -> String {
         match self {
+            Self::Found(_, warnings) => warnings.render(renderer),
+            Self::Running(..) | Self::TearingDown(_) | Self::Destroying(..) => String::new(),
             Self::Starting(file) => format!("{}... in progress\n", printable(file)),
             Self::Ran(_, RunReport { name, status, messages, plan, .. }) => {
                 let plan = plan.as_ref().map(|plan| format!("\n{}\n\n", plan.trim_end())).unwrap_or_default();
@@ -222,7 +275,9 @@ impl fmt::Display for FileReport {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.warnings.fmt(out)?;
         self.files.iter().try_for_each(|file| file.fmt(out))?;
+        self.coverage.iter().try_for_each(|coverage| write!(out, "\n{coverage}"))?;
         write!(out, "\n{}", self.summary())
     }
 }

@@ -1,5 +1,8 @@
 //! The clean-up destroys what the test made, and nothing else.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
 use planproof::{Diagnostic, State, Step};
 
 use crate::toy::{Toy, text, thing};
@@ -79,4 +82,18 @@ fn an_import_is_destroyed_and_the_author_can_ask_for_the_rest() {
     assert_eq!(toy.count(), 0);
     toy.harness().starting_state(theirs(&toy, &thing(""))).apply(Step::hcl(thing("")).destroy());
     assert_eq!(toy.count(), 0);
+}
+
+#[test]
+fn what_cannot_be_destroyed_is_saved_without_what_is_not_the_tests() {
+    let toy = Toy::new().try_on("delete", |_| Err(Diagnostic::error("In use", "")));
+    let mut tf = toy.harness().starting_state(theirs(&toy, &thing("")));
+    tf.apply(thing("") + MINE);
+    let panic = catch_unwind(AssertUnwindSafe(|| drop(tf))).unwrap_err();
+    let (_, rest) = panic.downcast_ref::<String>().unwrap().split_once("the state is in ").unwrap();
+    let file = Path::new(rest.split_once(": ").unwrap().0);
+    let (state, main) = (State::load(file).unwrap(), std::fs::read_to_string(file.with_file_name("main.tf")).unwrap());
+    std::fs::remove_dir_all(file.parent().unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(state.addresses().map(ToString::to_string)), ["toy_thing.mine"]);
+    assert!(main.contains("provider \"toy\"") && !main.contains("not known"), "{main}");
 }

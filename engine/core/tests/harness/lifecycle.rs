@@ -184,3 +184,10 @@ fn the_trace_lists_the_calls() {
         "{trace}"
     );
 }
+
+#[test]
+fn a_provisioner_runs_unless_provisioners_are_turned_off() {
+    let config = thing("provisioner \"local-exec\" { command = \"echo ${self.id}; exit 1\" }");
+    Toy::new().harness().expect_error(config.clone(), "Output: thing-1");
+    Toy::new().harness().run_provisioners(false).expect_error(config, "Provisioners are turned off");
+}

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use planproof_model::address::{AbsInstance, ConfigResource, Key, Mode, ModuleInstance, Resource};
+use planproof_model::address::{AbsInstance, ConfigResource, Key, ModuleInstance, Resource};
 use planproof_model::{Diagnostic, Diagnostics, Path, SourceFile, Span, Step, Text, Value};
 
+use super::address_parts::{INVALID, Parts};
 use crate::structure::{Link, chain, traversal};
 use crate::syntax::parse_expression;
 use crate::{Expr, Reference, Scope, evaluate, evaluate_constant};
@@ -150,7 +151,6 @@ impl AddressExpr {
     }
 }
 
-const INVALID: &str = "Invalid address";
 const NO_RESOURCE: &str = "A resource instance address is required here. The module path must be followed by a \
     resource instance specification.";
 
@@ -171,50 +171,13 @@ impl Written {
         let Some(chain) = chain(expr) else {
             return traversal(expr).and(Err(Diagnostic::error(INVALID, NO_RESOURCE).at(expr.span())));
         };
-        let refuse = |summary: &str, detail: &str| Err(Diagnostic::error(summary, detail).at(expr.span()));
-        let mut links = &chain[..];
-        let mut calls = Vec::new();
-        while let [Link::Name(keyword), after @ ..] = links
-            && keyword == "module"
-        {
-            let [Link::Name(name), after @ ..] = after else {
-                return refuse("Invalid address operator", "Prefix \"module.\" must be followed by a module name.");
-            };
-            links = after;
-            calls.push((name.clone(), take_key(&mut links)));
-        }
-        let (mode, links) = match links {
-            [] => return Ok(Self { calls, resource: None, key: None, rest: Vec::new(), span: expr.span().clone() }),
-            [Link::Key(_), ..] => {
-                return refuse(
-                    "Invalid address operator",
-                    "Module address prefix must be followed by dot and then a name.",
-                );
-            }
-            [Link::Name(keyword), after @ ..] => match keyword.as_str() {
-                "data" => (Mode::Data, after),
-                "ephemeral" => (Mode::Ephemeral, after),
-                "list" => (Mode::List, after),
-                "action" => (Mode::Action, after),
-                "resource" => (Mode::Managed, after),
-                "count" | "each" | "local" | "path" | "self" | "terraform" | "var" | "template" | "lazy" | "arg" => {
-                    let detail = format!(
-                        "The keyword {keyword:?} is reserved and cannot be used to target a resource address. If \
-                         you are targeting a resource type that uses a reserved keyword, please prefix your address \
-                         with \"resource.\"."
-                    );
-                    return refuse(INVALID, &detail);
-                }
-                _ => (Mode::Managed, links),
-            },
-        };
-        let [Link::Name(type_name), Link::Name(name), rest @ ..] = links else {
-            return refuse(INVALID, "Resource specification must include a resource type and name.");
-        };
-        let mut rest = rest;
-        let (resource, key) =
-            (Resource { mode, type_name: type_name.clone(), name: name.clone() }, take_key(&mut rest));
-        Ok(Self { calls, resource: Some(resource), key, rest: rest.to_vec(), span: expr.span().clone() })
+        let refuse = |(summary, detail): (&str, String)| Diagnostic::error(summary, detail).at(expr.span());
+        let written = |key: Option<&Link>| key?.key().cloned();
+        let mut parts = Parts(&chain);
+        let calls =
+            parts.calls().map_err(refuse)?.into_iter().map(|(name, key)| (name.clone(), written(key))).collect();
+        let (resource, key) = (!parts.0.is_empty()).then(|| parts.resource()).transpose().map_err(refuse)?.unzip();
+        Ok(Self { calls, resource, key: written(key.flatten()), rest: parts.0.to_vec(), span: expr.span().clone() })
     }
 
     fn refuse_extra(&self) -> Result<(), Diagnostic> {
@@ -229,12 +192,6 @@ impl Written {
     fn module_instance(&self, evaluate: Evaluate<'_>) -> Result<ModuleInstance, Diagnostics> {
         self.calls.iter().map(|(name, written)| Ok((name.clone(), key(written, evaluate)?))).collect()
     }
-}
-
-fn take_key(links: &mut &[Link]) -> Option<Expr> {
-    let key = links.first()?.key()?.clone();
-    *links = &links[1..];
-    Some(key)
 }
 
 fn key(written: &Option<Expr>, evaluate: Evaluate<'_>) -> Result<Key, Diagnostics> {

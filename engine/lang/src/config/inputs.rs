@@ -82,13 +82,17 @@ impl Inputs {
         })
     }
 
-    /// The winner for each name, among these and the automatic files in `folders`.
-    pub(super) fn gather(&self, files: &dyn Files, folders: &[&Path]) -> Result<BTreeMap<Text, Given>, Diagnostics> {
+    /// The automatic files of another folder, over all that is given so far.
+    pub(super) fn folder(self, files: &dyn Files, folder: &Path) -> Self {
+        automatic_files(files, folder).into_iter().fold(self, Self::file)
+    }
+
+    /// The winner for each name, among these and the automatic files.
+    pub(super) fn gather(&self, files: &dyn Files) -> Result<BTreeMap<Text, Given>, Diagnostics> {
         let environment = self.environment.iter().map(|(name, text)| (name.clone(), Given::Environment(text.clone())));
         let mut given: BTreeMap<_, _> = environment.collect();
         let mut errors = Diagnostics::new();
-        let automatic: Vec<Input> =
-            folders.iter().flat_map(|folder| automatic_files(files, folder)).map(Input::File).collect();
+        let automatic: Vec<Input> = automatic_files(files, Path::new(".")).into_iter().map(Input::File).collect();
         for input in automatic.iter().chain(&self.options) {
             match input {
                 Input::One(name, value) => drop(given.insert(name.clone(), value.clone())),
@@ -128,7 +132,7 @@ impl Inputs {
         needed: fn(&Variable) -> bool,
         warnings: &mut Diagnostics,
     ) -> Result<RootValues, Diagnostics> {
-        let given = self.gather(files, &[Path::new(".")])?;
+        let given = self.gather(files)?;
         let (mut values, mut strangers, mut errors) = (BTreeMap::new(), Vec::new(), Diagnostics::new());
         for (name, value) in &given {
             match (declared.get(name), value) {
@@ -148,15 +152,8 @@ impl Inputs {
             );
             warnings.push(Diagnostic::warning("Values for undeclared variables", detail));
         }
-        for (name, variable) in declared {
-            if variable.default.is_none() && needed(variable) && !given.contains_key(name) {
-                let detail = format!(
-                    "The root module input variable {name:?} is not set, and has no default value. Use a -var or \
-                     -var-file command line argument to provide a value for this variable."
-                );
-                errors.error(&variable.span, "No value for required variable", detail);
-            }
-        }
+        let is_unset = |it: &&Variable| it.default.is_none() && needed(it) && !given.contains_key(&it.name);
+        errors.extend(declared.values().filter(is_unset).map(unset));
         let provenance = given.into_iter().map(|(name, given)| (name, given.provenance())).collect();
         if errors.is_empty() { Ok(RootValues { values, provenance }) } else { Err(errors) }
     }
@@ -201,6 +198,14 @@ impl Config {
     pub fn given_values(&self, inputs: &Inputs, warnings: &mut Diagnostics) -> Result<RootValues, Diagnostics> {
         inputs.resolve(&*self.files, &self.root.variables, |_| false, warnings)
     }
+}
+
+pub(super) fn unset(Variable { name, span, .. }: &Variable) -> Diagnostic {
+    let detail = format!(
+        "The root module input variable {name:?} is not set, and has no default value. Use a -var or -var-file command \
+         line argument to provide a value for this variable."
+    );
+    Diagnostic::error("No value for required variable", detail).at(span)
 }
 
 fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {

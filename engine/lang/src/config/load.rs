@@ -1,56 +1,34 @@
 //! Follows module calls from a root folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use planproof_model::address::ModulePath;
-use planproof_model::{Diagnostic, Diagnostics, Span, Text};
+use planproof_model::{Diagnostic, Diagnostics, Rules, Span, Text, Value};
 
-use super::constants::Constants;
-use super::folder::{Total, file_names, is_configuration, read_folder};
+use super::constants::{Constants, Outside};
+use super::folder::{Total, is_configuration, read_folder, source_names};
 use super::read::Declared;
 use super::source::Sources;
-use super::{Call, Config, Inputs, Module, TERRAFORM_VERSION, links, passing, wiring};
+use super::{Call, Config, LoadOptions, Module, links, passing, wiring};
 use crate::evaluate_constant;
 use crate::files::Files;
 use crate::limits::{MAX_DECLARATIONS, MAX_MODULE_DEPTH};
 use crate::structure::Report;
 
-/// How to [`load`] a configuration.
-#[derive(Clone, Debug, Default)]
-pub struct LoadOptions {
-    query: bool,
-    inputs: Inputs,
-}
-
-impl LoadOptions {
-    /// Whether the root's `.tfquery.hcl` files are read too.
-    #[must_use]
-    pub fn query(mut self, query: bool) -> Self {
-        self.query = query;
-        self
-    }
-
-    /// The values for root variables. Loading needs only those that are `const`.
-    #[must_use]
-    pub fn inputs(mut self, inputs: Inputs) -> Self {
-        self.inputs = inputs;
-        self
-    }
-}
-
 /// Loads the module in the working folder of `files`, and all that it calls.
 /// On failure the mistakes are reported together, with any warnings.
 pub fn load(files: Arc<dyn Files>, options: &LoadOptions) -> Result<Config, Diagnostics> {
-    let mut loader = Loader::new(&*files);
-    let names = file_names(&*files, Path::new("."), is_configuration)?;
+    let mut loader = Loader::new(&*files, options);
+    let names = loader.names(Path::new("."), is_configuration)?;
     if names.is_empty() {
         let detail = format!("The folder {} holds no .tf or .tf.json file.", files.root().display());
-        return Err(Diagnostic::error("No configuration files", detail).into());
+        loader.diagnostics.push(Diagnostic::error("No configuration files", detail));
+        return Err(loader.diagnostics);
     }
-    let root = loader.root(Path::new("."), &names, options);
+    let root = loader.root(Path::new("."), &names);
     let diagnostics = loader.diagnostics;
     finish(files, root, diagnostics)
 }
@@ -82,6 +60,7 @@ pub(super) fn finish(
 
 pub(super) struct Loader<'a> {
     files: &'a dyn Files,
+    options: &'a LoadOptions,
     pub sources: Sources<'a>,
     /// `None` for a folder with mistakes.
     folders: HashMap<PathBuf, Option<Rc<Declared>>>,
@@ -93,33 +72,37 @@ pub(super) struct Loader<'a> {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
-        let (sources, diagnostics) = (Sources::new(files), Diagnostics::new());
-        Self {
-            files,
-            sources,
-            folders: HashMap::new(),
-            callers: Vec::new(),
-            declarations: 0,
-            total: Total::default(),
-            diagnostics,
-        }
+    pub fn new(files: &'a dyn Files, options: &'a LoadOptions) -> Self {
+        let (sources, total) = (Sources::new(files, options), Total::new(options.dialect));
+        let (folders, callers, declarations, diagnostics) = Default::default();
+        Self { files, options, sources, folders, callers, declarations, total, diagnostics }
     }
 
-    pub fn root(&mut self, folder: &Path, names: &[String], options: &LoadOptions) -> Module {
-        let declared = read_folder(self.files, folder, names, options.query, &mut self.total, &mut self.diagnostics);
+    /// The files of a folder that this dialect reads. `wanted` is asked about the names that Terraform would give them.
+    pub fn names(&mut self, folder: &Path, wanted: fn(&str) -> bool) -> Result<Vec<String>, Diagnostic> {
+        source_names(self.files, folder, self.options.dialect, wanted, &mut self.diagnostics)
+    }
+
+    pub fn root(&mut self, folder: &Path, names: &[String]) -> Module {
+        let declared =
+            read_folder(self.files, folder, names, self.options.query, &mut self.total, &mut self.diagnostics);
         self.check_version(&declared, "This configuration");
         let mut root = Module { folder: folder.to_owned(), ..declared.module };
-        if !root.calls.is_empty()
-            && !self.diagnostics.has_errors()
-            && let Some(constants) = self.diagnostics.keep(Constants::of_root(self.files, &root, &options.inputs))
-        {
-            root.children = self.children(&root, &constants);
+        let has_work = !root.calls.is_empty() || root.providers.values().any(|block| block.for_each.is_some());
+        if has_work && !self.diagnostics.has_errors() {
+            let outside = Outside::new(self.files, self.options);
+            let parts = self.parts(&root, Constants::of_root(&outside, &root));
+            parts.into_iter().for_each(|parts| complete(&mut root, parts));
         }
         root
     }
 
-    fn children(&mut self, parent: &Module, constants: &Constants<'_>) -> std::collections::BTreeMap<Text, Module> {
+    fn parts(&mut self, module: &Module, constants: Result<Constants<'_>, Diagnostics>) -> Option<Parts> {
+        let constants = self.diagnostics.keep(constants)?;
+        Some((self.diagnostics.keep(constants.provider_instances())?, self.children(module, &constants)))
+    }
+
+    fn children(&mut self, parent: &Module, constants: &Constants<'_>) -> BTreeMap<Text, Module> {
         self.callers.push(parent.folder.clone());
         let load = |(name, call): (&Text, &Call)| Some((name.clone(), self.child(parent, constants, name, call)?));
         let children = parent.calls.iter().filter_map(load).collect();
@@ -137,8 +120,8 @@ impl<'a> Loader<'a> {
         let declared = self.declared(&folder, &path, call)?;
         self.check_size(&declared.module, &folder, call)?;
         let mut module = Module { path, folder, ..declared.module.clone() };
-        let constants = self.diagnostics.keep(outer.of_child(call, &module))?;
-        module.children = self.children(&module, &constants);
+        let parts = self.parts(&module, outer.of_child(call, &module))?;
+        complete(&mut module, parts);
         Some(module)
     }
 
@@ -146,7 +129,7 @@ impl<'a> Loader<'a> {
         if let Some(known) = self.folders.get(folder) {
             return known.clone();
         }
-        let names = file_names(self.files, folder, is_configuration).map_err(|error| match self.files.kind(folder) {
+        let names = self.names(folder, is_configuration).map_err(|error| match self.files.kind(folder) {
             None => missing_folder(error, folder, path, call),
             Some(_) => error.at(call.source.span()).into(),
         });
@@ -169,9 +152,9 @@ impl<'a> Loader<'a> {
         let sizes =
             [variables.len(), locals.len(), outputs.len(), resources.len(), calls.len(), moved.len(), checks.len()];
         self.declarations += COST_OF_A_MODULE + sizes.iter().sum::<usize>();
-        // With a const variable, the same folder may call something else the next time.
+        // With a variable in a source, the same folder may call something else the next time.
         let is_endless =
-            self.callers.iter().any(|caller| caller.as_os_str() == folder) && !variables.values().any(|it| it.constant);
+            self.callers.iter().any(|caller| caller.as_os_str() == folder) && !module.is_shaped_by_variables();
         let (summary, detail) = if is_endless {
             (
                 "Recursive module call",
@@ -191,6 +174,7 @@ impl<'a> Loader<'a> {
     }
 
     fn check_version(&mut self, declared: &Declared, subject: &str) {
+        let Rules { product, version, .. } = self.options.dialect.rules();
         for constraints in &declared.required_version {
             if constraints.names_prerelease() {
                 let detail = format!(
@@ -199,17 +183,25 @@ impl<'a> Loader<'a> {
                     constraints.span.text().trim_matches('"')
                 );
                 self.diagnostics.error(&constraints.span, "Invalid required_version constraint", detail);
-            } else if !constraints.allow(TERRAFORM_VERSION) {
+            } else if !constraints.allow(version) {
                 let detail = format!(
-                    "{subject} does not support Terraform version {TERRAFORM_VERSION}. To proceed, either choose \
-                     another supported Terraform version or update this version constraint. Version constraints are \
+                    "{subject} does not support {product} version {version}. To proceed, either choose \
+                     another supported {product} version or update this version constraint. Version constraints are \
                      normally set for good reason, so updating the constraint may lead to other errors or \
                      unexpected behavior."
                 );
-                self.diagnostics.error(&constraints.span, "Unsupported Terraform Core version", detail);
+                self.diagnostics.error(&constraints.span, format!("Unsupported {product} Core version"), detail);
             }
         }
     }
+}
+
+/// What takes evaluation to load: the instances of each `provider` block, and the called modules.
+type Parts = (Vec<BTreeMap<Text, Value>>, BTreeMap<Text, Module>);
+
+fn complete(module: &mut Module, (instances, children): Parts) {
+    module.providers.values_mut().zip(instances).for_each(|(block, instances)| block.instances = instances);
+    module.children = children;
 }
 
 /// Terraform says it twice, and not very clearly.

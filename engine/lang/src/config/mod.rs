@@ -13,12 +13,19 @@
 //! ```
 
 mod address;
+#[doc(hidden)]
+pub mod address_parts;
+mod branches;
 mod constants;
 mod folder;
 mod inputs;
+#[doc(hidden)] // for `init`
+pub mod installed;
+mod instances;
 mod links;
 mod load;
 mod module;
+mod options;
 mod overrides;
 mod passing;
 mod provisioner;
@@ -33,11 +40,13 @@ mod wiring;
 
 pub use address::{Address, AddressExpr, parse_instance};
 pub use inputs::{Inputs, RootValues};
-pub use load::{LoadOptions, load};
+pub use instances::{ProviderKey, provider_instances};
+pub use load::load;
 pub use module::{
     Call, Check, Config, Import, ImportBy, Local, Module, Moved, Output, PassedProvider, ProviderBlock, ProviderName,
     Removed, RequiredProvider, StateStore,
 };
+pub use options::{LoadOptions, dialect_or_environment};
 pub use provisioner::{Provisioner, ProvisionerKind};
 pub use resource::{ActionTrigger, Condition, Dependency, Event, Lifecycle, Repetition, Resource};
 pub use variable::{Provenance, Variable};

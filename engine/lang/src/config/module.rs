@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use planproof_model::address::{self, ModulePath, ProviderConfig, ProviderSource};
-use planproof_model::{Diagnostics, Span, Text};
+use planproof_model::{Diagnostics, Dialect, Span, Text, Value};
 
 use super::{Address, AddressExpr, Condition, Dependency, Repetition, Resource, Variable};
 use crate::files::Files;
@@ -34,12 +34,7 @@ impl Config {
 
     /// Every module, each before those that it calls.
     pub fn modules(&self) -> impl Iterator<Item = &Module> {
-        let mut pending = vec![&self.root];
-        std::iter::from_fn(move || {
-            let module = pending.pop()?;
-            pending.extend(module.children.values().rev());
-            Some(module)
-        })
+        self.root.tree()
     }
 
     /// The block at an address.
@@ -62,6 +57,8 @@ pub struct Module {
     pub path: ModulePath,
     /// Its folder, as `path.module` gives it.
     pub folder: PathBuf,
+    /// The dialect that it was loaded in.
+    pub dialect: Dialect,
     /// `variable` blocks.
     pub variables: BTreeMap<Text, Variable>,
     /// The entries of all `locals` blocks.
@@ -90,14 +87,34 @@ pub struct Module {
     pub checks: BTreeMap<Text, Check>,
     /// The `backend` or `cloud` block, which the engine ignores.
     pub backend: Option<crate::syntax::Block>,
+    /// The header of the `encryption` block, which the engine ignores.
+    pub encryption: Option<Span>,
     /// The `state_store` block.
     pub state_store: Option<StateStore>,
 }
 
 impl Module {
+    /// This module and all that it leads to, each before those that it calls.
+    pub fn tree(&self) -> impl Iterator<Item = &Module> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let module = pending.pop()?;
+            pending.extend(module.children.values().rev());
+            Some(module)
+        })
+    }
+
     /// What this module calls a provider.
     pub fn provider_name<'a>(&'a self, source: &'a ProviderSource) -> &'a Text {
         self.required_providers.iter().find(|(_, it)| it.source == *source).map_or(&source.name, |(name, _)| name)
+    }
+
+    /// Whether other values for its variables could make it load differently.
+    pub fn is_shaped_by_variables(&self) -> bool {
+        let sources = self.calls.values().flat_map(|call| call.version.iter().chain([&call.source]));
+        let mut exprs = sources.chain(self.providers.values().flat_map(|block| &block.for_each));
+        self.variables.values().any(|variable| variable.constant)
+            || self.dialect.rules().static_variables && exprs.any(|expr| expr.constant().is_none())
     }
 
     pub(super) fn descendant(&self, path: &[Text]) -> Option<&Module> {
@@ -112,7 +129,7 @@ impl Module {
     pub fn provider_source(&self, local_name: &str) -> ProviderSource {
         match self.required_providers.get(local_name) {
             Some(required) => required.source.clone(),
-            None => ProviderSource::implied(&local_name.to_lowercase()),
+            None => self.dialect.implied_provider(&local_name.to_lowercase()),
         }
     }
 }
@@ -159,7 +176,7 @@ pub struct Call {
     pub source: Expr,
     /// `version`.
     pub version: Option<Expr>,
-    /// `count` or `for_each`.
+    /// `count`, `for_each` or `enabled`.
     pub repetition: Repetition,
     /// The values for the child's variables. Each is declared, and no required one is missing.
     pub arguments: BTreeMap<Text, Expr>,
@@ -197,6 +214,8 @@ pub struct PassedProvider {
     pub inner: ProviderName,
     /// The value: its name where it is passed from.
     pub outer: ProviderName,
+    /// What follows that name in brackets, to choose one of its instances.
+    pub key: Option<Expr>,
     /// The whole entry.
     pub span: Span,
 }
@@ -209,8 +228,18 @@ pub struct ProviderBlock {
     pub body: Arc<Body>,
     /// `version`, as written.
     pub version: Option<Text>,
+    /// `for_each`. The block then stands for its `instances`, whose addresses [`ProviderConfig::instance`] gives.
+    pub for_each: Option<Expr>,
+    /// The `each.value` for each `each.key`, which are known while loading.
+    pub instances: BTreeMap<Text, Value>,
     /// The header.
     pub span: Span,
+}
+
+impl ProviderBlock {
+    pub(super) fn new(body: Body, span: Span) -> Self {
+        Self { body: Arc::new(body), version: None, for_each: None, instances: BTreeMap::new(), span }
+    }
 }
 
 /// One entry of `required_providers`.

@@ -17,6 +17,7 @@ pub(super) fn check(root: &Module, diagnostics: &mut Diagnostics) {
 /// `repeated` is the `count`, `for_each` or `depends_on` of the nearest call that has one.
 fn check_module(module: &Module, repeated: Option<&Span>, diagnostics: &mut Diagnostics) {
     check_names(module, diagnostics);
+    super::instances::check_keys(module, diagnostics);
     for (call, child) in module.calls.values().zip(module.children.values()) {
         let own = call.repetition.expr().map(|expr| expr.span()).or(call
             .depends_on
@@ -133,7 +134,7 @@ fn check_aliases(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {
 
 fn check_passed(passed: &PassedProvider, parent: &Module, child: &Module, diagnostics: &mut Diagnostics) {
     const UNDEFINED: &str = "Reference to undefined provider";
-    let PassedProvider { inner, outer, span } = passed;
+    let PassedProvider { inner, outer, span, .. } = passed;
     let (wanted, given) = (child.provider_source(&inner.local), parent.provider_source(&outer.local));
     // Here even the name `terraform` is taken for a provider of the default namespace.
     let shown = |source: &ProviderSource| match source.is_builtin() {
@@ -157,7 +158,7 @@ fn check_passed(passed: &PassedProvider, parent: &Module, child: &Module, diagno
     let is_required =
         required.is_some_and(|required| inner.alias.as_ref().is_none_or(|alias| required.aliases.contains(alias)));
     if !is_required && child.providers.get(inner).is_none_or(is_configured) {
-        if wanted == ProviderSource::implied(&wanted.name) {
+        if wanted == child.dialect.implied_provider(&wanted.name) {
             let detail = format!(
                 "There is no explicit declaration for local provider name \"{inner}\" in {path}, so Terraform is \
                  assuming you mean to pass a configuration for {wanted_name:?}.\n\nIf you also control the child \

@@ -21,7 +21,9 @@ pub struct Resource {
     pub provider_name: Option<ProviderName>,
     /// The configuration that serves it, after inheritance and passing.
     pub provider: ProviderConfig,
-    /// `count` or `for_each`.
+    /// Which instance of that configuration, if its block has `for_each`.
+    pub provider_key: Option<super::ProviderKey>,
+    /// `count`, `for_each` or `enabled`.
     pub repetition: Repetition,
     /// `depends_on`.
     pub depends_on: Vec<Dependency>,
@@ -53,14 +55,16 @@ pub enum Repetition {
     Count(Expr),
     /// `for_each`.
     ForEach(Expr),
+    /// `lifecycle.enabled`: one without a key, or none.
+    Enabled(Expr),
 }
 
 impl Repetition {
-    /// The expression of `count` or `for_each`.
+    /// The expression of `count`, `for_each` or `enabled`.
     pub fn expr(&self) -> Option<&Expr> {
         match self {
             Self::Single => None,
-            Self::Count(expr) | Self::ForEach(expr) => Some(expr),
+            Self::Count(expr) | Self::ForEach(expr) | Self::Enabled(expr) => Some(expr),
         }
     }
 }
@@ -73,6 +77,8 @@ pub struct Lifecycle {
     pub create_before_destroy: bool,
     /// `prevent_destroy`.
     pub prevent_destroy: bool,
+    /// `enabled`, which is the resource's [`Repetition`] too.
+    pub enabled: Option<Expr>,
     /// `ignore_changes = all`.
     pub ignore_all_changes: bool,
     /// The entries of `ignore_changes`, as written: they are not yet checked against a schema.

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use planproof_model::{Diagnostic, Span, Text};
-use serde::Deserialize;
 
+use super::LoadOptions;
+use super::installed::{Installed, Manifest, Wanted};
 use super::source_address::SourceAddress;
 use super::version::Constraints;
 use crate::files::{Files, clean};
 
-const MANIFEST: &str = ".terraform/modules/modules.json";
 const NOT_IN_REGISTRY: &str = "Invalid registry module source address";
 
 /// The evaluated `source` and `version` of a call.
@@ -19,54 +19,54 @@ pub(super) struct Source {
     pub span: Span,
 }
 
-/// Local folders, and those that `terraform init` has downloaded.
+/// Local folders, and those that `init` has downloaded.
 pub(super) struct Sources<'a> {
     files: &'a dyn Files,
+    options: &'a LoadOptions,
     installed: Option<Manifest>,
     /// What the manifest's keys start with, for the module of a test's run block.
     pub key_prefix: Vec<Text>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<Installed>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Installed {
-    key: String,
-    source: String,
-    #[serde(default)]
-    version: String,
-    dir: PathBuf,
-}
-
 impl<'a> Sources<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, installed: None, key_prefix: Vec::new() }
+    pub fn new(files: &'a dyn Files, options: &'a LoadOptions) -> Self {
+        Self { files, options, installed: None, key_prefix: Vec::new() }
     }
 
     pub fn locate(&mut self, source: &Source, caller: &Path, calls: &[Text]) -> Result<PathBuf, Diagnostic> {
         let address = source.address.replace('\\', "/");
         let refuse = |summary: &str, detail: &str| Err(Diagnostic::error(summary, detail).at(&source.span));
         let version = source.version.as_ref().filter(|constraints| !constraints.is_empty());
-        if ["./", "../", "/"].iter().any(|prefix| address.starts_with(prefix)) {
-            if version.is_some() {
-                return refuse(NOT_IN_REGISTRY, &not_in_registry(&address));
-            }
-            return Ok(clean(&caller.join(address)));
-        }
-        let wanted = match SourceAddress::parse(&source.address) {
-            Ok(wanted) if wanted.is_registry || version.is_none() => wanted,
-            Ok(_) => return refuse(NOT_IN_REGISTRY, &not_in_registry(&address)),
-            Err(detail) => return refuse("Invalid module source address", &detail),
+        let is_local = ["./", "../", "/"].iter().any(|prefix| address.starts_with(prefix));
+        let remote = match (!is_local).then(|| SourceAddress::parse(&source.address, self.options.dialect)) {
+            Some(Err(detail)) => return refuse("Invalid module source address", &detail),
+            remote => remote.and_then(Result::ok),
         };
+        if version.is_some() && !remote.as_ref().is_some_and(|it| it.is_registry) {
+            return refuse(NOT_IN_REGISTRY, &not_in_registry(&address));
+        }
         let key = [&self.key_prefix[..], calls].concat().join(".");
+        let folder = match &remote {
+            None => Ok(self.files.without_links(&clean(&caller.join(&address)))),
+            Some(wanted) => self.downloaded(&key, wanted, version).map_err(|error| error.at(&source.span)),
+        };
+        if let Some(survey) = &self.options.survey {
+            let (address, span, version) = (spelt_out(&address), source.span.clone(), version.cloned());
+            survey.note(Wanted { key, address, remote, folder: folder.clone().ok(), span, version });
+        }
+        folder
+    }
+
+    fn downloaded(
+        &mut self,
+        key: &str,
+        wanted: &SourceAddress,
+        version: Option<&Constraints>,
+    ) -> Result<PathBuf, Diagnostic> {
+        let dialect = self.options.dialect;
         let (summary, cause) = match self.manifest()?.modules.iter().find(|module| module.key == key) {
             None => ("Module not installed", "This module is not yet installed.".to_owned()),
-            Some(module) if SourceAddress::parse(&module.source) != Ok(wanted) => {
+            Some(module) if SourceAddress::parse(&module.source, dialect).as_ref() != Ok(wanted) => {
                 ("Module source has changed", "The source address was changed since this module was installed.".into())
             }
             Some(Installed { version: installed, .. }) if version.is_some_and(|wanted| !wanted.allow(installed)) => {
@@ -79,21 +79,26 @@ impl<'a> Sources<'a> {
             }
             Some(module) => return Ok(clean(&module.dir)),
         };
-        refuse(
-            summary,
-            &format!("{cause} Run \"terraform init\" to install all modules required by this configuration."),
-        )
+        let program = dialect.rules().program;
+        let detail = format!("{cause} Run \"{program} init\" to install all modules required by this configuration.");
+        Err(Diagnostic::error(summary, detail).with_help("`planproof init` installs them too"))
     }
 
     fn manifest(&mut self) -> Result<&Manifest, Diagnostic> {
-        let path = Path::new(MANIFEST);
-        if self.installed.is_none() && self.files.kind(path).is_some() {
-            let read = self.files.read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-            let refuse =
-                |error| Diagnostic::error("Failed to read modules manifest file", format!("{MANIFEST}: {error}."));
-            self.installed = Some(read.map_err(refuse)?);
+        if self.installed.is_none() {
+            self.installed = Some(Manifest::read(self.files, &self.options.data_folder.join("modules/modules.json"))?);
         }
         Ok(self.installed.get_or_insert_default())
+    }
+}
+
+/// A local path as Terraform writes it in the manifest.
+fn spelt_out(path: &str) -> String {
+    match clean(Path::new(path)).to_string_lossy().as_ref() {
+        bare @ ("." | "..") => format!("{bare}/"),
+        absolute if absolute.starts_with('/') => format!("file://{absolute}"),
+        above if above.starts_with("../") => above.into(),
+        below => format!("./{below}"),
     }
 }
 

@@ -1,20 +1,32 @@
 //! The full form of a module's address, which is how Terraform tells whether the installed module is the one meant.
 
+use std::fmt;
 use std::path::Path;
+
+use planproof_model::Dialect;
 
 use crate::files::clean;
 
 /// A source that is not a local path.
-#[derive(PartialEq)]
-pub(super) struct SourceAddress {
-    package: String,
-    subfolder: String,
+#[derive(Clone, PartialEq)]
+pub struct SourceAddress {
+    pub package: String,
+    pub subfolder: String,
     pub is_registry: bool,
 }
 
 impl SourceAddress {
     /// The error is the detail of "Invalid module source address".
-    pub fn parse(address: &str) -> Result<Self, String> {
+    pub fn parse(address: &str, dialect: Dialect) -> Result<Self, String> {
+        Self::read(address, Some(dialect.rules().registry))
+    }
+
+    /// Where a registry says that a package is, which cannot be another entry of a registry.
+    pub fn of_package(address: &str) -> Result<Self, String> {
+        Self::read(address, None)
+    }
+
+    fn read(address: &str, registry: Option<&str>) -> Result<Self, String> {
         let (given, mut subfolder) = split_subfolder(address);
         if subfolder.starts_with("../") {
             return Err(format!(
@@ -22,7 +34,7 @@ impl SourceAddress {
                  package."
             ));
         }
-        if let Some(package) = registry_package(&given) {
+        if let Some(package) = registry.and_then(|registry| registry_package(&given, registry)) {
             return Ok(Self { package, subfolder, is_registry: true });
         }
         let (package, within) = split_subfolder(&remote_package(&given).ok_or_else(|| {
@@ -36,6 +48,13 @@ impl SourceAddress {
             subfolder = clean(&Path::new(&within).join(subfolder)).to_string_lossy().into_owned();
         }
         Ok(Self { package, subfolder, is_registry: false })
+    }
+}
+
+impl fmt::Display for SourceAddress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (path, query) = split_query(&self.package);
+        write!(out, "{path}{}{}{query}", if self.subfolder.is_empty() { "" } else { "//" }, self.subfolder)
     }
 }
 
@@ -54,11 +73,11 @@ fn split_subfolder(address: &str) -> (String, String) {
     (format!("{}{query}", &path[..at]), subfolder.unwrap_or_default())
 }
 
-fn registry_package(package: &str) -> Option<String> {
+fn registry_package(package: &str, usual_host: &str) -> Option<String> {
     let parts: Vec<&str> = package.split('/').collect();
     let (host, [namespace, name, system]) = parts.split_last_chunk()?;
     let host = match host {
-        [] => "registry.terraform.io".to_owned(),
+        [] => usual_host.to_owned(),
         [host] => host.strip_suffix(":443").unwrap_or(host).to_lowercase(),
         _ => return None,
     };

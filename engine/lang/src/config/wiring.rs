@@ -6,7 +6,7 @@ use planproof_model::address::{ConfigResource, ModulePath, ProviderConfig, Provi
 use planproof_model::{Diagnostic, Diagnostics, Text};
 
 use super::read::providers::implied_name;
-use super::{Call, Module, ProviderBlock, ProviderName};
+use super::{Call, Module, ProviderBlock, ProviderKey, ProviderName};
 use crate::structure::Report;
 
 /// Gives each block its provider configuration, and returns all that are declared or used.
@@ -29,10 +29,13 @@ pub(super) fn resolve(
 /// A provider and an alias.
 type Slot = (ProviderSource, Option<Text>);
 
+/// A configuration, and the instance of it that a `providers` argument chose.
+type Held = (ProviderConfig, Option<ProviderKey>);
+
 struct Wiring<'a> {
     all: BTreeMap<ProviderConfig, Option<ProviderBlock>>,
     /// What each module from the root down to the current one declares or is passed.
-    held: Vec<BTreeMap<Slot, ProviderConfig>>,
+    held: Vec<BTreeMap<Slot, Held>>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -43,10 +46,9 @@ impl Wiring<'_> {
         let (mut resources, mut imports) = (std::mem::take(&mut module.resources), std::mem::take(&mut module.imports));
         for resource in resources.values_mut() {
             let found = self.find(module, resource.provider_name.as_ref(), &resource.address);
-            resource.provider = self
-                .diagnostics
-                .keep(found.map_err(|error| error.at(&resource.span)))
-                .unwrap_or(resource.provider.clone());
+            if let Some((provider, key)) = self.diagnostics.keep(found.map_err(|error| error.at(&resource.span))) {
+                (resource.provider, resource.provider_key) = (provider, resource.provider_key.take().or(key));
+            }
         }
         for import in imports.iter_mut().filter(|import| import.to.target.module.is_empty()) {
             if !resources.contains_key(&import.to.target.resource) {
@@ -54,7 +56,7 @@ impl Wiring<'_> {
                 import.provider = self
                     .diagnostics
                     .keep(found.map_err(|error| error.at(&import.span)))
-                    .unwrap_or(import.provider.clone());
+                    .map_or(import.provider.clone(), |(provider, _)| provider);
             }
         }
         (module.resources, module.imports) = (resources, imports);
@@ -64,13 +66,16 @@ impl Wiring<'_> {
         self.held.pop();
     }
 
-    fn held_by(&mut self, module: &Module, call: Option<&Call>) -> BTreeMap<Slot, ProviderConfig> {
+    fn held_by(&mut self, module: &Module, call: Option<&Call>) -> BTreeMap<Slot, Held> {
         let mut held = BTreeMap::new();
         for passed in call.iter().flat_map(|call| &call.providers) {
             let source = module.provider_source(&passed.inner.local);
             let outer = (source.clone(), passed.outer.alias.clone());
             match self.held.last().and_then(|parent| parent.get(&outer)) {
-                Some(config) => drop(held.insert((source, passed.inner.alias.clone()), config.clone())),
+                Some((config, outer_key)) => {
+                    let key = passed.key.clone().map(|expr| ProviderKey { expr, passed_to: Some(module.path.clone()) });
+                    held.insert((source, passed.inner.alias.clone()), (config.clone(), key.or(outer_key.clone())));
+                }
                 None => {
                     let missing = config_at(module.path.parent().unwrap_or_default(), outer);
                     let note = format!(
@@ -89,7 +94,7 @@ impl Wiring<'_> {
             held.entry(slot).or_insert_with_key(|slot| {
                 let config = config_at(module.path.clone(), slot.clone());
                 self.all.insert(config.clone(), block.cloned());
-                config
+                (config, None)
             });
         }
         held
@@ -100,7 +105,7 @@ impl Wiring<'_> {
         module: &Module,
         named: Option<&ProviderName>,
         user: &planproof_model::address::Resource,
-    ) -> Result<ProviderConfig, Diagnostic> {
+    ) -> Result<Held, Diagnostic> {
         let slot = named
             .map_or_else(|| (module.provider_source(implied_name(&user.type_name)), None), |name| slot(module, name));
         // Only a default configuration is inherited.
@@ -115,7 +120,7 @@ impl Wiring<'_> {
         }
         let implied = config_at(ModulePath::ROOT, slot);
         self.all.entry(implied.clone()).or_default();
-        Ok(implied)
+        Ok((implied, None))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Function calls: finding the function, gathering the arguments, and wording what goes wrong.
 
 use planproof_model::provider::FunctionError;
-use planproof_model::{Span, Type, Value};
+use planproof_model::{Diagnostic, Dialect, Span, Type, Value};
 
 use super::signature::{Signature, call_by_signature};
 use super::{ANYTHING, Evaluator, quoting};
@@ -180,8 +180,13 @@ impl Evaluator<'_> {
         let name = call.name.as_str();
         let detail = match name.split_once("::") {
             None => {
-                let detail = format!("There is no function named {name:?}.{}", did_you_mean(name, functions::names()));
-                return self.fail(&call.name_span, "Call to unknown function", detail);
+                let dialect = call.name_span.dialect();
+                let detail =
+                    format!("There is no function named {name:?}.{}", did_you_mean(name, functions::names(dialect)));
+                let mut error = Diagnostic::error("Call to unknown function", detail);
+                error.help.extend(functions::owner(name, dialect).map(Dialect::advice));
+                self.keep_error(error, &call.name_span);
+                return ANYTHING;
             }
             Some(("provider", _)) => {
                 "The function call must include the provider name after the \"provider::\" prefix.".to_owned()

@@ -13,7 +13,10 @@ const INCONSISTENT: &str = "Inconsistent conditional result types";
 impl Evaluator<'_> {
     /// Both results are evaluated, because the type and the marks come from both.
     pub(super) fn conditional(&mut self, condition: &Expr, yes: &Expr, no: &Expr) -> Value {
-        let outcomes = [self.attempt(yes), self.attempt(no)];
+        let before = self.branches.len();
+        let (first, between) = (self.attempt(yes), self.branches.len());
+        let outcomes = [first, self.attempt(no)];
+        let inner = [between..self.branches.len(), before..between];
         if outcomes[0].0.ty() != outcomes[1].0.ty() && outcomes.iter().all(|(value, _)| *value.ty() != Type::Dynamic) {
             outcomes.iter().for_each(|(value, _)| self.spend_on_reading(value, condition.span()));
         }
@@ -24,6 +27,12 @@ impl Evaluator<'_> {
             return self.fail(&span, INCONSISTENT, detail);
         };
         let choice = self.value(condition);
+        if self.branch_observer().is_some() {
+            let taken = convert(&choice, &Type::Bool).ok().and_then(|choice| choice.as_bool());
+            // What was decided in a result that is dropped counts for nothing.
+            self.branches.drain(taken.map_or(before..inner[0].end, |taken| inner[usize::from(!taken)].clone()));
+            self.branches.extend(taken.map(|taken| (condition.span().clone(), taken)));
+        }
         self.choose(&choice, condition.span(), [yes, no], outcomes, ty)
     }
 

@@ -20,11 +20,10 @@ mod template_functions;
 
 use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text, Type, Value};
 pub(crate) use quoting::in_one_line;
-pub(crate) use template::unknown_with_prefix;
 
-use crate::Scope;
 use crate::syntax::Expr;
 use crate::syntax::form::Form;
+use crate::{Scope, TypeConstraint};
 
 /// The value of an expression.
 pub fn evaluate(expr: &Expr, scope: &dyn Scope) -> Result<Value, Diagnostics> {
@@ -53,6 +52,20 @@ pub fn evaluate_constant(expr: &Expr) -> Result<Value, Diagnostics> {
     Evaluator::default().run(expr)
 }
 
+/// Reads a type expression.
+///
+/// ```
+/// use planproof_lang::{syntax::parse_expression, type_constraint};
+/// use planproof_model::{SourceFile, Value};
+///
+/// let expr = parse_expression(&SourceFile::new("type", "object({ port = optional(number, 80) })")).unwrap();
+/// let converted = type_constraint(&expr).unwrap().convert(&Value::object::<&str>([])).unwrap();
+/// assert_eq!(converted.get("port"), Some(&80.into()));
+/// ```
+pub fn type_constraint(expr: &Expr) -> Result<TypeConstraint, Diagnostics> {
+    crate::type_constraint::read(expr, evaluate_constant)
+}
+
 /// The part of a value that literal steps lead to, as in an expression.
 pub fn traverse(value: &Value, steps: &[Step]) -> Result<Value, Diagnostic> {
     steps.iter().try_fold(value.clone(), |value, step| match step {
@@ -78,6 +91,8 @@ struct Evaluator<'a> {
     fatal: Vec<Diagnostic>,
     budget: budget::Budget,
     is_in_constant: bool,
+    /// Each condition that has decided a result, with its value, if the scope wants to know.
+    branches: Vec<(Span, bool)>,
 }
 
 impl Evaluator<'_> {
@@ -86,9 +101,16 @@ impl Evaluator<'_> {
         self.admit(&Value::default(), expr.span());
         let value = self.value(expr);
         self.admit(&value, expr.span());
+        if let Some(observe) = self.branch_observer() {
+            self.branches.iter().for_each(|(condition, choice)| observe(condition, *choice));
+        }
         let mut errors = if self.fatal.is_empty() { self.errors } else { self.fatal };
         errors.dedup();
         if errors.is_empty() { Ok(value) } else { Err(errors.into()) }
+    }
+
+    fn branch_observer(&self) -> Option<&crate::BranchObserver> {
+        self.scope?.branch_observer()
     }
 
     fn value(&mut self, expr: &Expr) -> Value {

@@ -12,6 +12,9 @@ impl Evaluator<'_> {
         let Some(scope) = self.scope.filter(|_| expr.is_pure() && !self.is_in_constant) else {
             return self.compute(expr);
         };
+        if expr.has_branches() && expr.constant().is_none() && scope.branch_observer().is_some() {
+            return self.compute(expr);
+        }
         if let Some(kept) = expr.constant() {
             if let Some(value) = kept.get() {
                 return value.clone();

@@ -7,9 +7,9 @@ use planproof_model::provider::FunctionError;
 use planproof_model::{Type, Value};
 
 use super::call::Site;
-use super::{ANYTHING, Evaluator};
+use super::{ANYTHING, Evaluator, type_constraint};
+use crate::TypeConstraint;
 use crate::syntax::Expr;
-use crate::{TypeConstraint, type_constraint};
 
 /// A failed `try` quotes its arguments' errors, which may quote others in turn.
 const MAX_QUOTED_ERRORS: usize = 20;

@@ -2,9 +2,9 @@
 
 use planproof_model::convert::convert;
 use planproof_model::{Marks, Span, Type, Value};
-use unicode_segmentation::UnicodeSegmentation;
 
 use super::{ANYTHING, Evaluator};
+use crate::functions::unknown_with_prefix;
 use crate::syntax::Expr;
 use crate::syntax::form::JsonString;
 
@@ -72,21 +72,4 @@ impl Evaluator<'_> {
             Some(Err(error)) => self.fail_for_good(error.clone(), span),
         }
     }
-}
-
-/// An unknown string, not null, that will be `known` followed by something else.
-///
-/// What follows could combine with the last character, so that is left out of the promise unless it is punctuation.
-pub(crate) fn unknown_with_prefix(known: &str) -> Value {
-    const PUNCTUATION: &str = "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'";
-    let composed = Value::from(known);
-    let known = composed.as_str().unwrap_or_default();
-    let prefix = match known.grapheme_indices(true).next_back() {
-        Some((start, last)) if last.len() > 1 || !PUNCTUATION.contains(last) => &known[..start],
-        _ => known,
-    };
-    Value::unknown(Type::String).refined(|refinement| {
-        refinement.not_null = true;
-        refinement.prefix = prefix.into();
-    })
 }

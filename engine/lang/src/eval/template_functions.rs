@@ -22,7 +22,11 @@ pub(super) struct Rendering {
     /// An object or a map: the only names that the template can use.
     pub variables: Value,
     may_read_files: bool,
+    /// How many templates are being rendered, this one included.
+    depth: usize,
 }
+
+const MAX_DEPTH: usize = 16;
 
 impl Evaluator<'_> {
     pub(super) fn template_file(&mut self, site: Site<'_>, last: &LastTemplate) -> Option<Value> {
@@ -33,14 +37,15 @@ impl Evaluator<'_> {
             if *variables.ty() == Type::Dynamic {
                 return Ok(ANYTHING);
             }
-            evaluator.refuse_recursion("templatefile")?;
+            evaluator.refuse_recursion("templatefile", site)?;
             let marks = path.marks() | variables.deep_marks();
             let Some(name) = path.as_str().filter(|_| !variables.is_unknown()) else {
                 return Ok(ANYTHING.marked(marks));
             };
             let text = functions::read_text(name, path.marks(), site.scope.host())?;
             let name = if path.marks().is_empty() { name } else { HIDDEN };
-            let template = parsed(name, &text, last).map_err(|errors| FunctionError::new(in_one_line(&errors)))?;
+            let template =
+                parsed(name, &text, last, site).map_err(|errors| FunctionError::new(in_one_line(&errors)))?;
             evaluator.spend_on_reading(variables, site.span);
             let result = evaluator.render(&template, variables, true)?;
             site.scope.host().check_result("templatefile", &[path.clone(), variables.clone()], &result)?;
@@ -52,42 +57,60 @@ impl Evaluator<'_> {
         let signature = ["template", "vars"];
         let arguments = self.arguments(site, Some(&signature))?;
         let variables = self.argument(&arguments, 1)?;
-        let outcome = self.render_string(&arguments, &variables, last);
+        let outcome = self.render_string(site, &arguments, &variables, last);
         self.report(site, Some(&signature), outcome.map(|result| result.not_null().marked(variables.deep_marks())))
     }
 
-    fn render_string(&mut self, arguments: &Arguments<'_>, variables: &Value, last: &LastTemplate) -> Outcome {
+    fn render_string(
+        &mut self,
+        site: Site<'_>,
+        arguments: &Arguments<'_>,
+        variables: &Value,
+        last: &LastTemplate,
+    ) -> Outcome {
         let invalid = |what: &str, reason: &str| FunctionError::in_argument(0, format!("invalid {what}: {reason}"));
         refuse_null(1, variables)?;
         if *variables.ty() == Type::Dynamic {
             return Ok(ANYTHING);
         }
-        self.refuse_recursion("templatestring")?;
+        self.refuse_recursion("templatestring", site)?;
+        let is_free = site.span.dialect().rules().free_templates;
+        let result_type = if is_free { Type::Dynamic } else { Type::String };
         if variables.is_unknown() {
-            return Ok(Value::unknown(Type::String));
+            return Ok(Value::unknown(result_type));
         }
-        let expr = direct_reference(arguments.written.first()).map_err(|why| invalid("template expression", why))?;
-        let (text, errors) = self.attempt(expr);
+        let (text, errors) = match direct_reference(arguments.written.first()) {
+            Ok(expr) => self.attempt(expr),
+            Err(_) if is_free => (self.argument(arguments, 0).unwrap_or(ANYTHING), Vec::new()),
+            Err(why) => return Err(invalid("template expression", why)),
+        };
         if !errors.is_empty() {
             return Err(invalid("template expression", &in_one_line(&errors)));
         }
         if text.is_unknown() {
-            return Ok(Value::unknown(Type::String));
+            return Ok(Value::unknown(result_type));
         }
+        let text = convert(&text, &Type::String).ok().filter(|_| is_free).unwrap_or(text);
         let source = text.as_str().ok_or_else(|| invalid("template value", "a string is required"))?;
-        let template = parsed("<templatestring argument>", source, last);
+        let template = parsed("<templatestring argument>", source, last, site);
         let template =
             template.map_err(|errors| hidden_if_marked(invalid("template", &in_one_line(&errors)), &text))?;
-        let result = self.render(&template, variables, false).map_err(|error| hidden_if_marked(error, &text))?;
-        let result = convert(&result, &Type::String);
+        let result = self.render(&template, variables, is_free).map_err(|error| hidden_if_marked(error, &text))?;
+        let result = convert(&result, &result_type);
         Ok(result
             .map_err(|error| FunctionError::new(format!("invalid template result: {error}")))?
             .marked(text.marks()))
     }
 
-    fn refuse_recursion(&self, name: &str) -> Result<(), FunctionError> {
-        let message = || format!("cannot recursively call {name} from inside another template function");
-        if self.rendering.is_some() { Err(FunctionError::new(message())) } else { Ok(()) }
+    fn refuse_recursion(&self, name: &str, site: Site<'_>) -> Result<(), FunctionError> {
+        let message = match &self.rendering {
+            Some(_) if !site.span.dialect().rules().free_templates => {
+                format!("cannot recursively call {name} from inside another template function")
+            }
+            Some(Rendering { depth: MAX_DEPTH, .. }) => format!("maximum recursion depth {MAX_DEPTH} reached"),
+            _ => return Ok(()),
+        };
+        Err(FunctionError::new(message))
     }
 
     pub(super) fn check_file_access(&self, name: &str, reads_files: bool) -> Result<(), FunctionError> {
@@ -105,9 +128,10 @@ impl Evaluator<'_> {
     fn render(&mut self, template: &Expr, variables: &Value, may_read_files: bool) -> Outcome {
         check_variables(template, variables)?;
         let outer_names = std::mem::take(&mut self.bound);
-        self.rendering = Some(Rendering { variables: variables.unmarked_deep(), may_read_files });
+        let depth = self.rendering.as_ref().map_or(1, |outer| outer.depth + 1);
+        let outer = self.rendering.replace(Rendering { variables: variables.unmarked_deep(), may_read_files, depth });
         let (result, mut errors) = self.attempt(template);
-        (self.bound, self.rendering) = (outer_names, None);
+        (self.bound, self.rendering) = (outer_names, outer);
         if errors.is_empty() && result.is_null() {
             let detail = "The result of the template is null, which is not a valid result for a templatestring call.";
             errors.push(Diagnostic::error("Template result is null", detail).at(template.span()));
@@ -130,12 +154,12 @@ fn hidden_if_marked(mut error: FunctionError, template: &Value) -> FunctionError
     error
 }
 
-fn parsed(name: &str, text: &str, last: &LastTemplate) -> Result<Expr, Diagnostics> {
+fn parsed(name: &str, text: &str, last: &LastTemplate, site: Site<'_>) -> Result<Expr, Diagnostics> {
     let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
     let is_same = |template: &&Expr| template.span().file().name() == name && template.span().file().text() == text;
     match last.as_ref().filter(is_same) {
         Some(template) => Ok(template.clone()),
-        None => Ok(last.insert(parse_template(&SourceFile::new(name, text))?).clone()),
+        None => Ok(last.insert(parse_template(&SourceFile::in_dialect(name, text, site.span.dialect()))?).clone()),
     }
 }
 

@@ -42,6 +42,23 @@ impl Files for Disk {
         Ok(names)
     }
 
+    fn without_links(&self, path: &Path) -> PathBuf {
+        const MAX_LINKS: usize = 255;
+        let (mut done, mut rest, mut links) = (PathBuf::new(), path.to_owned(), 0..MAX_LINKS);
+        loop {
+            let mut parts = rest.components();
+            let Some(part) = parts.next() else { return clean(&done) };
+            let next = clean(&done.join(part));
+            rest = match fs::read_link(self.root.join(&next)).ok().filter(|_| links.next().is_some()) {
+                Some(target) => target.join(parts),
+                None => {
+                    done = next;
+                    parts.collect()
+                }
+            };
+        }
+    }
+
     fn kind(&self, path: &Path) -> Option<Kind> {
         Some(match fs::metadata(self.absolute(path)).ok()? {
             metadata if metadata.is_file() => Kind::File,

@@ -38,6 +38,11 @@ pub trait Files: Send + Sync {
     /// What is at a path, following links, or `None` if nothing is.
     fn kind(&self, path: &Path) -> Option<Kind>;
 
+    /// The path without links. It stays relative unless a link is absolute.
+    fn without_links(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
     /// The absolute form of a path, without `.` and `..`.
     fn absolute(&self, path: &Path) -> PathBuf {
         clean(&self.root().join(path))

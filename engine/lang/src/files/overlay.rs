@@ -44,6 +44,10 @@ impl Files for Overlay {
         Ok(names)
     }
 
+    fn without_links(&self, path: &Path) -> PathBuf {
+        self.disk.without_links(path)
+    }
+
     fn kind(&self, path: &Path) -> Option<Kind> {
         self.added(path).map_or_else(|| self.disk.kind(path), |path| self.added.kind(&path))
     }

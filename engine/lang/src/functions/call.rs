@@ -109,12 +109,12 @@ pub(super) fn counted_elements(value: &Value) -> Option<&[Value]> {
 }
 
 /// An error about the whole call.
-pub(super) fn failure(message: impl Display) -> FunctionError {
+pub(crate) fn failure(message: impl Display) -> FunctionError {
     FunctionError::new(message.to_string())
 }
 
 /// An error about one argument.
-pub(super) fn invalid(position: usize, message: impl Display) -> FunctionError {
+pub(crate) fn invalid(position: usize, message: impl Display) -> FunctionError {
     FunctionError::in_argument(position, message.to_string())
 }
 

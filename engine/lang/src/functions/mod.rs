@@ -14,17 +14,20 @@ mod filesystem;
 mod format;
 mod network;
 mod numeric;
+mod prefix;
 mod signature;
-pub mod terraform_provider;
 mod text;
 mod time;
 
-use planproof_model::Value;
 use planproof_model::provider::FunctionError;
+use planproof_model::{Dialect, Value};
 
 use crate::Host;
+pub(crate) use call::{failure, invalid};
 pub use consistency::ResultHashes;
+pub(crate) use encoding::unknown_encoding;
 pub(crate) use filesystem::read_text;
+pub(crate) use prefix::unknown_with_prefix;
 pub use signature::Function;
 
 const GROUPS: &[&[Function]] = &[
@@ -67,14 +70,20 @@ pub fn find(name: &str) -> Option<&'static Function> {
     all().find(|function| function.name == name)
 }
 
-/// Whether Terraform has a built-in function of that name.
+/// The other dialect, if only that one has the function.
+pub(crate) fn owner(name: &str, dialect: Dialect) -> Option<Dialect> {
+    dialect.other_with(|rules| rules.own_functions.contains(&without_namespace(name)))
+}
+
+/// Whether any dialect has a built-in function of that name.
 pub fn exists(name: &str) -> bool {
     find(name).is_some() || SPECIAL_FORMS.contains(&without_namespace(name))
 }
 
-/// The names of all built-in functions.
-pub fn names() -> impl Iterator<Item = &'static str> {
-    all().map(|function| function.name).filter(|name| !RETIRED.contains(name)).chain(SPECIAL_FORMS)
+/// The names of all of a dialect's built-in functions.
+pub fn names(dialect: Dialect) -> impl Iterator<Item = &'static str> {
+    let names = all().map(|function| function.name).chain(SPECIAL_FORMS);
+    names.filter(move |name| !RETIRED.contains(name) && owner(name, dialect).is_none())
 }
 
 /// Calls a function that [`find`] finds.

@@ -10,6 +10,8 @@ use super::call::{Call, Outcome, failure, integer, invalid};
 use super::signature::{Function, number, string};
 
 pub(super) const FUNCTIONS: &[Function] = &[
+    Function::new("cidrcontains", &[string("containing_prefix"), string("contained_ip_or_prefix")], cidrcontains)
+        .gives_bool(),
     Function::new("cidrhost", &[string("prefix"), number("hostnum")], cidrhost),
     Function::new("cidrnetmask", &[string("prefix")], cidrnetmask),
     Function::new("cidrsubnet", &[string("prefix"), number("newbits"), number("netnum")], cidrsubnet),
@@ -26,7 +28,12 @@ struct Network {
 
 impl Network {
     fn parse(call: &Call) -> Outcome<Network> {
-        let parsed = call.text(0).split_once('/').and_then(|(address, prefix)| {
+        let parsed = Self::read(call.text(0));
+        parsed.ok_or_else(|| failure(format_args!("invalid CIDR expression: invalid CIDR address: {}", call.text(0))))
+    }
+
+    fn read(text: &str) -> Option<Network> {
+        text.split_once('/').and_then(|(address, prefix)| {
             let (address, bits) = match without_leading_zeros(address).parse().ok()? {
                 IpAddr::V4(address) => (address.to_bits().into(), 32),
                 IpAddr::V6(address) => (address.to_bits(), 128),
@@ -34,8 +41,7 @@ impl Network {
             let prefix = prefix.parse().ok().filter(|length| *length <= bits && !prefix.starts_with('+'))?;
             let network = Network { address, prefix, bits };
             Some(Network { address: address & !network.host_mask(), ..network })
-        });
-        parsed.ok_or_else(|| failure(format_args!("invalid CIDR expression: invalid CIDR address: {}", call.text(0))))
+        })
     }
 
     fn host_mask(self) -> u128 {
@@ -85,6 +91,18 @@ fn without_leading_zeros(address: &str) -> String {
 /// All that Terraform checks of a host or subnet number.
 fn low_bits(number: &IBig) -> u64 {
     number.unsigned_abs() & u64::MAX
+}
+
+fn cidrcontains(call: &Call) -> Outcome {
+    let (outer, text) = (Network::parse(call)?, call.text(1));
+    let as_network = format!("{text}/{}", if text.contains(':') { 128 } else { 32 });
+    let inner = Network::read(text).or_else(|| Network::read(&as_network));
+    let inner = inner.ok_or_else(|| failure(format_args!("invalid IP address or prefix: {text}")))?;
+    if inner.ip().is_ipv4() != outer.ip().is_ipv4() {
+        return Err(failure(format_args!("address family mismatch: {} vs. {text}", call.text(0))));
+    }
+    let last = |network: Network| Network { address: network.last(), ..network }.ip();
+    Ok((outer.ip() <= inner.ip() && last(inner) <= last(outer)).into())
 }
 
 fn cidrhost(call: &Call) -> Outcome {

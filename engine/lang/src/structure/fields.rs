@@ -1,7 +1,7 @@
 //! Takes apart a body whose layout the language fixes.
 
 use planproof_model::convert::convert;
-use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Dialect, Text, Type, Value};
 
 use super::{Expected, Report, check_labels, duplicate_argument, is_json, json_blocks, missing_argument};
 use crate::syntax::{Attribute, Block, Body, Traversal};
@@ -9,6 +9,8 @@ use crate::{Expr, evaluate_constant};
 
 /// A body from which the reader takes what it knows by name. What is left is then refused, or handed on.
 pub(crate) struct Fields<'a> {
+    /// The type of its block, by which the dialects list their own words.
+    kind: Text,
     body: Body,
     attributes: Vec<&'static str>,
     blocks: Vec<&'static str>,
@@ -17,16 +19,46 @@ pub(crate) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     pub fn new(body: Body, diagnostics: &'a mut Diagnostics) -> Self {
-        Self { body, attributes: Vec::new(), blocks: Vec::new(), diagnostics }
+        Self::of_file("", body, diagnostics)
+    }
+
+    pub fn of_file(kind: impl Into<Text>, body: Body, diagnostics: &'a mut Diagnostics) -> Self {
+        Self { kind: kind.into(), body, attributes: Vec::new(), blocks: Vec::new(), diagnostics }
     }
 
     /// The block's body, in which whatever is missing is blamed on the header.
     pub fn of(mut block: Block, diagnostics: &'a mut Diagnostics) -> Self {
         block.body.span = block.span;
-        Self::new(block.body, diagnostics)
+        Self::of_file(block.type_name, block.body, diagnostics)
+    }
+
+    /// The other dialect, if only that one has such an argument or block here. A reader is not given it.
+    fn owner(&self, name: &str) -> Option<Dialect> {
+        self.body.span.dialect().other_with(|rules| rules.own_words.contains(&(&self.kind, name)))
+    }
+
+    /// Adds to an error about an argument or block that the other dialect has it.
+    fn advised(&self, name: &str, mut error: Diagnostic) -> Diagnostic {
+        error.help.extend(self.owner(name).map(Dialect::advice));
+        error
+    }
+
+    pub fn refuse(&mut self, name: &str, error: Diagnostic) {
+        let error = self.advised(name, error);
+        self.diagnostics.push(error);
+    }
+
+    fn is_foreign(&self, name: &str) -> bool {
+        let Body { attributes, blocks, .. } = &self.body;
+        let is_there = attributes.iter().any(|it| it.name == name) || blocks.iter().any(|it| it.type_name == name);
+        is_there && self.owner(name).is_some()
     }
 
     pub fn attribute(&mut self, name: &'static str) -> Option<Attribute> {
+        if self.is_foreign(name) { None } else { self.attribute_of_any_dialect(name) }
+    }
+
+    pub fn attribute_of_any_dialect(&mut self, name: &'static str) -> Option<Attribute> {
         self.attributes.push(name);
         let mut found = self.body.attributes.extract_if(.., |attribute| attribute.name == name);
         let first = found.next()?;
@@ -77,6 +109,10 @@ impl<'a> Fields<'a> {
 
     /// The blocks of a type that have the named labels.
     pub fn blocks(&mut self, name: &'static str, labels: &[&str]) -> Vec<Block> {
+        if self.is_foreign(name) { Vec::new() } else { self.blocks_of_any_dialect(name, labels) }
+    }
+
+    pub fn blocks_of_any_dialect(&mut self, name: &'static str, labels: &[&str]) -> Vec<Block> {
         self.blocks.push(name);
         let mut blocks = Vec::new();
         for property in self.body.attributes.extract_if(.., |attribute| attribute.name == name && is_json(attribute)) {
@@ -105,9 +141,11 @@ impl<'a> Fields<'a> {
     /// Refuses what has not been taken.
     pub fn finish(self) {
         let expected = Expected { attributes: &self.attributes, blocks: &self.blocks };
-        self.diagnostics.extend(self.body.attributes.iter().map(|attribute| expected.refuse_attribute(attribute)));
-        let refuse = |block: &Block| expected.refuse_block(&block.type_name, &block.type_span);
-        self.diagnostics.extend(self.body.blocks.iter().map(refuse));
+        let attributes = self.body.attributes.iter().map(|it| (&it.name, expected.refuse_attribute(it)));
+        let blocks =
+            self.body.blocks.iter().map(|it| (&it.type_name, expected.refuse_block(&it.type_name, &it.type_span)));
+        let errors: Diagnostics = attributes.chain(blocks).map(|(name, error)| self.advised(name, error)).collect();
+        self.diagnostics.extend(errors);
     }
 
     /// What has not been taken, together with the content of the escaping block `_` in a block of this `kind`.

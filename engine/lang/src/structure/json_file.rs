@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planproof_model::{Diagnostic, Diagnostics, JsonTree, Number, SourceFile, Span, Value};
+use planproof_model::{Diagnostic, Diagnostics, JsonTree, MalformedJson, Number, SourceFile, Span, Value};
 
 use super::json_body;
 use crate::Expr;
@@ -85,8 +85,6 @@ impl Lowering<'_> {
     }
 }
 
-fn invalid(file: &Arc<SourceFile>, error: &serde_json::Error) -> Diagnostic {
-    let before: usize = file.text().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let at = before + error.column().saturating_sub(1);
-    Diagnostic::error(INVALID, format!("This is not JSON: {error}.")).at(&Span::new(file, at..at + 1))
+fn invalid(file: &Arc<SourceFile>, MalformedJson { reason, offset }: &MalformedJson) -> Diagnostic {
+    Diagnostic::error(INVALID, format!("This is not JSON: {reason}.")).at(&Span::new(file, *offset..offset + 1))
 }

@@ -30,6 +30,12 @@ impl Body {
             && self.blocks.iter().all(|block| block.body.is_constant())
     }
 
+    /// What its expressions refer to, as far as that can be told without a schema.
+    pub fn references(&self) -> Vec<crate::Reference> {
+        let own = self.attributes.iter().flat_map(|attribute| attribute.expr.references().into_iter().flatten());
+        own.chain(self.blocks.iter().flat_map(|block| block.body.references())).collect()
+    }
+
     /// How many blocks, labels, arguments and expressions it holds.
     pub(crate) fn parts(&self) -> usize {
         let attributes = self.attributes.iter().map(|attribute| 1 + attribute.expr.parts());

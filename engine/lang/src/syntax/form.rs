@@ -1,12 +1,126 @@
-//! The forms that an expression can take.
+//! An expression, and the forms that it can take.
 
-use std::sync::{Mutex, OnceLock};
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use planproof_model::{Diagnostic, Span, Step, Text, Value};
+use planproof_model::{Diagnostic, Dialect, Span, Step, Text, Value};
 
-use super::{Expr, Traversal, lower};
-use crate::Reference;
 use crate::functions::{self, Function};
+use crate::{Reference, Traversal};
+
+/// An expression in native or JSON syntax. Cloning one shares it.
+#[derive(Clone)]
+pub struct Expr(Arc<Node>);
+
+struct Node {
+    form: Form,
+    span: Span,
+    /// Whether every evaluation gives the same value, which is then kept.
+    is_constant: bool,
+    value: OnceLock<Value>,
+    /// Whether the value depends on nothing but the names that it uses.
+    is_pure: bool,
+    /// Whether it holds a conditional.
+    has_branches: bool,
+    /// Whether an evaluation has taken long enough for its result to be kept.
+    was_costly: AtomicBool,
+    /// How many expressions it consists of, itself included.
+    parts: u32,
+}
+
+impl Expr {
+    pub(super) fn new(form: Form, span: Span) -> Self {
+        let mut is_pure = match &form {
+            Form::Call(call) => call.callee.is_pure(),
+            Form::JsonString(string) => !string.has_sequences(),
+            _ => true,
+        };
+        let mut is_constant = is_pure && !matches!(form, Form::Variable(_));
+        let mut parts = match &form {
+            Form::Variable(variable) => 1 + variable.step_spans.len() as u32,
+            Form::Access(_, steps) => 1 + steps.len() as u32,
+            _ => 1,
+        };
+        let mut has_branches = matches!(form, Form::Conditional(..));
+        form.each_child(&mut |Self(child)| {
+            has_branches |= child.has_branches;
+            is_constant &= child.is_constant;
+            is_pure &= child.is_pure;
+            parts += child.parts;
+        });
+        let (value, was_costly) = Default::default();
+        Self(Arc::new(Node { form, span, is_constant, value, is_pure, has_branches, was_costly, parts }))
+    }
+
+    /// An expression that gives `value`.
+    pub fn literal(value: Value, span: Span) -> Self {
+        Self::new(Form::Literal(value), span)
+    }
+
+    /// A tuple constructor.
+    pub fn tuple(items: Vec<Expr>, span: Span) -> Self {
+        Self::new(Form::Tuple(items), span)
+    }
+
+    /// An object constructor as JSON has it, where a repeated key is an error.
+    pub fn object(items: Vec<(Expr, Expr)>, span: Span) -> Self {
+        Self::new(Form::Object { items, unique_keys: true }, span)
+    }
+
+    /// A string in a JSON file, with its escapes undone.
+    ///
+    /// It is a template to [`evaluate`](crate::evaluate), plain text to [`evaluate_constant`](crate::evaluate_constant),
+    /// and an expression to [`as_native`](Self::as_native).
+    pub fn json_string(text: impl AsRef<str>, span: Span) -> Self {
+        Self::new(Form::JsonString(Box::new(JsonString::new(text.as_ref()))), span)
+    }
+
+    /// Where it is written.
+    pub fn span(&self) -> &Span {
+        &self.0.span
+    }
+
+    pub(crate) fn form(&self) -> &Form {
+        &self.0.form
+    }
+
+    /// The place for the value of an expression that always gives the same one.
+    pub(crate) fn constant(&self) -> Option<&OnceLock<Value>> {
+        self.0.is_constant.then_some(&self.0.value)
+    }
+
+    pub(crate) fn is_pure(&self) -> bool {
+        self.0.is_pure
+    }
+
+    pub(crate) fn has_branches(&self) -> bool {
+        self.0.has_branches
+    }
+
+    pub(crate) fn was_costly(&self) -> bool {
+        self.0.was_costly.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn note_costly(&self) {
+        self.0.was_costly.store(true, Ordering::Relaxed);
+    }
+
+    /// The same for all clones of one expression.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn parts(&self) -> usize {
+        self.0.parts as usize
+    }
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Expr({})", self.span())
+    }
+}
 
 pub(crate) enum Form {
     Literal(Value),
@@ -104,11 +218,12 @@ pub(crate) enum Callee {
 pub(crate) type LastTemplate = Mutex<Option<Expr>>;
 
 impl Callee {
-    pub fn named(name: &str) -> Self {
+    pub fn named(name: &str, dialect: Dialect) -> Self {
         if let Some((provider, function)) = name.strip_prefix("provider::").and_then(|rest| rest.split_once("::")) {
             return Self::Provider { provider: provider.into(), function: function.into() };
         }
         match name.strip_prefix("core::").unwrap_or(name) {
+            name if functions::owner(name, dialect).is_some() => Self::Unknown,
             "try" => Self::Try,
             "can" => Self::Can,
             "convert" => Self::Convert,
@@ -131,8 +246,8 @@ impl Callee {
 /// A string in a JSON file. Where it stands decides whether it is plain text, a template or an expression.
 pub(crate) struct JsonString {
     pub text: Value,
-    template: OnceLock<Result<Expr, Diagnostic>>,
-    expression: OnceLock<Option<Expr>>,
+    pub(super) template: OnceLock<Result<Expr, Diagnostic>>,
+    pub(super) expression: OnceLock<Option<Expr>>,
 }
 
 impl JsonString {
@@ -140,23 +255,12 @@ impl JsonString {
         Self { text: text.into(), template: OnceLock::new(), expression: OnceLock::new() }
     }
 
-    fn as_str(&self) -> &str {
+    pub(super) fn as_str(&self) -> &str {
         self.text.as_str().unwrap_or_default()
     }
 
     pub fn has_sequences(&self) -> bool {
         self.as_str().contains("${") || self.as_str().contains("%{")
-    }
-
-    /// `None` if it reads the same as plain text.
-    pub fn template(&self, span: &Span) -> Option<&Result<Expr, Diagnostic>> {
-        let parse =
-            || lower::template(self.as_str(), lower::Origin::JsonString(span)).map_err(|mut errors| errors.remove(0));
-        self.template.get().or_else(|| self.has_sequences().then(|| self.template.get_or_init(parse)))
-    }
-
-    pub fn expression(&self, span: &Span) -> Option<&Expr> {
-        self.expression.get_or_init(|| lower::expression(self.as_str(), lower::Origin::JsonString(span)).ok()).as_ref()
     }
 }
 

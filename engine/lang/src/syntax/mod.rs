@@ -15,20 +15,24 @@
 mod body;
 mod diagnose;
 mod error;
-mod expr;
 pub(crate) mod form;
+mod json_string;
 mod lower;
 mod mask;
+mod shape;
 mod source;
 mod walk;
 
 use std::sync::Arc;
 
 pub use body::{Attribute, Block, Body, Label};
-pub use expr::{Expr, Traversal};
+pub use form::Expr;
 use lower::Origin;
 use planproof_model::{Diagnostics, SourceFile};
 pub use source::read_source;
+pub(crate) use source::read_source_in;
+
+pub use crate::traversal::Traversal;
 
 /// Parses a file in native syntax. It stops at the first mistake.
 pub fn parse_body(file: &Arc<SourceFile>) -> Result<Body, Diagnostics> {

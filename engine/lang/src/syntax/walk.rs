@@ -1,6 +1,6 @@
 //! Finds what an expression uses: the names that it does not bind itself.
 
-use planproof_model::{Diagnostics, Text};
+use planproof_model::{Diagnostics, Span, Text};
 
 use super::form::{Form, Variable};
 use super::{Expr, Traversal};
@@ -28,6 +28,17 @@ impl Expr {
         let mut traversals = Vec::new();
         self.each_free_variable(&[], |variable| traversals.push(&variable.traversal));
         traversals
+    }
+
+    /// The condition of each conditional in it, but for those that are constant.
+    pub(crate) fn branches(&self) -> Vec<Span> {
+        let mut conditions = Vec::new();
+        self.walk(&mut Vec::new(), &mut |form, _| {
+            if let Form::Conditional(condition, ..) = form {
+                conditions.extend(condition.constant().is_none().then(|| condition.span().clone()));
+            }
+        });
+        conditions
     }
 
     pub(crate) fn each_free_variable<'a>(&'a self, also_bound: &[&str], mut visit: impl FnMut(&'a Variable)) {

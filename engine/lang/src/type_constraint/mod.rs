@@ -6,7 +6,7 @@ use defaults::Defaults;
 use planproof_model::convert::{ConvertError, convert};
 use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
 
-use crate::{Expr, evaluate_constant};
+use crate::Expr;
 
 /// A type, with the defaults of its optional attributes. The default accepts any value.
 #[derive(Clone, Debug, Default)]
@@ -34,24 +34,18 @@ impl From<Type> for TypeConstraint {
     }
 }
 
-/// Reads a type expression.
-///
-/// ```
-/// use planproof_lang::{syntax::parse_expression, type_constraint};
-/// use planproof_model::{SourceFile, Value};
-///
-/// let expr = parse_expression(&SourceFile::new("type", "object({ port = optional(number, 80) })")).unwrap();
-/// let converted = type_constraint(&expr).unwrap().convert(&Value::object::<&str>([])).unwrap();
-/// assert_eq!(converted.get("port"), Some(&80.into()));
-/// ```
-pub fn type_constraint(expr: &Expr) -> Result<TypeConstraint, Diagnostics> {
-    let mut reader = Reader { errors: Diagnostics::new() };
+/// Gives the default of an `optional` attribute its value.
+type Evaluate = fn(&Expr) -> Result<Value, Diagnostics>;
+
+pub(crate) fn read(expr: &Expr, evaluate: Evaluate) -> Result<TypeConstraint, Diagnostics> {
+    let mut reader = Reader { errors: Diagnostics::new(), evaluate };
     let constraint = reader.constraint(expr);
     if reader.errors.is_empty() { Ok(constraint) } else { Err(reader.errors) }
 }
 
 struct Reader {
     errors: Diagnostics,
+    evaluate: Evaluate,
 }
 
 impl Reader {
@@ -147,7 +141,8 @@ impl Reader {
             [ty] => return (self.constraint(ty), None),
             [ty, default] => {
                 let constraint = self.constraint(ty);
-                let default = default_value(default, &constraint.ty).map_err(|errors| self.errors.extend(errors));
+                let default =
+                    default_value(default, &constraint.ty, self.evaluate).map_err(|errors| self.errors.extend(errors));
                 return (constraint, default.ok());
             }
             [] => "Optional attribute modifier requires the attribute type as its argument.",
@@ -157,8 +152,8 @@ impl Reader {
     }
 }
 
-fn default_value(expr: &Expr, ty: &Type) -> Result<Value, Diagnostics> {
-    convert(&evaluate_constant(expr)?, ty).map_err(|error| {
+fn default_value(expr: &Expr, ty: &Type, evaluate: Evaluate) -> Result<Value, Diagnostics> {
+    convert(&evaluate(expr)?, ty).map_err(|error| {
         let detail = format!("This default value is not compatible with the attribute's type constraint: {error}.");
         Diagnostic::error("Invalid default value for optional attribute", detail).at(expr.span()).into()
     })

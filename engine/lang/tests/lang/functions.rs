@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use planproof_lang::files::{Files, Memory};
-use planproof_lang::functions::terraform_provider::{decode_tfvars, encode_expr, encode_tfvars};
+use planproof_lang::terraform_provider::{decode_tfvars, encode_expr, encode_tfvars};
 use planproof_lang::{Host, functions, print};
 use planproof_model::{Marks, Type, Value};
 use proptest::prelude::*;
@@ -41,8 +41,8 @@ fn at_apply(name: &str, arguments: &[Value]) -> Result<Value, String> {
 
 #[test]
 fn there_are_119_distinct_functions() {
-    let names: std::collections::BTreeSet<_> = functions::names().collect();
-    assert_eq!((names.len(), functions::names().count()), (119, 119));
+    let names: std::collections::BTreeSet<_> = functions::names(Default::default()).collect();
+    assert_eq!((names.len(), functions::names(Default::default()).count()), (119, 119));
     assert!(names.iter().all(|name| functions::exists(&format!("core::{name}"))));
 }
 

@@ -4,7 +4,7 @@ mod remote_state;
 
 use std::sync::{Arc, LazyLock};
 
-use planproof_lang::functions::terraform_provider::{decode_tfvars, encode_expr, encode_tfvars};
+use planproof_lang::terraform_provider::{decode_tfvars, encode_expr, encode_tfvars};
 use planproof_model::address::Mode;
 use planproof_model::provider::*;
 use planproof_model::schema::{Attribute, Block, Capabilities, Function, Parameter, ProviderSchema, Schema};
@@ -124,8 +124,7 @@ impl Provider for Builtin {
         }
         let known = |name| Some(member(&planned, name)).filter(|value| !value.is_unknown());
         let id = known("id").unwrap_or_else(|| {
-            let digits = format!("{:016x}{:016x}", (self.random)(), (self.random)());
-            [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-").into()
+            planproof_model::uuid_text(u128::from((self.random)()) << 64 | u128::from((self.random)())).into()
         });
         let input = member(&planned, "input");
         let output = known("output").unwrap_or_else(|| input.clone());

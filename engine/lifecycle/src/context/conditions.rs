@@ -72,6 +72,8 @@ impl Walk<'_> {
         for condition in conditions {
             let mut said = Diagnostics::new();
             let (status, failure) = Box::pin(self.verdict(rule, condition, site, &mut said)).await;
+            let observer = self.engine.branch_observer.iter().filter(|_| status == CheckStatus::Fail);
+            observer.for_each(|observe| observe(condition.condition.span(), false));
             let address = address();
             said.iter_mut().for_each(|diagnostic| diagnostic.address = Some(address.clone()));
             self.record_check(address, status, failure);

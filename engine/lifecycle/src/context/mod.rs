@@ -70,6 +70,7 @@ pub(crate) struct Draft {
     pub changes: changes::Changes,
     pub drift: Vec<Change>,
     pub outputs: BTreeMap<Text, OutputChange>,
+    pub inner_outputs: HashMap<(ModuleInstance, NodeId), Value>,
     pub deferred: Vec<DeferredChange>,
     pub invocations: Vec<Invocation>,
     pub deferred_invocations: Vec<(Deferred, Invocation)>,

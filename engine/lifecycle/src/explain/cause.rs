@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use planproof_model::timestamp::{Strictness, Timestamp};
 use planproof_model::{Kind, Value};
 
 /// A likely reason for a [`Difference`](super::Difference). It displays as a clause.
@@ -65,7 +66,7 @@ impl Cause {
         let is_document = |text: &str| text.trim_start().starts_with(['{', '[']);
         if agree(texts, |text| Value::from_untyped_json(text).ok().filter(|_| is_document(text))) {
             Some(Self::EquivalentJson)
-        } else if agree(texts, |text| text.parse::<jiff::Timestamp>().ok()) {
+        } else if agree(texts, |text| Some(Timestamp::parse(text, Strictness::Yaml).ok()?.elapsed())) {
             Some(Self::EquivalentTime)
         } else if agree(texts, |text| Some(text.to_uppercase().to_lowercase())) {
             Some(Self::LetterCase)

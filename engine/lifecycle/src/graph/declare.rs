@@ -111,6 +111,7 @@ impl Graph {
         block.repetition = resource.repetition.clone();
         block.lifecycle = resource.lifecycle.clone();
         block.provisioners = resource.provisioners.clone();
+        block.provider_key = resource.provider_key.clone();
         block.check = resource.check.clone();
         block.include_resource = resource.include_resource.clone();
         block.limit = resource.limit.clone();
@@ -160,6 +161,7 @@ impl Graph {
             lifecycle: Default::default(),
             provisioners: Vec::new(),
             provider: connection.map_or_else(|| Arc::new(provider.clone()), |it| it.address.clone()),
+            provider_key: None,
             provider_meta: Value::default(),
             schema: schema.unwrap_or_default(),
             imports: Vec::new(),

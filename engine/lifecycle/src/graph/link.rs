@@ -125,10 +125,13 @@ impl<'a> Linker<'a> {
             Kind::Call(_, call) => {
                 call.repetition.expr().into_iter().for_each(|expr| self.expr(expr));
                 self.depends_on(&call.depends_on);
+                self.available = Available::under(&call.repetition);
+                call.providers.iter().flat_map(|passed| &passed.key).for_each(|key| self.expr(key));
             }
             Kind::CallDone(child) => graph.modules[*child].call.into_iter().for_each(|(call, _)| self.depend(call)),
             Kind::Provider(provider) => {
                 if let (Some(block), Some(connection)) = (&provider.block, connections.get(&provider.address)) {
+                    self.available.each = block.for_each.is_some();
                     self.body(&block.body, &connection.schema.provider.block);
                 }
             }
@@ -164,6 +167,8 @@ impl<'a> Linker<'a> {
         if let Some(resource) = source.resources.get(&block.address.resource) {
             self.depends_on(&resource.depends_on);
         }
+
+        block.provider_key.iter().filter(|key| key.passed_to.is_none()).for_each(|key| self.expr(&key.expr));
 
         let lifecycle = &block.lifecycle;
         lifecycle.replace_triggered_by.iter().for_each(|trigger| self.replace_trigger(trigger));
@@ -335,7 +340,9 @@ impl<'a> Linker<'a> {
             return None;
         }
         let key = match (&self.graph.nodes[found].kind, reference.rest.first()) {
-            (Kind::Block(block), Some(Step::Index(key))) if !matches!(block.repetition, Repetition::Single) => {
+            (Kind::Block(block), Some(Step::Index(key)))
+                if matches!(block.repetition, Repetition::Count(_) | Repetition::ForEach(_)) =>
+            {
                 Key::from_value(key)
             }
             _ => None,

@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use planproof_lang::Expr;
 use planproof_lang::config::{
-    Call, Check, Import, Lifecycle, Local, Output, ProviderBlock, Provisioner, Repetition, Variable,
+    Call, Check, Import, Lifecycle, Local, Output, ProviderBlock, ProviderKey, Provisioner, Repetition, Variable,
 };
 use planproof_lang::syntax::Body;
 use planproof_model::address::{AbsInstance, ConfigResource, Key, Mode, ModulePath, ProviderConfig, Resource};
@@ -103,6 +103,8 @@ pub(crate) struct Block {
     pub lifecycle: Lifecycle,
     pub provisioners: Vec<Provisioner>,
     pub provider: Arc<ProviderConfig>,
+    /// Chooses among the instances of a provider block with `for_each`.
+    pub provider_key: Option<ProviderKey>,
     pub provider_meta: Value,
     /// Empty if the provider lacks the type, which is then among the node's problems.
     pub schema: Arc<Schema>,

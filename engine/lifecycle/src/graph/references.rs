@@ -232,7 +232,7 @@ fn check_use(block: &Block, rest: &[Step], available: &Available) -> Result<(), 
         Err(Diagnostic::error("Missing resource instance key", detail))
     };
     match (&block.repetition, rest) {
-        (Repetition::Single, [Step::Index(_), ..]) => Err(Diagnostic::error(
+        (Repetition::Single | Repetition::Enabled(_), [Step::Index(_), ..]) => Err(Diagnostic::error(
             "Unexpected resource instance key",
             format!(
                 "Because {resource} does not have \"count\" or \"for_each\" set, references to it must not include an \

@@ -22,7 +22,8 @@ impl Walk<'_> {
         let Some((node, block)) = self.graph.block_of(&change.address) else {
             return Subject::stored(self, &change.address, &change.provider)?.config().await.map(drop);
         };
-        let mut subject = Subject::declared(self, &change.address, block, self.site_of(node, &change.address))?;
+        let site = self.site_of(node, &change.address);
+        let mut subject = Subject::served_by(self, &change.address, &change.provider, Some(block), site)?;
         match change.address.resource.mode {
             Mode::Data => subject.apply_read(node).await,
             _ => subject.make(task, node, change, self.brief.deposed_keys.get(&position)).await,

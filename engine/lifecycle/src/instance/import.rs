@@ -81,7 +81,16 @@ impl Subject<'_> {
             Some(id) => request.id(id),
             None => request.identity(target.clone()),
         };
-        let mut response = self.provider.import(request).await;
+        let mut response = match &self.walk.engine.overrides {
+            Some(overrides) => {
+                overrides.import(self.address, &self.schema.block, &self.config().await?.unmarked_deep())
+            }
+            None => None,
+        };
+        if response.is_none() {
+            response = Some(self.provider.import(request).await);
+        }
+        let mut response = response.unwrap_or_default();
         self.hear_of(std::mem::take(&mut response.diagnostics), true)?;
         self.deferral(response.deferred)?;
         Ok(response)

@@ -9,6 +9,7 @@ mod ignore_changes;
 mod import;
 mod list;
 mod plan;
+mod provider_key;
 mod provision;
 mod stored;
 
@@ -43,14 +44,27 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// With the provider's block as a whole, which serves for what is the same for all instances.
     pub fn declared(walk: &'a Walk<'a>, address: &'a AbsInstance, block: &'a Block, site: Site) -> Outcome<Self> {
         Self::new(walk, address, &block.provider, Some(block), site)
+    }
+
+    /// With one provider, which may be an instance of a block with `for_each`.
+    pub fn served_by(
+        walk: &'a Walk<'a>,
+        address: &'a AbsInstance,
+        provider: &ProviderConfig,
+        block: Option<&'a Block>,
+        site: Site,
+    ) -> Outcome<Self> {
+        walk.require_provider(address, block, provider)?;
+        Self::new(walk, address, provider, block, site)
     }
 
     /// An instance that is known from the state. Its block may be gone.
     pub fn stored(walk: &'a Walk<'a>, address: &'a AbsInstance, provider: &ProviderConfig) -> Outcome<Self> {
         let block = walk.graph.block_of(address).map(|(_, block)| block);
-        Self::new(walk, address, provider, block, Site::default())
+        Self::served_by(walk, address, provider, block, Site::default())
     }
 
     fn new(

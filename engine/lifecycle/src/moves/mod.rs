@@ -111,7 +111,7 @@ impl Moves {
         let implied = candidates.filter_map(|address| {
             let key = match (&graph.block_of(address)?.1.repetition, &address.key) {
                 (Repetition::Count(_), Key::None) => Key::Index(0),
-                (Repetition::Single, Key::Index(_)) => Key::None,
+                (Repetition::Single | Repetition::Enabled(_), Key::Index(_)) => Key::None,
                 _ => return None,
             };
             let is_explicit = |it: &Statement| it.from.names_resource_of(address) || it.to.names_resource_of(address);

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use atomic_refcell::AtomicRefCell;
-use planproof_lang::{Expr, Reference, evaluate};
+use planproof_lang::{Expr, Reference, Target, evaluate};
 use planproof_model::address::{AbsInstance, Mode, ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
@@ -24,7 +24,7 @@ use crate::report::Report;
 use crate::schemas::ProviderSchemas;
 use crate::state::{LiveState, State};
 use crate::tasks::Tasks;
-use crate::values::{Phase, Site, Store, Values};
+use crate::values::{Phase, ROOT_FRAME, Site, Store, Values};
 
 /// How Terraform's warnings about `-target` end.
 const EXCEPTIONAL: &str = "and is provided only for exceptional situations such as recovering from errors or mistakes, \
@@ -146,6 +146,23 @@ impl Engine {
         }
         store.evaluate(self, &Site::default(), Some(extra), |scope| evaluate(expr, scope)).await
     }
+
+    /// Whether an operation stopped short of something in the root module, after a failure or by its targets.
+    pub async fn left_out(&self, values: &Values, target: &Target) -> bool {
+        let Some(store) = &values.0 else { return true };
+        let store = store.lock().await;
+        let root = &store.graph.modules[ROOT];
+        let lacks_value = |node: Option<&usize>| node.is_some_and(|node| store.named(ROOT_FRAME, *node).is_none());
+        match target {
+            Target::Variable(name) => lacks_value(root.variables.get(name)),
+            Target::Local(name) => lacks_value(root.locals.get(name)),
+            Target::Output(name) => lacks_value(root.outputs.get(name)),
+            Target::Resource(it) => {
+                root.blocks.get(it).is_some_and(|node| store.expansion(ROOT_FRAME, *node).is_none())
+            }
+            _ => false,
+        }
+    }
 }
 
 impl<'a> Run<'a> {
@@ -186,9 +203,21 @@ impl<'a> Run<'a> {
     }
 
     async fn validate(&self) -> Result<(), Stop> {
+        self.validate_for(&PlanOptions::default()).await
+    }
+
+    /// Of the options, only `testing` counts.
+    async fn validate_for(&self, options: &PlanOptions) -> Result<(), Stop> {
         let (store, tasks) =
             (self.store(Phase::Validate, LiveState::default()), Tasks::for_configuration(&self.graph)?);
-        self.walk(&store, &tasks, &PlanOptions::default(), Brief::default()).run().await;
+        self.walk(
+            &store,
+            &tasks,
+            &PlanOptions { testing: options.testing, ..PlanOptions::default() },
+            Brief::default(),
+        )
+        .run()
+        .await;
         self.finish(store)
     }
 

@@ -20,7 +20,7 @@ use crate::values::Phase;
 
 impl Run<'_> {
     pub(super) async fn plan(&self, stored: &State, mut options: PlanOptions) -> Result<Plan, Stop> {
-        self.validate().await?;
+        self.validate_for(&options).await?;
         if options.mode != PlanMode::Normal && !options.replace.is_empty() {
             let detail =
                 "Forcing resource instance replacement (with -replace=...) is allowed only in normal planning mode.";
@@ -48,7 +48,15 @@ impl Run<'_> {
             self.draft(state, &options, &targets, false).await?;
         moves.0.extend(earlier_moves.0);
         let Draft {
-            changes, mut drift, outputs, mut deferred, mut invocations, deferred_invocations, deferring, ..
+            changes,
+            mut drift,
+            outputs,
+            mut deferred,
+            mut invocations,
+            deferred_invocations,
+            deferring,
+            inner_outputs,
+            ..
         } = draft;
         let changes = changes.into_sorted();
         let refreshing = options.mode == PlanMode::RefreshOnly;
@@ -97,6 +105,7 @@ impl Run<'_> {
             is_idle_refresh,
             function_results: functions,
             deferring,
+            inner_outputs,
         })
     }
 

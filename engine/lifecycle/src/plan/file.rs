@@ -35,6 +35,8 @@ struct File {
     format: String,
     version: u32,
     configuration: Snapshot,
+    #[serde(default)]
+    dialect: planproof_model::Dialect,
     schemas: Vec<SchemaEntry>,
     /// Each as the text of a state file.
     previous_state: String,
@@ -119,6 +121,7 @@ impl Plan {
             format: "planproof plan".into(),
             version: VERSION,
             configuration: snapshot.ok_or_else(|| unwritable(&"The configuration was not loaded from files"))?,
+            dialect: self.configuration.config.root.dialect,
             schemas: self.used_schemas(),
             previous_state: self.previous_state.to_json()?,
             prior_state: self.prior_state.to_json()?,
@@ -157,7 +160,9 @@ impl Plan {
         let disk: Arc<dyn Files> = Arc::new(Disk::new(folder.as_ref()));
         let given = file.options.variables.iter();
         let inputs = given.fold(Inputs::default(), |inputs, (name, value)| inputs.value(name.clone(), value.clone()));
-        let configuration = Configuration::restore(file.configuration, disk, &LoadOptions::default().inputs(inputs))?;
+        let loading = LoadOptions::default().inputs(inputs).dialect(file.dialect).workspace(&file.workspace);
+        let loading = loading.data_folder(file.configuration.data_folder());
+        let configuration = Configuration::restore(file.configuration, disk, &loading)?;
         let Options { mode, skip_refresh, targets, replace, invoke, generate_config, testing, spared, .. } =
             file.options;
         let mut options = PlanOptions { skip_refresh, targets, replace, invoke, ..PlanOptions::of(mode) };
@@ -184,6 +189,7 @@ impl Plan {
             is_idle_refresh: file.is_idle_refresh,
             function_results: ResultHashes(file.function_results),
             deferring: file.deferring,
+            inner_outputs: Default::default(),
         };
         plan.attach_schemas();
         Ok(plan)

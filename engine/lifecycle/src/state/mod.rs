@@ -156,7 +156,8 @@ impl State {
         provider: &Arc<ProviderConfig>,
         object: Option<Arc<Object>>,
     ) {
-        if object.is_some() || deposed.is_some() {
+        let is_served = object.is_some() || deposed.is_some();
+        if is_served {
             self.set_provider(address, provider);
         }
         let mut entry = match Arc::make_mut(&mut self.instances).entry(address.clone()) {
@@ -166,6 +167,9 @@ impl State {
             }
         };
         let instance = entry.get_mut();
+        if is_served {
+            instance.provider = provider.clone();
+        }
         match (deposed, object) {
             (None, object) => instance.current = object,
             (Some(key), Some(object)) => drop(instance.deposed.insert(key.clone(), object)),
@@ -177,15 +181,21 @@ impl State {
     }
 
     /// Hands an instance's whole resource to a provider configuration, since a state file names one for all of them.
+    /// Each instance keeps the key that it has among the instances of a block with `for_each`.
     pub(crate) fn set_provider(&mut self, address: &AbsInstance, provider: &Arc<ProviderConfig>) {
         if self.instances.get(address).is_some_and(|instance| instance.provider == *provider) {
             return;
         }
         let resource = address.containing();
-        if self.instances_of(&resource).next().is_some_and(|(_, first)| first.provider != *provider) {
-            let count = self.instances_of(&resource).count();
+        let is_elsewhere = |first: &Arc<ProviderConfig>| first != provider && first.block() != provider.block();
+        if self.instances_of(&resource).next().is_some_and(|(_, first)| is_elsewhere(&first.provider)) {
+            let (count, block) = (self.instances_of(&resource).count(), provider.block());
             let instances = Arc::make_mut(&mut self.instances).range_mut(resource.instance(Key::None)..);
-            instances.take(count).for_each(|(_, instance)| instance.provider = provider.clone());
+            for (_, instance) in instances.take(count) {
+                let key = instance.provider.alias.as_deref().and_then(|alias| Some(&alias[alias.find('[')?..]));
+                let alias = block.alias.as_ref().map(|alias| format!("{alias}{}", key.unwrap_or_default()).into());
+                instance.provider = Arc::new(ProviderConfig { alias, ..block.clone() });
+            }
         }
     }
 

@@ -163,7 +163,9 @@ impl Tasks {
             let block = graph.block_of(address).map(|(_, block)| block);
             let current = instance.current.as_ref().filter(|_| all || block.is_none()).map(|_| None);
             for deposed in current.into_iter().chain(instance.deposed.keys().cloned().map(Some)) {
-                let provider = block.map_or(&instance.provider, |block| &block.provider).clone();
+                // The key that chose among a provider's instances is no longer evaluated.
+                let provider =
+                    block.filter(|it| it.provider_key.is_none()).map_or(&instance.provider, |it| &it.provider).clone();
                 let stored = Stored { address: address.clone(), deposed, provider: provider.clone() };
                 let task = self.add(Task::Retire(Box::new(stored)));
                 // Only a destroy plan configures the provider of a data source that it drops.
@@ -184,13 +186,15 @@ impl Tasks {
         provider: &Arc<ProviderConfig>,
         implied: &mut BTreeMap<Arc<ProviderConfig>, TaskId>,
     ) -> Result<(), Diagnostic> {
-        let configured = match graph.providers.get(&**provider) {
+        let configured = match graph.providers.get(&**provider).or_else(|| graph.providers.get(&provider.block())) {
             Some(node) => *node,
             None if provider.module == graph.modules[ROOT].path && provider.alias.is_none() => {
                 *implied.entry(provider.clone()).or_insert_with(|| self.add(Task::Provider(provider.clone())))
             }
             None => {
-                return Err(provider_not_present(&format_args!("{address} (orphan)"), provider).with_address(address));
+                return Err(
+                    provider_not_present(&format_args!("{address} (orphan)"), &provider.block()).with_address(address)
+                );
             }
         };
         self.wait(task, configured);

@@ -71,6 +71,8 @@ pub(crate) struct Frame {
     pub caller: Site,
     /// The outputs that a test file gives in place of all that is inside.
     pub overridden: Option<Value>,
+    /// It is overridden, or inside a module that is.
+    is_hollow: bool,
     slots: Vec<Slot>,
 }
 
@@ -176,6 +178,10 @@ impl Store {
         Self { configuration, graph, phase, state, connections, timestamp, functions, ledger, memo, frames }
     }
 
+    pub fn test_rules(&self) -> &'static planproof_model::TestRules {
+        &self.configuration.config.root.dialect.rules().tests
+    }
+
     pub fn frame(&self, frame: FrameId) -> AtomicRefMut<'_, Frame> {
         AtomicRefMut::map(self.frames.borrow_mut(), |frames| &mut frames.all[frame])
     }
@@ -193,7 +199,8 @@ impl Store {
     pub fn frames(&self, node: NodeId) -> Vec<FrameId> {
         let frames = self.frames.borrow();
         let ids = frames.of_module[self.graph.nodes[node].module].iter().copied();
-        ids.filter(|&frame| frames.all[frame].overridden.is_none()).collect()
+        let goes_on = self.test_rules().overridden_modules_evaluate && self.graph.nodes[node].block().is_none();
+        ids.filter(|&frame| goes_on || !frames.all[frame].is_hollow).collect()
     }
 
     /// Adds the next instance of the module that `call` leads to.
@@ -210,7 +217,8 @@ impl Store {
         let mut frames = self.frames.borrow_mut();
         frames.of_module[module].push(id);
         frames.by_address.insert(address.clone(), id);
-        frames.all.push(Frame::new(&self.graph, module, address, caller, overridden));
+        let is_hollow = overridden.is_some() || frames.all[caller.frame].is_hollow;
+        frames.all.push(Frame { is_hollow, ..Frame::new(&self.graph, module, address, caller, overridden) });
     }
 
     fn slot(&self, frame: FrameId, node: NodeId) -> AtomicRefMut<'_, Slot> {
@@ -261,7 +269,7 @@ impl Store {
 impl Frame {
     fn new(graph: &Graph, module: ModuleId, address: ModuleInstance, caller: Site, overridden: Option<Value>) -> Self {
         let slots = (0..graph.modules[module].slots).map(|_| Slot::default()).collect();
-        Self { address, module, caller, overridden, slots }
+        Self { address, module, caller, overridden, is_hollow: false, slots }
     }
 }
 

@@ -20,6 +20,7 @@ impl Store {
             None | Some(Expansion::Unknown) if block.mode() == Mode::Ephemeral => ANYTHING.marked(Marks::EPHEMERAL),
             None if !is_stored => ANYTHING,
             Some(Expansion::Unknown) => ANYTHING,
+            Some(Expansion::Count(_)) if matches!(block.repetition, Repetition::Enabled(_)) => Value::default(),
             _ => self.collect(block, self.instance_values(frame, node, block)?),
         };
         self.set_named(frame, node, whole.clone());
@@ -61,6 +62,7 @@ impl Store {
         let absent = || Value::unknown(ty.clone());
         let is_exact = matches!(self.phase, Phase::Plan | Phase::Apply) || block.mode() == Mode::Ephemeral;
         match &block.repetition {
+            Repetition::Enabled(_) => values.remove(&Key::None).unwrap_or_else(absent),
             Repetition::Single if values.is_empty() && is_exact => ANYTHING,
             Repetition::Single if values.is_empty() && self.phase != Phase::Import => {
                 let members = ty.as_object().map_or(&[][..], |object| object.attributes());
@@ -110,6 +112,7 @@ impl Store {
             let partly_typed = ty.has_dynamic() && outputs.iter().any(|(.., output)| output.ty.is_some());
             match call.repetition {
                 Repetition::Single => instance(None),
+                Repetition::Enabled(_) => Value::unknown(ty.clone()),
                 _ if partly_typed => ANYTHING,
                 Repetition::Count(_) => Value::unknown(Type::list(ty.clone())),
                 Repetition::ForEach(_) => Value::unknown(Type::map(ty.clone())),
@@ -120,6 +123,7 @@ impl Store {
             match self.expansion(frame, node) {
                 None | Some(Expansion::Unknown) => return ANYTHING,
                 Some(Expansion::Single) => instance(frames.first().copied()),
+                Some(Expansion::Count(_)) if matches!(call.repetition, Repetition::Enabled(_)) => Value::default(),
                 Some(Expansion::Count(_)) if ty.has_dynamic() => Value::tuple(instances),
                 Some(Expansion::Count(_)) => Value::list(ty.clone(), instances),
                 Some(Expansion::ForEach(map)) => {

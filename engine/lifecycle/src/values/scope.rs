@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use planproof_lang::files::Files;
-use planproof_lang::{Host, Ledger, Memo, Reference, Scope, Target};
+use planproof_lang::{BranchObserver, Host, Ledger, Memo, Reference, Scope, Target};
 use planproof_model::address::Key;
 use planproof_model::provider::FunctionError;
 use planproof_model::schema::Function;
@@ -134,6 +134,10 @@ impl Scope for Evaluation<'_> {
 
     fn ledger(&self) -> Option<&Ledger> {
         Some(&self.store.ledger)
+    }
+
+    fn branch_observer(&self) -> Option<&BranchObserver> {
+        self.engine.branch_observer.as_deref().filter(|_| self.store.phase != Phase::Validate)
     }
 
     fn host(&self) -> &dyn Host {

@@ -122,17 +122,24 @@ impl Walk<'_> {
             Part::Declared { address, site, import, must_wait } => (address, site, import, must_wait),
             Part::Orphan(address) => {
                 let frame = self.store.frame_at(&address.module);
-                let subject = Subject::declared(self, &address, block, Site::of(frame.unwrap_or_default()))?;
+                let provider = self.provider_of(&address, block, None).await?;
+                let site = Site::of(frame.unwrap_or_default());
+                let subject = match block.mode() {
+                    Mode::Data => Subject::declared(self, &address, block, site)?,
+                    _ => Subject::served_by(self, &address, &provider, Some(block), site)?,
+                };
                 let reason = match (&address.key, &block.repetition) {
                     _ if frame.is_none() => Reason::DeleteBecauseNoModule,
                     (Key::Index(_), Repetition::Count(_)) => Reason::DeleteBecauseCountIndex,
                     (Key::Name(_), Repetition::ForEach(_)) => Reason::DeleteBecauseEachKey,
+                    (Key::None, Repetition::Enabled(_)) => Reason::DeleteBecauseEnabledFalse,
                     _ => Reason::DeleteBecauseWrongRepetition,
                 };
                 return Box::pin(subject.plan_removal(node, None, Some(reason), false)).await;
             }
         };
-        let mut subject = Subject::declared(self, &address, block, site)?;
+        let provider = self.provider_of(&address, block, Some(&site)).await?;
+        let mut subject = Subject::served_by(self, &address, &provider, Some(block), site)?;
         match (block.mode(), self.brief.import) {
             (Mode::Data, _) => Box::pin(subject.plan_read(node, must_wait)).await,
             (Mode::Ephemeral, _) => Box::pin(self.open(node, &mut subject)).await,
@@ -261,7 +268,8 @@ impl Walk<'_> {
     }
 
     fn warn_of_unkeyed_replace(&self, resource: &AbsResource, block: &Block, expansion: &Expansion) {
-        if matches!(block.repetition, Repetition::Single) || !self.brief.replace.contains(&resource.instance(Key::None))
+        if matches!(block.repetition, Repetition::Single | Repetition::Enabled(_))
+            || !self.brief.replace.contains(&resource.instance(Key::None))
         {
             return;
         }

@@ -1,9 +1,10 @@
-//! `count` and `for_each`.
+//! `count`, `for_each` and `enabled`.
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use planproof_lang::Expr;
 use planproof_lang::config::Repetition;
+use planproof_model::convert::convert;
 use planproof_model::{Diagnostic, Kind, Span, Text, Type, Value};
 
 use crate::MAX_INSTANCES;
@@ -19,6 +20,7 @@ impl Walk<'_> {
             Repetition::Single => Expansion::Single,
             Repetition::Count(expr) => self.judged(frame, expr, |value| count(value, may_be_unknown)).await?,
             Repetition::ForEach(expr) => self.judged(frame, expr, |value| for_each(value, may_be_unknown)).await?,
+            Repetition::Enabled(expr) => self.judged(frame, expr, |value| enabled(value, may_be_unknown)).await?,
         };
         let total = self.instance_count.load(Relaxed).saturating_add(expansion.len());
         if total > MAX_INSTANCES {
@@ -72,6 +74,28 @@ fn count(value: &Value, may_be_unknown: bool) -> Result<Expansion, Diagnostic> {
                              between -9223372036854775808 and 9223372036854775807.",
         ),
     }
+}
+
+fn enabled(value: &Value, may_be_unknown: bool) -> Result<Expansion, Diagnostic> {
+    let unsuitable =
+        |why: &dyn std::fmt::Display| format!("The given \"enabled\" argument value is unsuitable: {why}.");
+    let detail = match convert(value, &Type::Bool).map(|truth| truth.as_bool()) {
+        _ if value.marks().is_sensitive() => {
+            "Sensitive values, or values derived from sensitive values, cannot be used in \
+            \"enabled\" arguments. If used, the sensitive value would be exposed by whether an instance is present."
+                .into()
+        }
+        _ if value.marks().is_ephemeral() => unsuitable(&"the given value is ephemeral"),
+        _ if value.is_null() => unsuitable(&"the given value is null"),
+        Ok(Some(true)) => return Ok(Expansion::Single),
+        Ok(Some(false)) => return Ok(Expansion::Count(0)),
+        Ok(None) if may_be_unknown => return Ok(Expansion::Unknown),
+        Ok(None) => "The given \"enabled\" argument value is derived from a value that won't be known until the apply \
+            phase, so OpenTofu cannot determine whether an instance of this object is declared or not."
+            .into(),
+        Err(why) => unsuitable(&why),
+    };
+    Err(Diagnostic::error("Invalid enabled argument", detail))
 }
 
 fn for_each(value: &Value, may_be_unknown: bool) -> Result<Expansion, Diagnostic> {

@@ -115,7 +115,7 @@ fn iterations(collection: &Value, may_be_unknown: bool) -> Result<Vec<Site>, Dia
 
 fn check_key(key: &Key, repetition: &Repetition) -> Result<(), Diagnostic> {
     let detail = match (key, repetition) {
-        (Key::None, Repetition::Single)
+        (Key::None, Repetition::Single | Repetition::Enabled(_))
         | (Key::Index(_), Repetition::Count(_))
         | (Key::Name(_), Repetition::ForEach(_)) => {
             return Ok(());

@@ -69,7 +69,9 @@ impl Walk<'_> {
             let parent = self.store.frame(frame).address.clone();
             let add = |key: Key, caller: Site| {
                 let address = parent.child((name.clone(), key));
-                let overridden = self.engine.overrides.as_ref().and_then(|it| it.module_outputs(&address));
+                let applies = self.phase() != Phase::Validate || self.store.test_rules().overridden_modules_evaluate;
+                let overridden =
+                    self.engine.overrides.as_ref().filter(|_| applies).and_then(|it| it.module_outputs(&address));
                 self.store.add_frame(node, child, address, caller, overridden);
             };
             if self.phase() == Phase::Validate {
@@ -87,7 +89,7 @@ impl Walk<'_> {
 
     pub(super) async fn output(&self, node: NodeId, name: &Text, output: &Output) -> Outcome {
         let module = self.graph.nodes[node].module;
-        if module == ROOT && output.ephemeral && !self.options.testing {
+        if module == ROOT && output.ephemeral && !(self.options.testing && self.store.test_rules().ephemeral_outputs) {
             let detail = "Ephemeral outputs are not allowed in context of a root module";
             return Err(self.fail(Diagnostic::error("Ephemeral output not allowed", detail).at(&output.span)));
         }
@@ -98,10 +100,14 @@ impl Walk<'_> {
         }
         let mut outcome = Ok(());
         for frame in self.store.all_frames(module) {
-            let value = self.output_value(frame, name, output).await;
+            let value = self.output_value(frame, node, name, output).await;
             outcome = outcome.and(value.map(|value| {
                 if module == ROOT && !output.ephemeral && self.phase() != Phase::Validate {
                     self.record_output(node, name, output, &value);
+                }
+                if module != ROOT && self.options.testing && self.phase() == Phase::Plan && !output.ephemeral {
+                    let address = self.store.frame(frame).address.clone();
+                    self.draft.borrow_mut().inner_outputs.insert((address, node), value.clone());
                 }
                 self.store.set_output(frame, node, value.marked(Marks::of(output.sensitive, output.ephemeral)));
             }));
@@ -109,14 +115,19 @@ impl Walk<'_> {
         outcome
     }
 
-    async fn output_value(&self, frame: FrameId, name: &Text, output: &Output) -> Outcome<Value> {
-        if let Some(outputs) = &self.store.frame(frame).overridden {
-            return Ok(outputs.get(name).cloned().unwrap_or_default());
-        }
+    async fn output_value(&self, frame: FrameId, node: NodeId, name: &Text, output: &Output) -> Outcome<Value> {
+        let overridden =
+            self.store.frame(frame).overridden.as_ref().map(|it| it.get(name).cloned().unwrap_or_default());
         let site = Site::of(frame);
-        if !matches!(self.phase(), Phase::Destroy | Phase::PlanDestroy) {
+        let is_checked = overridden.is_none() || self.store.test_rules().overridden_modules_evaluate;
+        if is_checked && !matches!(self.phase(), Phase::Destroy | Phase::PlanDestroy) {
             let address = || self.qualified(frame, format_args!("output.{name}"));
             self.judge(Rule::OutputPrecondition, &output.preconditions, &site, &address).await?;
+        }
+        let inner =
+            self.brief.plan.and_then(|it| it.inner_outputs.get(&(self.store.frame(frame).address.clone(), node)));
+        if let Some(value) = overridden.or_else(|| inner.filter(|value| value.is_wholly_known()).cloned()) {
+            return Ok(value);
         }
         let planned = self.brief.plan.filter(|_| frame == ROOT_FRAME).and_then(|plan| plan.outputs.get(name));
         if let Some(change) = planned.filter(|change| change.after.is_wholly_known()) {

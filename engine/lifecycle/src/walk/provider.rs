@@ -1,6 +1,6 @@
 //! Validating and configuring a provider.
 
-use planproof_lang::config::{ProviderBlock, TERRAFORM_VERSION};
+use planproof_lang::config::ProviderBlock;
 use planproof_lang::decode::{decode, span_of};
 use planproof_model::address::ProviderConfig;
 use planproof_model::provider::ConfigureRequest;
@@ -18,6 +18,21 @@ impl Walk<'_> {
         address: &ProviderConfig,
         block: Option<&ProviderBlock>,
     ) -> Outcome {
+        let site = Site::of(block.and_then(|_| self.store.frames(task).first().copied()).unwrap_or(ROOT_FRAME));
+        let Some(repeated) = block.filter(|block| block.for_each.is_some()) else {
+            return self.provider_instance(address, block, &site).await;
+        };
+        let mut outcome = Ok(());
+        for (key, value) in &repeated.instances {
+            let site = Site { key: Some(key.clone().into()), each_value: Some(value.clone()), ..site.clone() };
+            // One provider validates for all.
+            let instance = if self.phase() == Phase::Validate { address.clone() } else { address.instance(key) };
+            outcome = outcome.and(Box::pin(self.provider_instance(&instance, block, &site)).await);
+        }
+        outcome
+    }
+
+    async fn provider_instance(&self, address: &ProviderConfig, block: Option<&ProviderBlock>, site: &Site) -> Outcome {
         let connection = self.take(self.store.connections.open(self.engine, address).await)?;
         let schema = &connection.schema.provider.block;
         let validating = self.phase() == Phase::Validate;
@@ -31,10 +46,7 @@ impl Walk<'_> {
                 return Ok(());
             }
             (None, None) => self.explain_absence(address, None, self.take(without_block(schema)))?,
-            (None, Some(block)) => {
-                let site = Site::of(self.store.frames(task).first().copied().unwrap_or(ROOT_FRAME));
-                self.with_scope(&site, |scope| decode(&block.body, schema, scope)).await?
-            }
+            (None, Some(block)) => self.with_scope(site, |scope| decode(&block.body, schema, scope)).await?,
         };
         if let Some(block) = block.filter(|_| self.phase() == Phase::Import && !config.is_wholly_known()) {
             let detail =
@@ -55,7 +67,8 @@ impl Walk<'_> {
         if validating {
             return Ok(());
         }
-        let request = ConfigureRequest::default().terraform_version(TERRAFORM_VERSION).config(config);
+        let version = self.store.configuration.config.root.dialect.version();
+        let request = ConfigureRequest::default().terraform_version(version).config(config);
         report(connection.provider().configure(request.client(self.client())).await)
     }
 

@@ -9,7 +9,7 @@ use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use tree::MAX_DEPTH;
-pub use tree::Tree;
+pub use tree::{Malformed, Tree};
 
 use crate::{Kind, Path, Step, Text, Type, Value};
 

@@ -1,13 +1,12 @@
 //! Numbers to and from decimal text.
 
-use std::cmp::Ordering;
 use std::num::IntErrorKind;
 use std::str::FromStr;
 
+use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
-use dashu_int::{IBig, UBig};
 
-use super::{DECIMAL_PRECISION, Number, NumberError};
+use super::{DECIMAL_PRECISION, Decimal, Number, NumberError};
 
 pub(super) const MAX_EXPONENT: isize = 10_000;
 
@@ -86,80 +85,21 @@ fn parse_unsigned(text: &str) -> Result<Number, NumberError> {
     Ok(number)
 }
 
-/// A positive number in decimal: 0.`digits` × 10^`point`.
-struct Decimal {
-    /// ASCII digits, of which neither the first nor the last is a zero.
-    digits: Vec<u8>,
-    point: isize,
-}
-
-impl Decimal {
-    /// Exactly `significand` × 2^`exponent`.
-    fn new(significand: &UBig, exponent: isize) -> Self {
-        let shift = exponent.unsigned_abs();
-        let scaled = if exponent >= 0 { significand << shift } else { significand * UBig::from(5u8).pow(shift) };
-        let digits = scaled.to_string().into_bytes();
-        let mut decimal = Self { point: digits.len() as isize + exponent.min(0), digits };
-        decimal.round_down(usize::MAX);
-        decimal
-    }
-
-    fn digit(&self, position: usize) -> u8 {
-        self.digits.get(position).copied().unwrap_or(b'0')
-    }
-
-    fn round_down(&mut self, count: usize) {
-        self.digits.truncate(count);
-        while self.digits.pop_if(|last| *last == b'0').is_some() {}
-    }
-
-    fn round_up(&mut self, count: usize) {
-        if count >= self.digits.len() {
-            return;
-        }
-        self.digits.truncate(count);
-        while self.digits.pop_if(|last| *last == b'9').is_some() {}
-        match self.digits.last_mut() {
-            Some(last) => *last += 1,
-            None => *self = Self { digits: vec![b'1'], point: self.point + 1 },
-        }
-    }
-
-    fn round_half_even(&mut self, count: usize) {
-        match self.digits.get(count..).unwrap_or_default().cmp(b"5") {
-            Ordering::Greater => self.round_up(count),
-            Ordering::Equal if self.digit(count - 1) % 2 == 1 => self.round_up(count),
-            _ => self.round_down(count),
-        }
-    }
-
-    /// Rounds to the fewest digits that stay between two bounds.
-    fn shorten(&mut self, lower: &Self, upper: &Self, inclusive: bool) {
-        for count in 1..=self.digits.len() {
-            let [low, own, high] = [lower, self, upper].map(|decimal| decimal.digit(count - 1));
-            let down = low != own || (inclusive && count == lower.digits.len());
-            let up = own != high && (inclusive || own + 1 < high || count < upper.digits.len());
-            match (down, up) {
-                (true, true) => return self.round_half_even(count),
-                (true, false) => return self.round_down(count),
-                (false, true) => return self.round_up(count),
-                (false, false) => {}
-            }
-        }
-    }
-
-    /// The digits without an exponent.
-    fn plain(&self) -> String {
-        let digits = String::from_utf8_lossy(&self.digits);
-        match usize::try_from(self.point) {
-            Ok(0) | Err(_) => format!("0.{}{digits}", "0".repeat(self.point.unsigned_abs())),
-            Ok(whole) if whole < digits.len() => format!("{}.{}", &digits[..whole], &digits[whole..]),
-            Ok(whole) => format!("{digits}{}", "0".repeat(whole - digits.len())),
-        }
-    }
-}
-
 impl Number {
+    /// Every digit of its magnitude.
+    #[doc(hidden)]
+    pub fn exact_digits(&self) -> Decimal {
+        let (significand, exponent) = self.binary_parts().unwrap_or_default();
+        Decimal::new(&significand.unsigned_abs(), exponent)
+    }
+
+    /// The fewest digits that tell its magnitude from its neighbours.
+    #[doc(hidden)]
+    pub fn shortest_digits(&self) -> Decimal {
+        let text = self.abs().to_string();
+        Decimal::trimmed(text.replace('.', "").as_bytes(), text.find('.').unwrap_or(text.len()) as isize)
+    }
+
     fn sign(&self) -> &'static str {
         if self.is_sign_negative() { "-" } else { "" }
     }
@@ -185,8 +125,7 @@ impl Number {
         let Some((significand, exponent)) = self.binary_parts().filter(|_| !is_short) else {
             return self.to_string();
         };
-        let mut decimal = Decimal::new(&significand.unsigned_abs(), exponent);
-        decimal.round_half_even(10);
+        let mut decimal = Decimal::new(&significand.unsigned_abs(), exponent).rounded(10);
         let exponent = decimal.point - 1;
         if (-4..10).contains(&exponent) {
             return format!("{}{}", self.sign(), decimal.plain());

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod decimal;
+mod digits;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -16,6 +17,7 @@ use dashu_float::FBig;
 use dashu_float::round::mode::HalfEven;
 use dashu_int::IBig;
 use dashu_int::ops::{BitTest, DivRem, UnsignedAbs};
+pub use digits::Decimal;
 
 type Float = FBig<HalfEven, 2>;
 

@@ -7,4 +7,4 @@ mod unzip;
 
 pub use hash_cache::HashCache;
 pub use store::{Slot, executable};
-pub use unzip::unzip;
+pub use unzip::{Unpacking, unzip};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use planproof_model::address::ProviderSource;
 
@@ -34,4 +34,12 @@ pub fn packages(root: &Path, provider: &ProviderSource) -> Result<BTreeMap<Versi
         }
     }
     Ok(found)
+}
+
+/// The folder of each version that is unpacked in a mirror for this platform.
+pub fn unpacked(root: &Path, provider: &ProviderSource) -> impl Iterator<Item = (Version, PathBuf)> + use<> {
+    packages(root, provider).into_iter().flatten().filter_map(|(version, package)| match package? {
+        Package::Unpacked(folder) => Some((version, folder)),
+        _ => None,
+    })
 }

@@ -43,25 +43,37 @@ impl<'a> Http<'a> {
 
     /// Sends the token of the host `account`, if it has one. `None` stands for status 404.
     pub fn json<T: DeserializeOwned>(&self, url: &str, account: &str) -> Result<Option<Document<T>>, String> {
+        let Some(response) = self.get_as(url, account)? else { return Ok(None) };
+        let last = response.get_uri().to_string();
+        Ok(Some(Document { content: parse(response, url)?, url: last }))
+    }
+
+    /// Where a registry says that a module's package is: in a header or, as OpenTofu's has it, in the body.
+    pub fn module_location(&self, url: &str, account: &str) -> Result<String, String> {
+        let response = self.get_as(url, account)?.ok_or("the version was not found")?;
+        let header = response.headers().get("X-Terraform-Get").filter(|_| response.status().is_success());
+        if let Some(location) = header.and_then(|it| it.to_str().ok()) {
+            return Ok(location.into());
+        }
+        let body: serde_json::Value = parse(response, url)?;
+        Ok(body["location"].as_str().ok_or("the answer names no location")?.into())
+    }
+
+    fn get_as(&self, url: &str, account: &str) -> Result<Option<Response<Body>>, String> {
         let token = self.settings.token(account);
         let response = self.get(url, token, self.patience())?;
         match response.status().as_u16() {
-            404 => return Ok(None),
+            404 => Ok(None),
             401 | 403 if token.is_some() => {
-                return Err(format!("host {account} rejected the given authentication credentials"));
+                Err(format!("host {account} rejected the given authentication credentials"))
             }
             401 | 403 => {
                 let helper = "; planproof does not run a credentials_helper, so set a TF_TOKEN_ variable";
                 let hint = if self.settings.has_credentials_helper { helper } else { "" };
-                return Err(format!("host {account} requires authentication credentials{hint}"));
+                Err(format!("host {account} requires authentication credentials{hint}"))
             }
-            _ => {}
+            _ => Ok(Some(response)),
         }
-        let last = response.get_uri().to_string();
-        let content = serde_json::from_slice(&read(response, url)?).map_err(|why| {
-            format!("invalid response content from {} at line {}, column {}", host(url), why.line(), why.column())
-        })?;
-        Ok(Some(Document { content, url: last }))
     }
 
     pub fn text(&self, url: &str) -> Result<String, String> {
@@ -130,6 +142,12 @@ fn body(response: Response<Body>, url: &str) -> Result<Body, String> {
 
 fn read(response: Response<Body>, url: &str) -> Result<Vec<u8>, String> {
     body(response, url)?.into_with_config().limit(MAX_DOCUMENT).read_to_vec().map_err(|error| describe(error, url))
+}
+
+fn parse<T: DeserializeOwned>(response: Response<Body>, url: &str) -> Result<T, String> {
+    serde_json::from_slice(&read(response, url)?).map_err(|why| {
+        format!("invalid response content from {} at line {}, column {}", host(url), why.line(), why.column())
+    })
 }
 
 fn describe(error: ureq::Error, url: &str) -> String {

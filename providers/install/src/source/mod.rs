@@ -10,9 +10,11 @@ mod tls;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub use http::Http;
+pub use folder::unpacked;
+pub use http::{Http, resolve};
 pub use offer::{Failure, Listing, Offer, Package};
 use planproof_model::address::ProviderSource;
+pub use registry::discover;
 
 use crate::environment::Environment;
 use crate::settings::{Location, Settings};
@@ -100,7 +102,7 @@ impl<'a> Sources<'a> {
         if let Some(known) = self.registries.get(provider.host.as_str()) {
             return Ok(known.clone());
         }
-        let url = registry::discover(&self.http, self.settings, &provider.host)?;
+        let url = registry::discover(&self.http, self.settings, &provider.host, "providers.v1")?;
         self.registries.insert(provider.host.to_string(), url.clone());
         Ok(url)
     }

@@ -11,8 +11,6 @@ use crate::environment::platform;
 use crate::settings::Settings;
 use crate::version::{Version, parse_version};
 
-const SERVICE: &str = "providers.v1";
-
 #[derive(Deserialize)]
 struct Versions {
     versions: Option<Vec<Release>>,
@@ -35,16 +33,16 @@ struct Download {
     shasum: String,
 }
 
-/// The URL of a host's provider registry, with a slash at its end.
-pub fn discover(http: &Http, settings: &Settings, host: &str) -> Result<String, Failure> {
+/// The URL of a host's registry, `providers.v1` or `modules.v1`, with a slash at its end.
+pub fn discover(http: &Http, settings: &Settings, host: &str, kind: &str) -> Result<String, Failure> {
     let url = format!("https://{host}/.well-known/terraform.json");
     let (url, service) = match settings.hosts.get(host) {
-        Some(services) => (url, services.get(SERVICE).cloned()),
+        Some(services) => (url, services.get(kind).cloned()),
         None => {
             let found = http.json::<BTreeMap<String, serde_json::Value>>(&url, host);
             let found = found.map_err(|why| format!("could not connect to {host}: {why}"))?;
             let Document { content, url } = found.ok_or(Failure::NoRegistry)?;
-            (url, content.get(SERVICE).and_then(|it| it.as_str()).map(str::to_owned))
+            (url, content.get(kind).and_then(|it| it.as_str()).map(str::to_owned))
         }
     };
     Ok(format!("{}/", resolve(&url, &service.ok_or(Failure::NoRegistry)?)?.trim_end_matches('/')))

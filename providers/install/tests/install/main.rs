@@ -2,6 +2,7 @@
 
 mod files;
 mod folders;
+mod modules;
 mod network;
 mod server;
 mod world;

@@ -147,7 +147,7 @@ impl World {
     }
 }
 
-fn words(diagnostics: &Diagnostics) -> String {
+pub fn words(diagnostics: &Diagnostics) -> String {
     diagnostics.iter().map(|it| format!("{}: {}\n", it.summary, it.detail)).collect()
 }
 

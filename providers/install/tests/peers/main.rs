@@ -6,11 +6,12 @@ mod server;
 #[allow(dead_code, reason = "the other tests use the rest")]
 mod world;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
 use planproof_fixtures::peers;
-use planproof_install::platform;
+use planproof_install::{Modules, platform};
 use world::{EXECUTABLE, LOCK, World, archive, has};
 
 #[track_caller]
@@ -66,4 +67,34 @@ fn packed_and_network_mirrors_agree() {
         expect_agreement(&world);
         assert_eq!(world.installed().unwrap(), "one");
     }
+}
+
+#[test]
+fn each_accepts_the_modules_that_the_other_installed() {
+    let world = World::new();
+    use_folder(&world, &peers::plugin_folder());
+    world.server.page("/.well-known/terraform.json", "200 OK", r#"{"modules.v1": "/m/"}"#);
+    world.server.page("/m/acme/net/cloud/versions", "200 OK", r#"{"modules": [{"versions": [{"version": "1.2.0"}]}]}"#);
+    world.server.page("/m/acme/net/cloud/1.2.0/download", "204 No Content\r\nX-Terraform-Get: /net.zip", "");
+    let files = [("a/main.tf", "module \"b\" { source = \"../b/\" }"), ("b/main.tf", "")];
+    world.server.page("/net.zip", "200 OK", archive(&files));
+    let host = &world.server.host;
+    world.write("work/local/main.tf", format!("module \"zip\" {{ source = \"https://{host}/net.zip//b\" }}"));
+    world.write(
+        "work/main.tf",
+        format!(
+            "module \"net\" {{ source = \"{host}/acme/net/cloud//a\" }}\nmodule \"local\" {{ source = \"./local/.\" }}"
+        ),
+    );
+    let manifest = || {
+        let all: serde_json::Value = serde_json::from_str(&world.read("work/.terraform/modules/modules.json")).unwrap();
+        all["Modules"].as_array().unwrap().iter().map(ToString::to_string).collect::<BTreeSet<_>>()
+    };
+    terraform(&world, "init");
+    let (theirs, modules) = (manifest(), Modules::of(world.path("work")));
+    modules.install(&world.environment, &mut |line| panic!("{line}")).unwrap();
+    fs::remove_dir_all(world.path("work/.terraform")).unwrap();
+    modules.install(&world.environment, &mut |_| {}).unwrap();
+    assert_eq!(manifest(), theirs);
+    has(terraform(&world, "plan"), "No changes");
 }

@@ -4,6 +4,7 @@ use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use planproof_model::Version;
 use planproof_model::address::ProviderSource;
 
 use crate::conventions::{BINARY_PREFIX, provider_name};
@@ -35,12 +36,10 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The version that a path ends in, ordered so that a release follows its prereleases.
-fn version(path: &Path) -> (Vec<u64>, bool) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let version = name.split_once("_v").map_or(&*name, |(_, version)| version);
-    let numbers = version.split(['.', '-', '_']).take(3).map_while(|number| number.parse().ok());
-    (numbers.collect(), !version.contains('-'))
+/// The version that a path ends in.
+fn version(path: &Path) -> Option<Version> {
+    let name = path.file_name()?.to_str()?;
+    Version::parse(name.split_once("_v").map_or(name, |(_, version)| version).split('_').next()?)
 }
 
 /// This machine, as Go names it.

@@ -2,6 +2,7 @@
 
 use planproof_model::Value;
 use planproof_model::schema::Constraint;
+use planproof_model::timestamp::{self, Strictness};
 
 use crate::{Error, Meaning, Result, Semantic};
 
@@ -46,23 +47,9 @@ impl Meaning for JsonDocument {
 pub struct Timestamp;
 
 impl Timestamp {
-    /// The date and time to the second, and the offset.
-    fn parts(text: &str) -> Option<(&str, &str)> {
-        let fits = |text: &str, layout: &str| {
-            let same =
-                |(found, wanted): (u8, u8)| if wanted == b'0' { found.is_ascii_digit() } else { found == wanted };
-            text.len() == layout.len() && text.bytes().zip(layout.bytes()).all(same)
-        };
-        let (civil, rest) = text.split_at_checked(19)?;
-        let fraction = rest.strip_prefix(['.', ',']).filter(|digits| digits.starts_with(char::is_numeric));
-        let offset = match fraction.map_or(rest, |digits| digits.trim_start_matches(|c: char| c.is_ascii_digit())) {
-            "Z" | "-00:00" => "+00:00",
-            offset => offset,
-        };
-        let size = offset.strip_prefix(['+', '-'])?;
-        let valid =
-            fits(civil, "0000-00-00T00:00:00") && &civil[17..] < "60" && civil.parse::<jiff::civil::DateTime>().is_ok();
-        (valid && fits(size, "00:00") && &size[..2] <= "24" && &size[3..] <= "60").then_some((civil, offset))
+    /// The date and time to the second, with the offset.
+    fn parts(text: &str) -> Option<String> {
+        Some(timestamp::Timestamp::parse(text, Strictness::Lenient).ok()?.to_string())
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
+use planproof_model::pattern::Pattern;
 use planproof_model::schema::Constraint;
 use planproof_model::{Diagnostic, Diagnostics, Kind, Path, Value};
-use regex::Regex;
 
 use super::Field;
 use super::flatmap::child;
@@ -13,7 +13,7 @@ use crate::validate::addressable;
 
 pub(super) fn is_supported(constraint: &Constraint) -> bool {
     match constraint {
-        Constraint::Pattern(pattern) => Regex::new(pattern).is_ok(),
+        Constraint::Pattern(pattern) => Pattern::compile(pattern).is_ok(),
         _ => matches!(
             constraint,
             Constraint::OneOf(_) | Constraint::Length(..) | Constraint::Range(..) | Constraint::Integer
@@ -97,7 +97,7 @@ fn violation(constraint: &Constraint, key: &str, value: &Value) -> Option<String
         (Constraint::Range(least, most), Kind::Number(number)) => {
             Some(format!("expected {key} to be {}", outside(number, least, most)?))
         }
-        (Constraint::Pattern(pattern), Kind::String(text)) if !Regex::new(pattern).ok()?.is_match(text) => {
+        (Constraint::Pattern(pattern), Kind::String(text)) if !Pattern::compile(pattern).ok()?.is_match(text) => {
             Some(format!("expected value of {key} to match regular expression {:?}", pattern.as_str()))
         }
         _ => None,

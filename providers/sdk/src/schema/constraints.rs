@@ -1,10 +1,11 @@
 //! The stock validators, which are data in the schema so that the fuzzer can meet them.
 
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
+use planproof_model::pattern::Pattern;
 use planproof_model::schema::Constraint;
 use planproof_model::{Number, Text};
-use regex::Regex;
 
 use crate::{Attribute, Field, IntoValue};
 
@@ -12,7 +13,7 @@ use crate::{Attribute, Field, IntoValue};
 #[derive(Clone)]
 pub(crate) struct Rule {
     pub constraint: Constraint,
-    pub pattern: Option<Regex>,
+    pub pattern: Option<Arc<Pattern>>,
 }
 
 macro_rules! about_siblings {
@@ -62,10 +63,10 @@ impl Attribute {
         self.rule(constraint)
     }
 
-    /// The string matches this regular expression somewhere.
+    /// The string matches this regular expression somewhere. The syntax is Go's, where `\d`, `\w` and `\s` are ASCII.
     #[must_use]
     pub fn pattern(mut self, pattern: &str) -> Self {
-        match Regex::new(pattern) {
+        match Pattern::compile(pattern) {
             Ok(regex) => {
                 self.rules.push(Rule { constraint: Constraint::Pattern(pattern.into()), pattern: Some(regex) })
             }

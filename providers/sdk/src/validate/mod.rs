@@ -107,7 +107,7 @@ impl<'a> Validation<'a> {
             return false;
         }
         for rule in &attribute.rules {
-            self.constraint(&rule.constraint, rule.pattern.as_ref(), value);
+            self.constraint(&rule.constraint, rule.pattern.as_deref(), value);
         }
         for check in &attribute.validators {
             if value.is_wholly_known() {

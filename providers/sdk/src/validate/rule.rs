@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
+use planproof_model::pattern::Pattern;
 use planproof_model::schema::Constraint;
 use planproof_model::{Kind, Step, Text, Value};
-use regex::Regex;
 
 use super::Validation;
 use crate::Schema;
@@ -12,7 +12,7 @@ use crate::schema::siblings;
 
 impl Validation<'_> {
     /// Checks a constraint that is about the value itself.
-    pub(super) fn constraint(&mut self, constraint: &Constraint, pattern: Option<&Regex>, value: &Value) {
+    pub(super) fn constraint(&mut self, constraint: &Constraint, pattern: Option<&Pattern>, value: &Value) {
         let shown = |is_secret| if is_secret { "(sensitive value)".to_owned() } else { value.to_string() };
         let (summary, expected, got) = match (constraint, value.kind()) {
             (_, Kind::Null | Kind::Unknown) => return,

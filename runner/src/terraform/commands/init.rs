@@ -1,9 +1,13 @@
-//! `init`.
+//! `init` and `get`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use planproof::Diagnostic;
-use planproof_install::Options;
+use planproof::{Diagnostic, Diagnostics};
+use planproof_install::{Environment, Modules, Options, install_for_tests};
+use planproof_lang::config::LoadOptions;
+use planproof_lang::config::testing::load_tests;
+use planproof_lang::files::{Disk, Files};
 
 use super::Status;
 use crate::terraform::flags::{Locking, Manner, Switch, Variables};
@@ -18,16 +22,16 @@ pub struct Init {
     #[command(flatten)]
     locking: Locking,
     #[command(flatten)]
-    variables: Variables,
+    calls: Calls,
+    /// Take the newest versions that the constraints allow, whatever is installed or locked
+    #[arg(long, switch = false)]
+    upgrade: bool,
     /// Also install the providers that only the state needs
     #[arg(long, switch = true)]
     backend: bool,
-    /// Modules are never downloaded: local ones are read where they are, and any other must be installed already
+    /// Download the modules that are missing
     #[arg(long, switch = true)]
     get: bool,
-    /// Take the newest versions that the constraints allow, whatever the lock file says
-    #[arg(long, switch = false)]
-    upgrade: bool,
     /// There is no saved backend configuration to disregard
     #[arg(long, switch = false)]
     reconfigure: bool,
@@ -47,7 +51,10 @@ impl Init {
         if self.upgrade && self.lockfile.is_some() {
             return Err(Diagnostic::error("The -upgrade flag conflicts with -lockfile=readonly.", "").into());
         }
-        let working = Working::load(view, &self.variables)?;
+        if self.get {
+            self.calls.install(view, self.upgrade)?;
+        }
+        let working = Working::load(view, &self.calls.variables)?;
         if working.is_empty {
             view.say("Terraform initialized in an empty directory!");
             return Ok(0);
@@ -58,8 +65,53 @@ impl Init {
         let options =
             Options { upgrade: self.upgrade, plugin_dirs: self.plugin_dir, keep_lock_file: self.lockfile.is_some() };
         view.say("Initializing provider plugins...");
-        view.hear(planproof_install::install(&request, &options, &mut |line| view.say(line)))?;
+        // A mistake in a test file is for `test` to report.
+        let files: Arc<dyn Files> = Arc::new(Disk::new("."));
+        let tests = load_tests(&files, &self.calls.test_directory, &self.calls.loading()?).ok();
+        let environment = Environment::of_process();
+        view.hear(install_for_tests(&environment, &request, tests.as_ref(), &options, &mut |line| view.say(line)))?;
         view.say("Terraform has been successfully initialized!");
         Ok(0)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Get {
+    #[command(flatten)]
+    manner: Manner,
+    #[command(flatten)]
+    calls: Calls,
+    /// Download each module again, in the newest version that its constraint allows
+    #[arg(long, switch = false)]
+    update: bool,
+}
+
+impl Get {
+    pub fn run(self, view: &View) -> Status {
+        self.calls.install(view, self.update)?;
+        Working::load(view, &self.calls.variables)?.warn().map(|()| 0)
+    }
+}
+
+/// What decides which modules are called.
+#[derive(clap::Args)]
+struct Calls {
+    #[command(flatten)]
+    variables: Variables,
+    /// The folder that holds more test files
+    #[arg(long, value_name = "FOLDER", default_value = "tests")]
+    test_directory: PathBuf,
+}
+
+impl Calls {
+    fn loading(&self) -> Result<LoadOptions, Diagnostics> {
+        Working::loading(LoadOptions::default().inputs(self.variables.0.clone()))
+    }
+
+    fn install(&self, view: &View, upgrade: bool) -> Result<(), Diagnostics> {
+        let mut modules = Modules::of(".");
+        (modules.test_folder, modules.loading, modules.upgrade) =
+            (self.test_directory.clone(), self.loading()?, upgrade);
+        modules.install(&Environment::of_process(), &mut |line| view.say(line))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use planproof::engine::Plan;
-use planproof::{Diagnostic, Diagnostics, State, TERRAFORM_VERSION};
+use planproof::{Diagnostic, Diagnostics, State};
 use planproof_lang::print;
 use serde_json::{Value as Json, json};
 
@@ -30,11 +30,13 @@ impl Version {
     pub fn run(self) -> u8 {
         // The Go drivers use deferral only with an alpha release, and skip the tests that need it otherwise.
         let is_alpha = std::env::var_os("PLANPROOF_EXPERIMENTS").is_some_and(|value| !value.is_empty());
-        let version = format!("{TERRAFORM_VERSION}{}", if is_alpha { "-alpha" } else { "" });
+        let rules = crate::environment::dialect().rules();
+        let version = format!("{}{}", rules.version, if is_alpha { "-alpha" } else { "" });
         let (platform, ours) = (planproof_install::platform(), env!("CARGO_PKG_VERSION"));
         if !self.json {
             return print_line(format!(
-                "Terraform v{version}\non {platform}\n\nThis is planproof {ours}, in its place."
+                "{} v{version}\non {platform}\n\nThis is planproof {ours}, in its place.",
+                rules.product
             ));
         }
         let selections = planproof_install::selections(".".as_ref()).into_iter();

@@ -23,6 +23,8 @@ pub enum Command {
     Version(inspect::Version),
     /// As `terraform init`
     Init(init::Init),
+    /// As `terraform get`
+    Get(init::Get),
     /// As `terraform validate`
     Validate(inspect::Validate),
     /// As `terraform plan`
@@ -69,6 +71,7 @@ impl Command {
         let status = match self {
             Self::Version(it) => Ok(it.run()),
             Self::Init(it) => it.run(view),
+            Self::Get(it) => it.run(view),
             Self::Validate(it) => it.run(view).await,
             Self::Plan(it) => it.run(view).await,
             Self::Apply(it) => it.run(view, false).await,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use planproof::model::{Placement, Span};
 use planproof::render::{Excerpt, Secrets, printable};
-use planproof::{Diagnostic, Diagnostics, Origin};
+use planproof::{Diagnostic, Diagnostics, Dialect, Origin};
 use planproof_lang::syntax::parse_body;
 use serde_json::{Value as Json, json};
 
@@ -91,6 +91,9 @@ pub fn to_text(diagnostic: &Diagnostic, secrets: &Secrets) -> String {
     if !diagnostic.detail.is_empty() {
         text.extend(secrets.scrub_sparingly(&diagnostic.detail).split('\n').map(|line| wrapped(line) + "\n"));
     }
+    text.extend(
+        diagnostic.help.iter().filter(|it| it.contains(Dialect::VARIABLE)).map(|it| format!("\nplanproof: {it}\n")),
+    );
     printable(&text)
 }
 

@@ -8,11 +8,24 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use planproof::engine::{Configuration, ProviderSchemas, Report};
 use planproof::render::{Secrets, printable};
-use planproof::{Diagnostics, State, TERRAFORM_VERSION, Value};
+use planproof::{Diagnostics, Dialect, State, Value};
 use serde_json::{Value as Json, json};
 
 pub use diagnostic::to_json as diagnostic_json;
 pub use results::output_json;
+
+/// The message and the members of the event that starts a stream.
+pub fn version_event(dialect: Dialect) -> (String, Json) {
+    let planproof::model::Rules { product, program, version, stream_version, .. } = dialect.rules();
+    (format!("{product} {version}"), json!({ *program: version, "ui": stream_version }))
+}
+
+pub fn event_line(dialect: Dialect, level: &str, kind: &str, message: &str, mut event: Json) -> String {
+    let (now, module) = (format!("{:.6}", jiff::Timestamp::now()), format!("{}.ui", dialect.rules().program));
+    let head = [("@level", level), ("@message", message), ("@module", &module), ("@timestamp", &now)];
+    head.into_iter().chain([("type", kind)]).for_each(|(name, text)| event[name] = text.into());
+    format!("{event}\n")
+}
 
 /// Its clones share what it has learnt.
 #[derive(Clone)]
@@ -38,8 +51,8 @@ impl View {
 
     pub fn new(is_json: bool) -> Self {
         let view = Self { is_json, ..Self::text() };
-        let versions = json!({ "terraform": TERRAFORM_VERSION, "ui": "1.3" });
-        view.event("version", &format!("Terraform {TERRAFORM_VERSION}"), versions);
+        let (message, versions) = version_event(crate::environment::dialect());
+        view.event("version", &message, versions);
         view
     }
 
@@ -64,12 +77,9 @@ impl View {
         self.log("info", kind, message, members);
     }
 
-    fn log(&self, level: &str, kind: &str, message: &str, mut event: Json) {
+    fn log(&self, level: &str, kind: &str, message: &str, event: Json) {
         if self.is_json {
-            let now = format!("{:.6}", jiff::Timestamp::now());
-            let head = [("@level", level), ("@message", message), ("@module", "terraform.ui"), ("@timestamp", &now)];
-            head.into_iter().chain([("type", kind)]).for_each(|(name, text)| event[name] = text.into());
-            crate::print(&format!("{event}\n"));
+            crate::print(&event_line(crate::environment::dialect(), level, kind, message, event));
         }
     }
 

@@ -9,6 +9,8 @@ use planproof::{Diagnostic, Diagnostics, Type, Value};
 use planproof_lang::config::Module;
 use planproof_lang::decode::decode_constant;
 
+use crate::environment::data_folder;
+
 pub const DEFAULT_WORKSPACE: &str = "default";
 const STATE_FILE: &str = "terraform.tfstate";
 
@@ -17,10 +19,6 @@ pub struct Backend {
     pub workspace: String,
     default_path: PathBuf,
     workspace_folder: PathBuf,
-}
-
-fn data_folder() -> PathBuf {
-    env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).map_or(".terraform".into(), PathBuf::from)
 }
 
 fn refusal(what: &str) -> Diagnostic {
@@ -33,6 +31,9 @@ fn refusal(what: &str) -> Diagnostic {
 
 impl Backend {
     pub fn of(root: &Module) -> Result<Self, Diagnostics> {
+        if let Some(span) = &root.encryption {
+            return Err(refusal("state encryption").at(span).into());
+        }
         if let Some(store) = &root.state_store {
             return Err(refusal(&format!("the state_store {:?} in this command", store.type_name))
                 .at(&store.span)
@@ -53,15 +54,19 @@ impl Backend {
             return Err(refusal(&format!("the backend {kind:?}, which this folder was initialised with")).into());
         }
         let path = |name, default| settings.get(name).and_then(Value::as_str).unwrap_or(default).into();
-        let selected = || fs::read_to_string(data_folder().join("environment")).ok();
-        let workspace = Self::override_workspace().or_else(selected).unwrap_or_default().trim().to_owned();
-        let workspace = if workspace.is_empty() { DEFAULT_WORKSPACE.into() } else { workspace };
-        Self::check_name(&workspace)?;
         Ok(Self {
-            workspace,
+            workspace: Self::selected(Path::new("."))?,
             default_path: path("path", STATE_FILE),
             workspace_folder: path("workspace_dir", "terraform.tfstate.d"),
         })
+    }
+
+    /// The workspace that `TF_WORKSPACE` names, or else the one that was last selected in a folder.
+    pub fn selected(folder: &Path) -> Result<String, Diagnostic> {
+        let selected = || fs::read_to_string(folder.join(data_folder()).join("environment")).ok();
+        let workspace = Self::override_workspace().or_else(selected).unwrap_or_default().trim().to_owned();
+        let workspace = if workspace.is_empty() { DEFAULT_WORKSPACE.into() } else { workspace };
+        Self::check_name(&workspace).map(|()| workspace)
     }
 
     pub fn override_workspace() -> Option<String> {

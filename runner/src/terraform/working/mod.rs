@@ -16,6 +16,7 @@ pub use state_file::StateFile;
 
 use super::flags::Variables;
 use super::view::View;
+use crate::environment::{data_folder, dialect};
 
 /// A configuration whose state is a local file.
 pub struct Working {
@@ -31,9 +32,17 @@ impl Working {
         Self::load_from(Disk::new("."), view, &LoadOptions::default().inputs(variables.0.clone()))
     }
 
+    /// The options with what the environment says about loading.
+    pub fn loading(options: LoadOptions) -> Result<LoadOptions, Diagnostics> {
+        Ok(options.dialect(dialect()).data_folder(data_folder()).workspace(Backend::selected(".".as_ref())?))
+    }
+
     pub fn load_from(disk: Disk, view: &View, options: &LoadOptions) -> Result<Self, Diagnostics> {
         let endings = [".tf", ".tf.json", ".tfquery.hcl", ".tfquery.json"];
-        let is_source = |name: &String| !name.starts_with('.') && endings.iter().any(|ending| name.ends_with(ending));
+        let own = dialect().rules().own_files.iter().filter(|(_, common)| endings.contains(common)).map(|(own, _)| own);
+        let is_source =
+            |name: &String| !name.starts_with('.') && own.clone().chain(&endings).any(|it| name.ends_with(it));
+        let options = &Self::loading(options.clone())?;
         let is_empty = disk.list(".".as_ref()).is_ok_and(|names| !names.iter().any(is_source));
         let files: Arc<dyn Files> = match is_empty {
             true => Arc::new(Overlay::new(disk, Memory::from_iter([("main.tf", "")]))),

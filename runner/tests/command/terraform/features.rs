@@ -1,5 +1,7 @@
 //! What no recorded case takes through the command.
 
+use std::process::Command;
+
 use planproof_fixtures::verdicts::puppet;
 use planproof_plugin::Server;
 
@@ -33,4 +35,39 @@ fn a_deferred_change_is_saved_with_the_plan_and_left_for_the_next() {
     assert!(project.expect("show -json saved", 0).contains(r#""reason":"instance_count_unknown""#));
     assert!(project.expect("apply -allow-deferral saved", 0).contains("1 added"));
     assert!(project.expect("apply -allow-deferral -auto-approve", 0).contains("2 added"));
+}
+
+#[test]
+fn init_fetches_the_modules_that_a_test_then_runs() {
+    let repository = Project::with(&[("main.tf", "output \"n\" { value = 1 }")]);
+    let path = [("PATH", std::env::var_os("PATH").unwrap())];
+    let script = "git init -q && git add . && git -c user.name=n -c user.email=n@example.com commit -qm m";
+    expect_exit(Command::new("sh").args(["-c", script]).current_dir(&repository.0).env_clear().envs(path.clone()), 0);
+    let source = format!("source = \"git::file://{}\"", repository.0.path().display());
+    let tests = format!(
+        "run \"setup\" {{\n module {{ {source} }}\n}}\n\
+         run \"a\" {{\n assert {{\n condition = module.m.n == run.setup.n\n error_message = \"No.\"\n }}\n}}"
+    );
+    let project =
+        Project::with(&[("main.tf", &format!("module \"m\" {{ {source} }}")), ("checks/a.tftest.hcl", &tests)]);
+    assert!(project.expect("test -test-directory=checks", 2).contains("planproof init"));
+    assert!(project.expect("init -get=false", 1).contains("Module not installed"));
+    assert!(expect_exit(project.command("get").envs(path.clone()), 0).contains("- m in .terraform/modules/m"));
+    assert_eq!(
+        expect_exit(project.command("init -test-directory=checks").envs(path), 0).matches("Downloading").count(),
+        1
+    );
+    assert!(project.expect("test -test-directory=checks", 0).contains("2 passed"));
+}
+
+#[test]
+fn init_installs_a_provider_that_only_a_test_needs() {
+    let required = "terraform {\n required_providers {\n cloud = { source = \"acme/cloud\", version = \"< 2\" }\n}\n}";
+    let run = "run \"a\" {\n module { source = \"./setup\" }\n}";
+    let project = Project::with(&[("main.tf", ""), ("setup/main.tf", required), ("a.tftest.hcl", run)]);
+    for version in ["1.0.0", "2.0.0"] {
+        let folder = format!("mirror/registry.terraform.io/acme/cloud/{version}/{}", planproof_install::platform());
+        project.write(&format!("{folder}/terraform-provider-cloud"), "");
+    }
+    assert!(project.expect("init -plugin-dir=mirror", 0).contains("Installed acme/cloud v1.0.0"));
 }

@@ -3,6 +3,7 @@
 mod cases;
 mod features;
 mod messages;
+mod provisioners;
 mod refusals;
 mod state;
 

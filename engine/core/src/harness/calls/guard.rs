@@ -57,8 +57,10 @@ impl Guard {
         drop(ended);
     }
 
-    pub fn last_configuration(&self) -> Option<Value> {
-        lock(&self.slot).configuration.as_ref().map(|request| request.config.clone())
+    /// The provider block's schema and value.
+    pub fn last_configuration(&self) -> Option<(planproof_model::schema::Block, Value)> {
+        let slot = lock(&self.slot);
+        Some((slot.schema.as_ref()?.provider.block.clone(), slot.configuration.as_ref()?.config.clone()))
     }
 
     /// Gives a new instance the configuration that the last one had.

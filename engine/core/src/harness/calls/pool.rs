@@ -65,7 +65,7 @@ impl Pool {
     /// The default configuration of the provider with this name or source address.
     pub fn named(&self, name: &str) -> Result<Arc<Guard>, Diagnostic> {
         let source = ProviderSource::parse(name).ok_or_else(|| unregistered(name))?;
-        let is_it = |config: &&ProviderConfig| config.source == source || config.source.name == name;
+        let is_it = |config: &&ProviderConfig| config.source.is_written_as(name) || config.source.name == name;
         let used = lock(&self.guards).keys().filter(is_it).min_by_key(|config| config.alias.is_some()).cloned();
         self.guard(&used.unwrap_or(ProviderConfig { module: ModulePath::ROOT, source, alias: None }))
             .ok_or_else(|| unregistered(name))

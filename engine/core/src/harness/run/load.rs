@@ -33,14 +33,18 @@ impl Run {
                 |it: &&Arc<Loaded>| it.is_query == is_query && it.step.base == step.base && it.step.files == step.files;
             known = lock(&self.history).recent.iter().find(is_it).map(|it| it.configuration.clone());
         }
-        // A constant variable can decide where a module is read from.
-        let known = known
-            .filter(|configuration| configuration.config().root.variables.values().all(|variable| !variable.constant));
+        let dialect = self.accept(config::dialect_or_environment(self.settings.dialect))?;
+        // A variable can decide where a module is read from.
+        let known =
+            known.filter(|it| it.config().modules().all(|it| it.dialect == dialect && !it.is_shaped_by_variables()));
         let (is_new, inputs) = (known.is_none(), inputs(&step.inputs));
         let configuration = match known {
             Some(configuration) => configuration,
             None => {
-                let options = LoadOptions::default().query(is_query).inputs(inputs.clone());
+                let shared = self.settings.variables.iter().map(|(name, it)| Input::Value(name.clone(), it.clone()));
+                let all = self::inputs(shared.collect::<Vec<_>>().iter().chain(&step.inputs));
+                let options = LoadOptions::default().query(is_query).inputs(all).dialect(dialect);
+                let options = options.workspace(self.engine.workspace.clone());
                 Configuration::new(Arc::new(self.accept(config::load(files(&step), &options))?))
             }
         };

@@ -1,24 +1,54 @@
 //! The provider behind `mock_provider` and override blocks.
 
-mod values;
+mod compose;
+mod fill;
+mod made_up;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use planproof_model::address::Mode;
+use planproof_model::address::{AbsInstance, Mode};
 use planproof_model::provider::*;
-use planproof_model::schema::{ProviderSchema, Schema};
-use planproof_model::{Diagnostic, Diagnostics, Value};
+use planproof_model::schema::{Block, ProviderSchema, Schema};
+use planproof_model::{Diagnostic, Diagnostics, Span, Value};
 
-use values::{Filler, open};
-pub(super) use values::{Given, stable_hash};
+use compose::compose;
+use fill::{fill, open};
+pub(super) use made_up::stable_hash;
+
+/// The evaluated `defaults`, `values` or `outputs` of a mock or override block.
+#[derive(Clone)]
+pub(super) struct Given {
+    pub values: Value,
+    pub during_plan: bool,
+    pub span: Span,
+}
+
+impl Given {
+    pub fn unmarked(&self) -> Self {
+        Self { values: self.values.unmarked_deep(), ..self.clone() }
+    }
+}
+
+/// An overridden resource is found just as it is configured.
+pub(super) fn imported(
+    address: &AbsInstance,
+    block: &Block,
+    config: &Value,
+    given: &Given,
+    seed: u64,
+) -> ImportResponse {
+    let (state, errors) = fill(block, config, Value::is_null, Some(given), seed);
+    let object = ImportedObject::default().type_name(address.resource.type_name.clone()).state(state);
+    ImportResponse::default().objects([object]).diagnostics(errors)
+}
 
 /// Has a real provider's schema, validation and functions, and makes up all else. It never configures the real one.
 pub(super) struct Mock {
     pub real: Arc<dyn Provider>,
     pub given: Option<Given>,
-    /// Whether it stands for an override block, which unlike a mock provider can answer an import.
-    pub is_override: bool,
+    /// As in the dialect's rule `mocks_compose`.
+    pub composes: bool,
     pub seed: u64,
 }
 
@@ -36,11 +66,12 @@ impl Mock {
         object: &Value,
         is_open: fn(&Value) -> bool,
     ) -> (Value, Diagnostics) {
-        let mut filler = Filler { given: self.given.as_ref(), seed: self.seed, errors: Diagnostics::new() };
         match self.schema_of(mode, type_name).await {
-            Ok(schema) => {
-                (schema.block.without_write_only(&filler.fill(&schema.block, object, is_open)), filler.errors)
+            Ok(schema) if self.composes => {
+                let (object, errors) = compose(type_name, &schema.block, object, self.given.as_ref());
+                (schema.block.without_write_only(&object), errors)
             }
+            Ok(schema) => fill(&schema.block, object, is_open, self.given.as_ref(), self.seed),
             Err(errors) => (object.clone(), errors),
         }
     }
@@ -67,7 +98,7 @@ impl wrapping::Wrapper for Mock {
     }
 
     async fn validate(&self, request: ValidateRequest) -> Diagnostics {
-        if request.mode == Mode::Ephemeral {
+        if request.mode == Mode::Ephemeral && !self.composes {
             return unmocked("ephemeral resource types");
         }
         self.real.validate(request).await
@@ -92,9 +123,10 @@ impl wrapping::Wrapper for Mock {
     async fn plan(&self, request: PlanRequest) -> PlanResponse {
         let response = PlanResponse::default().identity(request.identity);
         let is_created = request.prior.is_null();
-        if is_created && self.given.as_ref().is_some_and(|given| given.during_plan) {
-            let (planned, errors) =
-                self.filled(Mode::Managed, &request.type_name, &request.proposed, Value::is_null).await;
+        let during_plan = is_created && self.given.as_ref().is_some_and(|given| given.during_plan);
+        if !request.proposed.is_null() && (self.composes || during_plan) {
+            let base = if self.composes { &request.config } else { &request.proposed };
+            let (planned, errors) = self.filled(Mode::Managed, &request.type_name, base, Value::is_null).await;
             return response.planned(planned).diagnostics(errors);
         }
         match self.schema_of(Mode::Managed, &request.type_name).await {
@@ -107,24 +139,17 @@ impl wrapping::Wrapper for Mock {
     }
 
     async fn apply(&self, request: ApplyRequest) -> ApplyResponse {
-        let (state, errors) = self.filled(Mode::Managed, &request.type_name, &request.planned, Value::is_unknown).await;
+        let (state, errors) = match self.composes || !request.prior.is_null() {
+            true => (request.planned, Diagnostics::new()),
+            false => self.filled(Mode::Managed, &request.type_name, &request.planned, Value::is_unknown).await,
+        };
         ApplyResponse::default().state(state).identity(request.identity).diagnostics(errors)
     }
 
-    async fn import(&self, request: ImportRequest) -> ImportResponse {
-        let schema = match self.schema_of(Mode::Managed, &request.type_name).await {
-            Ok(schema) if self.is_override => schema,
-            Ok(_) => {
-                let detail =
-                    "Cannot import resources from mock providers. Target the resource with an override_resource block.";
-                return ImportResponse::default().diagnostics(Diagnostic::error("Invalid import request", detail));
-            }
-            Err(errors) => return ImportResponse::default().diagnostics(errors),
-        };
-        let (state, errors) =
-            self.filled(Mode::Managed, &request.type_name, &schema.block.empty_value(), Value::is_null).await;
-        let object = ImportedObject::default().type_name(request.type_name).state(state);
-        ImportResponse::default().objects([object]).diagnostics(errors)
+    async fn import(&self, _: ImportRequest) -> ImportResponse {
+        let detail =
+            "Cannot import resources from mock providers. Target the resource with an override_resource block.";
+        ImportResponse::default().diagnostics(Diagnostic::error("Invalid import request", detail))
     }
 
     async fn read_data(&self, request: ConfigRequest) -> ValueResponse {

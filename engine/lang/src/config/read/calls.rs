@@ -2,7 +2,7 @@
 
 use planproof_model::Diagnostics;
 
-use super::common::{check_name, depends_on, refuse_reserved, repetition};
+use super::common::{check_name, depends_on, or_enabled, refuse_reserved, repetition};
 use super::providers::passed_providers;
 use crate::config::Call;
 use crate::structure::{Expected, Fields};
@@ -31,6 +31,13 @@ pub fn call(block: Block, diagnostics: &mut Diagnostics) -> Option<Call> {
     let (repetition, depends_on) = (repetition(&mut fields), depends_on(&mut fields));
     let providers = passed_providers(&mut fields);
     let ignore_nested_deprecations = fields.flag("ignore_nested_deprecations").unwrap_or_default();
+    let enabled = fields.single("lifecycle", "Duplicate lifecycle block").and_then(|block| {
+        let mut lifecycle = Fields::of(block, fields.diagnostics);
+        let enabled = lifecycle.expr("enabled");
+        lifecycle.finish();
+        enabled
+    });
+    let repetition = or_enabled(repetition, enabled, fields.diagnostics);
     refuse_reserved(&mut fields, "lifecycle", &[], "module");
     refuse_reserved(&mut fields, "locals", &[], "module");
     refuse_reserved(&mut fields, "provider", &["type"], "module");

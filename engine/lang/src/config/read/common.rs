@@ -1,7 +1,7 @@
 //! Arguments and blocks that several kinds of block share.
 
 use planproof_model::address::Mode;
-use planproof_model::{Diagnostics, SourceFile, Span};
+use planproof_model::{Diagnostic, Diagnostics, SourceFile, Span};
 
 use crate::config::{Condition, Dependency, Repetition};
 use crate::structure::{Fields, Report, quoted, traversal};
@@ -36,6 +36,19 @@ pub fn repetition(fields: &mut Fields<'_>) -> Repetition {
     }
 }
 
+/// Adds a `lifecycle` block's `enabled` to what the block around it says.
+pub fn or_enabled(repetition: Repetition, enabled: Option<Expr>, diagnostics: &mut Diagnostics) -> Repetition {
+    let Some(enabled) = enabled else { return repetition };
+    let pair = match repetition {
+        Repetition::Count(_) => "\"count\" and \"enabled\"",
+        Repetition::ForEach(_) => "\"enabled\" and \"for_each\"",
+        _ => return Repetition::Enabled(enabled),
+    };
+    let detail = format!("The {pair} meta-arguments are mutually-exclusive.");
+    diagnostics.error(enabled.span(), format!("Invalid combination of {pair}"), detail);
+    repetition
+}
+
 pub fn depends_on(fields: &mut Fields<'_>) -> Vec<Dependency> {
     fields.list("depends_on", |item, diagnostics| {
         let expr = unquoted(item, diagnostics)?;
@@ -63,7 +76,7 @@ pub fn unquoted(expr: &Expr, diagnostics: &mut Diagnostics) -> Option<Expr> {
                   earlier required quotes, but quoted references are now deprecated and will be removed in a future \
                   version of Terraform. Remove the quotes surrounding this reference to silence this warning.";
     diagnostics.warning(expr.span(), "Quoted references are deprecated", detail);
-    let parsed = parse_expression(&SourceFile::new(expr.span().file().name(), text));
+    let parsed = parse_expression(&SourceFile::in_dialect(expr.span().file().name(), text, expr.span().dialect()));
     diagnostics
         .keep(parsed.map_err(|errors| errors.into_iter().map(|error| error.at(expr.span())).collect::<Diagnostics>()))
 }
@@ -89,8 +102,9 @@ fn condition(block: Block, diagnostics: &mut Diagnostics) -> Option<Condition> {
 
 /// Refuses the blocks of a type that Terraform keeps for later.
 pub fn refuse_reserved(fields: &mut Fields<'_>, name: &'static str, labels: &[&str], within: &str) {
-    for block in fields.blocks(name, labels) {
+    for block in fields.blocks_of_any_dialect(name, labels) {
         let detail = format!("The block type name {name:?} is reserved for use by Terraform in a future version.");
-        fields.diagnostics.error(&block.type_span, format!("Reserved block type name in {within} block"), detail);
+        let error = Diagnostic::error(format!("Reserved block type name in {within} block"), detail);
+        fields.refuse(name, error.at(&block.type_span));
     }
 }

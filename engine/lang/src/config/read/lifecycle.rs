@@ -22,6 +22,7 @@ pub fn lifecycle(block: Block, owner: &Resource, diagnostics: &mut Diagnostics) 
     let lifecycle = Lifecycle {
         create_before_destroy: fields.flag("create_before_destroy").unwrap_or_default(),
         prevent_destroy: fields.flag("prevent_destroy").unwrap_or_default(),
+        enabled: fields.expr("enabled"),
         ignore_all_changes,
         ignore_changes: listed
             .into_iter()

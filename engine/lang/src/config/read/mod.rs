@@ -11,8 +11,8 @@ mod resources;
 mod settings;
 pub(super) mod values;
 
-use planproof_model::Diagnostics;
 use planproof_model::address::Mode;
+use planproof_model::{Diagnostics, Dialect};
 
 use super::version::Constraints;
 use super::{Module, Resource};
@@ -29,8 +29,14 @@ pub(super) struct Declared {
 }
 
 /// Reads a module from its blocks, and then from the override blocks that replace single entries.
-pub(super) fn read_module(blocks: Vec<Block>, by_entry: Vec<Block>, diagnostics: &mut Diagnostics) -> Declared {
-    let mut reader = Reader { module: Module::default(), settings: Settings::default(), diagnostics };
+pub(super) fn read_module(
+    blocks: Vec<Block>,
+    by_entry: Vec<Block>,
+    dialect: Dialect,
+    diagnostics: &mut Diagnostics,
+) -> Declared {
+    let mut reader =
+        Reader { module: Module { dialect, ..Module::default() }, settings: Settings::default(), diagnostics };
     for (block, overriding) in blocks.into_iter().map(|it| (it, false)).chain(by_entry.into_iter().map(|it| (it, true)))
     {
         if !reader.diagnostics.is_full() {

@@ -1,17 +1,16 @@
 //! `provider` blocks, and the arguments that name them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
-use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text};
+use planproof_model::{Diagnostic, Diagnostics, Dialect, Rules, Span, Text};
 
 use super::common::{check_name, refuse_reserved, unquoted};
 use super::declare;
 use crate::Expr;
 use crate::config::version::Constraints;
 use crate::config::{PassedProvider, ProviderBlock, ProviderName};
-use crate::structure::{Fields, Report};
+use crate::structure::{Fields, Link, Report, chain};
 use crate::syntax::Block;
 
 pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(ProviderName, ProviderBlock)> {
@@ -26,18 +25,29 @@ pub fn provider(block: Block, diagnostics: &mut Diagnostics) -> Option<(Provider
                       required_providers block.";
         fields.diagnostics.warning(&version.span, summary, detail);
     }
+    let for_each = for_each(&name, &mut fields);
     for reserved in ["count", "depends_on", "for_each", "source"] {
-        if let Some(attribute) = fields.attribute(reserved) {
+        if let Some(attribute) = fields.attribute_of_any_dialect(reserved) {
             let detail = format!(
                 "The provider argument name {reserved:?} is reserved for use by Terraform in a future version."
             );
-            fields.diagnostics.error(&attribute.name_span, "Reserved argument name in provider block", detail);
+            let error = Diagnostic::error("Reserved argument name in provider block", detail);
+            fields.refuse(reserved, error.at(&attribute.name_span));
         }
     }
     refuse_reserved(&mut fields, "lifecycle", &[], "provider");
     refuse_reserved(&mut fields, "locals", &[], "provider");
     let version = version.and_then(|it| it.text);
-    Some((name, ProviderBlock { body: Arc::new(fields.rest("provider")), version, span }))
+    Some((name, ProviderBlock { version, for_each, ..ProviderBlock::new(fields.rest("provider"), span) }))
+}
+
+pub fn for_each(name: &ProviderName, fields: &mut Fields<'_>) -> Option<Expr> {
+    let expr = fields.expr("for_each")?;
+    if name.alias.is_none() {
+        let detail = "The for_each argument is allowed only for provider configurations with an alias.";
+        fields.diagnostics.error(expr.span(), "Alias required when using \"for_each\"", detail);
+    }
+    Some(expr)
 }
 
 /// The name that a block's label and `alias` give it, and the rest of its body.
@@ -93,21 +103,37 @@ pub fn provider_argument(fields: &mut Fields<'_>) -> Option<ProviderName> {
 }
 
 pub fn provider_name(expr: &Expr, argument: &str, diagnostics: &mut Diagnostics) -> Option<ProviderName> {
-    let bare = unquoted(expr, diagnostics)?;
-    let (local, alias): (&Text, _) = match bare.as_traversal().map(|name| (&name.root, &name.steps[..])) {
-        Some((local, [])) => (local, None),
-        Some((local, [Step::Attr(alias)])) => (local, Some(alias.clone())),
-        _ => {
-            let detail = format!(
-                "The {argument} argument requires a provider type name, optionally followed by a period and then a \
-                 configuration alias."
-            );
-            diagnostics.error(expr.span(), "Invalid provider configuration reference", detail);
-            return None;
+    match keyed_name(expr, argument, diagnostics)? {
+        (name, None) => Some(name),
+        _ => diagnostics.keep(Err(invalid_reference(expr, argument))),
+    }
+}
+
+/// A name, and the key that may follow its alias in a dialect where providers have instances.
+pub fn keyed_name(expr: &Expr, argument: &str, diagnostics: &mut Diagnostics) -> Option<(ProviderName, Option<Expr>)> {
+    let lacks_keys = expr.span().dialect().other_with(|it: &Rules| it.own_words.contains(&("provider", "for_each")));
+    let (local, alias, key) = match &chain(&unquoted(expr, diagnostics)?).unwrap_or_default()[..] {
+        [Link::Name(local)] => (local.clone(), None, None),
+        [Link::Name(local), Link::Name(alias)] => (local.clone(), Some(alias.clone()), None),
+        [Link::Name(local), Link::Name(alias), Link::Key(key)] if lacks_keys.is_none() => {
+            (local.clone(), Some(alias.clone()), Some(key.clone()))
+        }
+        links => {
+            let mut error = invalid_reference(expr, argument);
+            error.help.extend(lacks_keys.filter(|_| matches!(links, [_, _, Link::Key(_)])).map(Dialect::advice));
+            return diagnostics.keep(Err(error));
         }
     };
-    diagnostics.keep(check_local_name(local, expr.span()))?;
-    Some(ProviderName { local: local.clone(), alias })
+    diagnostics.keep(check_local_name(&local, expr.span()))?;
+    Some((ProviderName { local, alias }, key))
+}
+
+fn invalid_reference(expr: &Expr, argument: &str) -> Diagnostic {
+    let detail = format!(
+        "The {argument} argument requires a provider type name, optionally followed by a period and then a \
+         configuration alias."
+    );
+    Diagnostic::error("Invalid provider configuration reference", detail).at(expr.span())
 }
 
 pub fn passed_providers(fields: &mut Fields<'_>) -> Vec<PassedProvider> {
@@ -119,9 +145,10 @@ pub fn passed_providers(fields: &mut Fields<'_>) -> Vec<PassedProvider> {
     };
     let mut passed = BTreeMap::new();
     for (key, value) in entries {
-        if let [Some(inner), Some(outer)] = [key, value].map(|name| provider_name(name, "providers", diagnostics)) {
+        let inner = provider_name(key, "providers", diagnostics);
+        if let Some((inner, (outer, instance))) = inner.zip(keyed_name(value, "providers", diagnostics)) {
             let span = Span::new(key.span().file(), key.span().range().start..value.span().range().end);
-            let entry = PassedProvider { inner: inner.clone(), outer, span };
+            let entry = PassedProvider { inner: inner.clone(), outer, key: instance, span };
             declare(&mut passed, inner, entry, |it| &it.span, "provider address", diagnostics);
         }
     }

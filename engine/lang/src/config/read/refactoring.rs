@@ -30,7 +30,7 @@ pub fn removed(block: Block, diagnostics: &mut Diagnostics) -> Option<Removed> {
     let span = block.span.clone();
     let mut fields = Fields::of(block, diagnostics);
     let from = fields.required("from").and_then(|from| fields.diagnostics.keep(removed_address(&from)));
-    let mut destroy = true;
+    let mut destroy = span.dialect().rules().removed_destroys;
     for lifecycle in fields.blocks("lifecycle", &[]) {
         let mut lifecycle = Fields::of(lifecycle, fields.diagnostics);
         destroy = lifecycle.flag("destroy").unwrap_or(destroy);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use planproof_model::address::{self, Mode};
 use planproof_model::{Diagnostics, Text};
 
-use super::common::{check_name, conditions, depends_on, refuse_reserved, repetition};
+use super::common::{check_name, conditions, depends_on, or_enabled, refuse_reserved, repetition};
 use super::lifecycle::lifecycle;
-use super::providers::{provider_argument, unresolved};
+use super::providers::{keyed_name, unresolved};
 use super::provisioners;
-use crate::config::{Check, Lifecycle, Repetition, Resource};
+use crate::config::{Check, Lifecycle, ProviderKey, Repetition, Resource};
 use crate::structure::{Fields, Report};
 use crate::syntax::{Block, Body};
 
@@ -45,7 +45,9 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
     }
     let repetition: Repetition = repetition(&mut fields);
     let before = fields.diagnostics.len();
-    let provider_name = provider_argument(&mut fields);
+    let written = fields.expr("provider").and_then(|expr| keyed_name(&expr, "provider", fields.diagnostics));
+    let (provider_name, key) = written.unzip();
+    let provider_key = key.flatten().map(|expr| ProviderKey { expr, passed_to: None });
     let (mut include_resource, mut limit) = (None, None);
     if mode == Mode::List {
         if provider_name.is_none() && fields.diagnostics.len() == before {
@@ -73,12 +75,14 @@ pub fn resource(mode: Mode, block: Block, check: Option<Text>, diagnostics: &mut
         }
         (depends_on(&mut fields), lifecycle, fields.rest(keyword(mode)))
     };
+    let repetition = or_enabled(repetition, lifecycle.enabled.clone(), diagnostics);
     let (body, provider) = (Arc::new(body), unresolved());
     Resource {
         address,
         body,
         provider_name,
         provider,
+        provider_key,
         repetition,
         depends_on,
         lifecycle,

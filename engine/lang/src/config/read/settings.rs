@@ -23,6 +23,7 @@ pub struct Settings {
     provider_meta: Vec<Block>,
     /// The `backend`, `cloud` or `state_store` block.
     storage: Option<Block>,
+    encryption: Option<Span>,
 }
 
 impl Settings {
@@ -43,6 +44,7 @@ impl Settings {
         for block in fields.blocks("required_providers", &[]) {
             self.require_providers(block, overriding, fields.diagnostics);
         }
+        self.encryption = fields.blocks("encryption", &[]).pop().map(|block| block.span).or(self.encryption.take());
         let provider_meta = fields.blocks("provider_meta", &["provider"]);
         self.provider_meta.extend(provider_meta.into_iter().filter(|_| !overriding));
         for (kind, labels) in [("cloud", &[][..]), ("state_store", &["type"]), ("backend", &["type"])] {
@@ -74,7 +76,7 @@ impl Settings {
 
     /// Fills in the module's settings, and returns the constraints on Terraform's version.
     pub fn finish(self, module: &mut Module, diagnostics: &mut Diagnostics) -> Vec<Constraints> {
-        module.required_providers = self.required_providers;
+        (module.required_providers, module.encryption) = (self.required_providers, self.encryption);
         for block in self.provider_meta {
             let source = module.provider_source(&block.labels[0].text);
             diagnostics.keep(check_local_name(&block.labels[0].text, &block.span));
@@ -140,7 +142,7 @@ fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option
     const INVALID: &str = "Invalid required_providers object";
     let (name, span) = (&entry.name, entry.expr.span());
     let mut required = RequiredProvider {
-        source: ProviderSource::implied(name),
+        source: span.dialect().implied_provider(name),
         version: None,
         aliases: Vec::new(),
         span: span.clone(),
@@ -185,7 +187,7 @@ fn required_provider(entry: &Attribute, diagnostics: &mut Diagnostics) -> Option
 
 fn source(text: &str, span: &Span) -> Result<ProviderSource, Diagnostic> {
     let refuse = |summary: &str, detail: String| Diagnostic::error(summary, detail).at(span);
-    let source = ProviderSource::split(text).ok_or_else(|| {
+    let source = span.dialect().provider_source(text).ok_or_else(|| {
         let detail = "The \"source\" attribute must be in the format \"[hostname/][namespace/]name\"";
         refuse("Invalid provider source string", detail.into())
     })?;

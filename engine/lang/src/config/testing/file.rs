@@ -1,14 +1,13 @@
 //! The top level of a test file.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use planproof_model::Diagnostics;
 
 use super::mock::{mock_provider, overrides};
 use super::run::{RunBlock, run, variables};
 use super::{ExternalValues, TestFile, TestProvider};
-use crate::config::read::providers::{named, provider};
+use crate::config::read::providers::{for_each, named, provider};
 use crate::config::read::{declare, values};
 use crate::config::{Module, ProviderBlock, ProviderName};
 use crate::files::Files;
@@ -22,8 +21,8 @@ pub(super) fn read_file(
     root: &Module,
     diagnostics: &mut Diagnostics,
 ) -> (TestFile, Vec<RunBlock>) {
-    let name = body.span.file().name().to_owned();
-    let mut fields = Fields::new(body, diagnostics);
+    let (name, dialect) = (body.span.file().name().to_owned(), body.span.dialect());
+    let mut fields = Fields::of_file("test file", body, diagnostics);
     let parallel = fields.single("test", "Multiple \"test\" blocks").is_some_and(|block| {
         let mut settings = Fields::of(block, fields.diagnostics);
         let parallel = settings.flag("parallel");
@@ -32,6 +31,8 @@ pub(super) fn read_file(
     });
     let mut file = TestFile {
         name,
+        dialect,
+        warnings: Diagnostics::new(),
         declarations: BTreeMap::new(),
         variables: variables(&mut fields),
         external: ExternalValues::default(),
@@ -52,7 +53,7 @@ pub(super) fn read_file(
         fields.blocks("run", &["name"]).into_iter().map(|it| run(it, parallel, fields.diagnostics)).collect();
     fields.finish();
     let mut names = BTreeMap::new();
-    for RunBlock { run, .. } in &runs {
+    for RunBlock { run, .. } in runs.iter().filter(|_| dialect.rules().tests.form_a_graph) {
         declare(&mut names, &run.name, run, |it| &it.span, "\"run\" block names", diagnostics);
     }
     (file, runs)
@@ -70,11 +71,12 @@ fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> BTree
     }
     for block in fields.blocks("mock_provider", &["name"]) {
         let span = block.span.clone();
-        if let Some((name, rest)) = named(block, fields.diagnostics) {
+        if let Some((name, mut rest)) = named(block, fields.diagnostics) {
+            let for_each = for_each(&name, &mut rest);
             let mock = mock_provider(rest, files, &span);
             found.push((
                 name,
-                ProviderBlock { body: Arc::new(Body::empty(span.clone())), version: None, span },
+                ProviderBlock { for_each, ..ProviderBlock::new(Body::empty(span.clone()), span) },
                 Some(mock),
             ));
         }

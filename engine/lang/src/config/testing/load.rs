@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use planproof_model::address::{Mode, ModulePath, ProviderConfig};
+use planproof_model::address::{ModulePath, ProviderConfig};
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::file::read_file;
 use super::run::RunBlock;
-use super::{Subject, TestFile};
-use crate::config::folder::{file_names, has_extension, is_configuration};
+use super::supplied::{self, Supplied};
+use super::{Subject, TestFile, targets};
+use crate::config::folder::{has_extension, is_configuration};
 use crate::config::inputs::Given;
 use crate::config::load::{Loader, finish};
 use crate::config::variable::parse_value;
-use crate::config::{Config, Inputs, LoadOptions, Module, ProviderBlock, ProviderName, Resource, Variable};
+use crate::config::{Config, LoadOptions, Module, ProviderName, Variable};
 use crate::evaluate_constant;
 use crate::files::{Files, Kind, clean};
 use crate::structure::Report;
@@ -28,6 +29,14 @@ impl ExternalValues {
     /// The value that is given for a variable, if any.
     pub fn of(&self, variable: &Variable) -> Option<Result<Value, Diagnostics>> {
         Some(self.0.get(&variable.name)?.read_for(variable))
+    }
+
+    /// All the values, with text taken as it stands whatever the variable's type.
+    pub fn as_given(&self) -> impl Iterator<Item = (&Text, Result<Value, Diagnostics>)> {
+        self.0.iter().filter_map(|(name, given)| match given {
+            Given::Environment(text) | Given::Text(text) => Some((name, Ok(text.into()))),
+            _ => Some((name, self.undeclared(name)?)),
+        })
     }
 
     /// The value for a name that nothing declares. Text that is no constant expression stands for itself.
@@ -46,138 +55,125 @@ impl std::fmt::Debug for ExternalValues {
     }
 }
 
-/// Loads the test files in the working folder and in `test_folder` under it, in the order of their names.
-pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, inputs: &Inputs) -> Result<Vec<TestFile>, Diagnostics> {
+/// A root module's test files.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Tests {
+    /// In the order of their names.
+    pub files: Vec<TestFile>,
+    /// The root module, and those that runs name.
+    pub modules: Vec<Arc<Module>>,
+    /// What loading them and their modules had to say.
+    pub warnings: Diagnostics,
+}
+
+/// Loads the test files in the working folder and in `test_folder` under it.
+pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOptions) -> Result<Tests, Diagnostics> {
     let (here, test_folder) = (Path::new("."), &clean(test_folder));
-    let mut tests = Tests {
-        files,
-        loader: Loader::new(&**files),
-        options: LoadOptions::default().inputs(inputs.clone()),
-        modules: HashMap::new(),
-        configs: HashMap::new(),
-    };
-    let root = tests.module(here)?;
-    let mut loaded = Vec::new();
+    let mut reader =
+        Reader { files, loader: Loader::new(&**files, options), modules: BTreeMap::new(), configs: HashMap::new() };
+    let root = reader.module(here)?;
     let has_own_folder = test_folder != here && files.kind(test_folder) == Some(Kind::Folder);
-    let folders = [here, test_folder];
-    for depth in 0..=usize::from(has_own_folder) {
-        let external = ExternalValues(Arc::new(inputs.gather(&**files, &folders[..=depth])?));
-        for name in file_names(&**files, folders[depth], |name| has_extension(name, ".tftest"))? {
-            let parsed = tests.loader.total.parse_file(&**files, &folders[depth].join(name));
-            let Some(body) = tests.loader.diagnostics.keep(parsed) else { continue };
-            let (mut file, runs) = read_file(body, &**files, &root, &mut tests.loader.diagnostics);
-            file.external = external.clone();
-            for block in runs {
-                let subject = tests.subject(&file, &block);
-                file.runs.extend(tests.loader.diagnostics.keep(subject).map(|subject| (block.run, subject)));
-            }
-            loaded.push(file);
+    let mut loaded = Vec::new();
+    for folder in [here].into_iter().chain(has_own_folder.then_some(&**test_folder)) {
+        let mut inputs = options.inputs.clone();
+        if folder == test_folder || options.dialect.rules().tests.test_folder_serves_all {
+            inputs = inputs.folder(&**files, test_folder);
+        }
+        let external = ExternalValues(Arc::new(inputs.gather(&**files)?));
+        for name in reader.loader.names(folder, |name| has_extension(name, ".tftest"))? {
+            loaded.extend(reader.file(&folder.join(name), &root, &external));
         }
     }
     loaded.sort_by(|a, b| a.name.cmp(&b.name));
-    if tests.loader.diagnostics.has_errors() { Err(tests.loader.diagnostics) } else { Ok(loaded) }
+    let mut said = reader.loader.diagnostics;
+    // A test never has a backend, so that goes without saying.
+    let backends: Vec<_> = reader.modules.values().flat_map(|it| &it.backend).map(|block| &block.span).collect();
+    said.retain(|it| it.is_error() || it.span.as_ref().is_none_or(|span| !backends.contains(&span)));
+    if said.has_errors() {
+        Err(said)
+    } else {
+        Ok(Tests { files: loaded, modules: reader.modules.into_values().collect(), warnings: said })
+    }
 }
 
-struct Tests<'a> {
+/// A folder, the provider configurations that a test file replaces in it, and that file if they hold anything.
+type ConfigKey = (PathBuf, Supplied, Option<String>);
+
+struct Reader<'a> {
     files: &'a Arc<dyn Files>,
     loader: Loader<'a>,
-    options: LoadOptions,
-    modules: HashMap<PathBuf, Arc<Module>>,
-    /// By folder, and by the provider configurations that a test file replaces in it.
-    configs: HashMap<(PathBuf, Vec<ProviderName>), Result<Arc<Config>, Diagnostics>>,
+    modules: BTreeMap<PathBuf, Arc<Module>>,
+    configs: HashMap<ConfigKey, Result<Arc<Config>, Diagnostics>>,
 }
 
-impl Tests<'_> {
+impl Reader<'_> {
+    fn file(&mut self, path: &Path, root: &Module, external: &ExternalValues) -> Option<TestFile> {
+        let parsed = self.loader.total.parse_file(&**self.files, path);
+        let body = self.loader.diagnostics.keep(parsed)?;
+        let (mut file, runs) = read_file(body, &**self.files, root, &mut self.loader.diagnostics);
+        file.external = external.clone();
+        let mut modules = Vec::new();
+        for block in runs {
+            let module = self.module_under_test(&file, &block);
+            let Some(module) = self.loader.diagnostics.keep(module) else { continue };
+            let subject = self.subject(&file, &block, &module);
+            file.runs.push((block.run, subject));
+            modules.push(module);
+        }
+        file.warnings = targets::check_file(&file, &modules.iter().map(|it| &**it).chain([root]).collect::<Vec<_>>());
+        Some(file)
+    }
+
     fn module(&mut self, folder: &Path) -> Result<Arc<Module>, Diagnostic> {
         if !self.modules.contains_key(folder) {
-            let names = file_names(&**self.files, folder, is_configuration)?;
-            self.modules.insert(folder.to_owned(), Arc::new(self.loader.root(folder, &names, &self.options)));
+            let names = self.loader.names(folder, is_configuration)?;
+            self.modules.insert(folder.to_owned(), Arc::new(self.loader.root(folder, &names)));
         }
         Ok(self.modules[folder].clone())
     }
 
-    fn subject(&mut self, file: &TestFile, block: &RunBlock) -> Result<Subject, Diagnostic> {
-        let module = match &block.module {
-            None => self.module(Path::new("."))?,
-            Some(source) => {
-                let stem = file.name.trim_end_matches(".tftest.hcl").split('/');
-                self.loader.sources.key_prefix =
-                    ["test"].into_iter().chain(stem).chain([&*block.run.name]).map(Text::from).collect();
-                let folder = self.loader.sources.locate(source, Path::new("."), &[])?;
-                self.module(&folder).map_err(|error| error.at(&source.span))?
-            }
+    fn module_under_test(&mut self, file: &TestFile, block: &RunBlock) -> Result<Arc<Module>, Diagnostic> {
+        let Some(source) = &block.module else { return self.module(Path::new(".")) };
+        let stem = file.name.trim_end_matches(".tftest.hcl").split('/');
+        self.loader.sources.key_prefix =
+            ["test"].into_iter().chain(stem).chain([&*block.run.name]).map(Text::from).collect();
+        let folder = self.loader.sources.locate(source, Path::new("."), &[])?;
+        self.module(&folder).map_err(|error| error.at(&source.span))
+    }
+
+    fn subject(&mut self, file: &TestFile, block: &RunBlock, module: &Module) -> Subject {
+        let mut objections = targets::check_run(file, &block.run, module);
+        objections.extend(supplied::undefined(file, &block.providers));
+        let supplied = match &block.providers[..] {
+            [] => Ok(supplied::by_default(file, module)),
+            passed => supplied::as_passed(file, passed, module),
         };
-        let supplied = match supplied(file, block, &module) {
-            Ok(supplied) => supplied,
-            Err(error) => return Ok(Subject { config: Err(error.into()), providers: BTreeMap::new() }),
-        };
-        let key = (module.folder.clone(), supplied.keys().cloned().collect());
-        let config = self.configs.entry(key).or_insert_with(|| {
-            let mut root = Module::clone(&module);
-            for (inner, outer) in &supplied {
-                let span = file.providers[outer].block.span.clone();
-                root.providers.insert(
-                    inner.clone(),
-                    ProviderBlock { body: Arc::new(Body::empty(span.clone())), version: None, span },
-                );
-            }
-            finish(self.files.clone(), root, self.loader.diagnostics.errors().cloned().collect()).map(Arc::new)
-        });
+        let config = supplied.clone().map_err(Into::into).and_then(|supplied| self.config(file, module, supplied));
         let address = |ProviderName { local, alias }| ProviderConfig {
             module: ModulePath::ROOT,
             source: module.provider_source(&local),
             alias,
         };
-        Ok(Subject {
-            config: config.clone(),
-            providers: supplied.into_iter().map(|(inner, outer)| (address(inner), outer)).collect(),
-        })
+        let providers = supplied.into_iter().flatten().map(|(inner, outer)| (address(inner), outer)).collect();
+        Subject { config, objections, providers }
     }
-}
 
-/// The test file's providers that a run uses, by their names in the module that it tests.
-fn supplied(
-    file: &TestFile,
-    block: &RunBlock,
-    module: &Module,
-) -> Result<BTreeMap<ProviderName, ProviderName>, Diagnostic> {
-    if block.providers.is_empty() {
-        let all = file.providers.iter().map(|(name, provider)| {
-            let renamed = module.required_providers.iter().find(|(_, required)| required.source == provider.source);
-            let local = renamed.map_or(&provider.source.name, |(local, _)| local).clone();
-            (module.provider_source(&local) == provider.source && (name.alias.is_some() || is_named(&local, module)))
-                .then(|| (ProviderName { local, ..name.clone() }, name.clone()))
+    fn config(&mut self, file: &TestFile, module: &Module, supplied: Supplied) -> Result<Arc<Config>, Diagnostics> {
+        let blocks = supplied.iter().map(|(inner, outer)| (inner, &file.providers[outer]));
+        let is_particular = blocks.clone().any(|(_, it)| it.joins_module() || it.block.for_each.is_some());
+        let key = (module.folder.clone(), supplied.clone(), is_particular.then(|| file.name.clone()));
+        let config = self.configs.entry(key).or_insert_with(|| {
+            let mut root = module.clone();
+            for (inner, provider) in blocks {
+                let mut block = provider.block.clone();
+                if !provider.joins_module() {
+                    block.body = Arc::new(Body::empty(block.span.clone()));
+                }
+                root.providers.insert(inner.clone(), block);
+            }
+            finish(self.files.clone(), root, self.loader.diagnostics.errors().cloned().collect()).map(Arc::new)
         });
-        return Ok(all.flatten().collect());
+        config.clone()
     }
-    let passed = block.providers.iter().map(|passed| {
-        let wanted = module.provider_source(&passed.inner.local);
-        let error = match file.providers.get(&passed.outer) {
-            Some(provider) if provider.source == wanted => return Ok((passed.inner.clone(), passed.outer.clone())),
-            Some(provider) => Diagnostic::error(
-                "Mismatched provider configuration",
-                format!("Expected \"{wanted}\" but was \"{}\".", provider.source),
-            ),
-            None => Diagnostic::error(
-                format!("Missing provider definition for {}", passed.outer),
-                "This provider block references a provider definition that does not exist.",
-            ),
-        };
-        Err(error.at(&passed.span))
-    });
-    passed.collect()
-}
-
-/// Whether a module itself asks for a provider's default configuration. If only the modules that it calls do,
-/// Terraform gives them the real provider, whatever the test file has.
-fn is_named(local: &Text, module: &Module) -> bool {
-    let name = ProviderName { local: local.clone(), alias: None };
-    let is_its = |resource: &Resource| match &resource.provider_name {
-        Some(own) => *own == name,
-        None => resource.address.type_name.split('_').next() == Some(local),
-    };
-    module.required_providers.contains_key(local)
-        || module.providers.contains_key(&name)
-        || module.resources.values().any(|it| matches!(it.address.mode, Mode::Managed | Mode::Data) && is_its(it))
-        || module.calls.values().flat_map(|call| &call.providers).any(|passed| passed.outer == name)
 }

@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use planproof_model::address::Mode;
-use planproof_model::{Diagnostic, Diagnostics, Span};
+use planproof_model::{Diagnostic, Diagnostics, Span, Step};
 
 use super::{MockData, MockValues, Overrides};
-use crate::Expr;
 use crate::config::Address;
 use crate::config::folder::{file_names, has_extension, parse_file};
 use crate::config::read::declare;
 use crate::files::{Files, Kind};
 use crate::structure::{Fields, Report};
+use crate::{Expr, evaluate_constant};
 
 /// Reads what is left of a `mock_provider` block after its name.
 pub(super) fn mock_provider(mut fields: Fields<'_>, files: &dyn Files, header: &Span) -> MockData {
@@ -102,7 +102,12 @@ fn override_target(
     let missing =
         || Diagnostic::error("Missing target attribute", format!("{kind} blocks must specify a target address."));
     let expr = target.ok_or_else(|| missing().at(header))?;
+    let is_keyed = expr.as_traversal().is_some_and(|it| it.steps.iter().any(|step| matches!(step, Step::Index(_))));
     match Address::read(&expr)? {
+        target if is_keyed && header.dialect().rules().tests.static_mocks => {
+            let detail = format!("An {kind} block applies to all instances, so it cannot target {target}.");
+            Err(Diagnostic::error("Resource instance address with keys is not allowed", detail).at(expr.span()).into())
+        }
         Address::Module(module) if mode.is_none() => Ok(Address::Module(module)),
         Address::Resource(instance) if mode == Some(instance.resource.mode) => Ok(Address::Resource(instance)),
         other => {
@@ -114,6 +119,15 @@ fn override_target(
 
 fn mock_values(mut fields: Fields<'_>, argument: &'static str, during_plan: bool, span: Span) -> MockValues {
     let values = fields.expr(argument).unwrap_or_else(|| Expr::object(Vec::new(), span.clone()));
+    if span.dialect().rules().tests.static_mocks
+        && fields.diagnostics.keep(evaluate_constant(&values)).is_some_and(|it| it.ty().as_object().is_none())
+    {
+        fields.diagnostics.error(
+            values.span(),
+            "Object expected",
+            format!("The attribute `{argument}` must be an object."),
+        );
+    }
     let during_plan = fields.read("override_during", is_during_plan).unwrap_or(during_plan);
     fields.finish();
     MockValues { values, during_plan, span }

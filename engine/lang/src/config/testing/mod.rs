@@ -4,14 +4,16 @@ mod file;
 mod load;
 mod mock;
 mod run;
+mod supplied;
+mod targets;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::{Mode, ProviderConfig, ProviderSource};
-use planproof_model::{Diagnostics, Span, Text};
+use planproof_model::{Diagnostics, Dialect, Span, Text};
 
-pub use load::{ExternalValues, load_tests};
+pub use load::{ExternalValues, Tests, load_tests};
 
 use super::{Address, Condition, Config, ProviderBlock, ProviderName, Variable};
 use crate::Expr;
@@ -22,6 +24,10 @@ use crate::Expr;
 pub struct TestFile {
     /// Its path, relative to the root module.
     pub name: String,
+    /// The dialect that it was loaded in.
+    pub dialect: Dialect,
+    /// About the targets of its override blocks.
+    pub warnings: Diagnostics,
     /// `variable` blocks, which take their values from outside.
     pub declarations: BTreeMap<Text, Variable>,
     /// The entries of the `variables` block.
@@ -62,10 +68,17 @@ pub struct Run {
     pub expect_failures: Vec<(String, Span)>,
     /// Runs with one key share a state.
     pub state_key: Text,
-    /// `parallel`: an error in another such run does not skip it.
+    /// `parallel`: it does not wait for other such runs that have other states.
     pub parallel: bool,
     /// The header.
     pub span: Span,
+}
+
+impl Run {
+    /// The conditions and messages of its `assert` blocks.
+    pub fn assertion_exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.asserts.iter().flat_map(|assert| [&assert.condition, &assert.error_message])
+    }
 }
 
 /// What a run tests.
@@ -74,6 +87,8 @@ pub struct Run {
 pub struct Subject {
     /// The root module, or the one that the run's `module` block names. A mistake here fails just the run.
     pub config: Result<Arc<Config>, Diagnostics>,
+    /// What is wrong with the run block itself, or doubtful.
+    pub objections: Diagnostics,
     /// The provider configurations in it that the test file's own replace.
     pub providers: BTreeMap<ProviderConfig, ProviderName>,
 }
@@ -88,6 +103,14 @@ pub struct TestProvider {
     pub block: ProviderBlock,
     /// What a mock answers with.
     pub mock: Option<MockData>,
+}
+
+impl TestProvider {
+    /// Whether its block becomes one of the module under test, and is evaluated there.
+    pub fn joins_module(&self) -> bool {
+        let uses_runs = self.block.body.references().iter().any(|it| matches!(it.target, crate::Target::Run(_)));
+        self.mock.is_none() && !self.block.span.dialect().rules().tests.providers_must_be_named && !uses_runs
+    }
 }
 
 /// The content of a `mock_provider` block, and of the `.tfmock.hcl` files that it names.

@@ -83,7 +83,7 @@ fn rsadecrypt(call: &Call) -> Outcome {
 }
 
 fn uuid_text(bytes: &[u8]) -> Value {
-    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex(&bytes[group])).join("-").into()
+    planproof_model::uuid_text(bytes.iter().take(16).fold(0, |bits, byte| bits << 8 | u128::from(*byte))).into()
 }
 
 fn uuidv5(call: &Call) -> Outcome {

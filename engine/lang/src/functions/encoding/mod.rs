@@ -7,14 +7,16 @@ pub(super) mod json;
 mod yaml;
 
 use std::collections::HashSet;
+use std::io::Read;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use planproof_model::{GoQuoted, Type, Value};
 
-use super::call::{Call, Outcome, append, check_elements, failure, invalid};
+use super::call::{Call, Outcome, append, check_bytes, check_elements, failure, invalid};
 use super::signature::{Function, any, string};
 use super::text::STRING;
+use crate::limits::MAX_STRING_BYTES;
 use charset::Charset;
 
 const BASE64: GeneralPurpose =
@@ -23,12 +25,14 @@ const BASE64: GeneralPurpose =
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("base64decode", STRING, base64decode),
     Function::new("base64encode", STRING, |call| Ok(encode_base64(call.text(0)))),
+    Function::new("base64gunzip", STRING, base64gunzip),
     Function::new("base64gzip", STRING, |call| Ok(encode_base64(gzip::compress(call.text(0).as_bytes())))),
     Function::new("csvdecode", STRING, csvdecode).gives_any(),
     Function::new("jsondecode", STRING, |call| json::decode(call.text(0))).gives(json::decoded_type).nullable(),
     Function::new("jsonencode", &[any("val").lenient()], jsonencode),
     Function::new("textdecodebase64", &[string("source"), string("encoding")], textdecodebase64),
     Function::new("textencodebase64", &[string("string"), string("encoding")], textencodebase64),
+    Function::new("urldecode", STRING, urldecode),
     Function::new("urlencode", STRING, urlencode),
     Function::new("yamldecode", &[string("src")], |call| yaml::decode(call.text(0))).gives_any().nullable(),
     Function::new("yamlencode", &[any("value").null().untyped()], yamlencode).nullable(),
@@ -57,7 +61,7 @@ pub(super) fn decode_base64(text: &str) -> Result<Vec<u8>, usize> {
 }
 
 /// The unknown JSON or HCL text of a value that is not wholly known.
-pub(super) fn unknown_encoding(value: &Value) -> Value {
+pub(crate) fn unknown_encoding(value: &Value) -> Value {
     let may_be_null = !value.range().not_null;
     let opening = match value.ty() {
         Type::String if !may_be_null => "\"",
@@ -74,6 +78,17 @@ fn base64decode(call: &Call) -> Outcome {
     let text = String::from_utf8(bytes)
         .map_err(|_| failure("the result of decoding the provided string is not valid UTF-8"))?;
     Ok(text.into())
+}
+
+fn base64gunzip(call: &Call) -> Outcome {
+    let packed = decode_base64(call.text(0));
+    let packed =
+        packed.map_err(|_| failure(format_args!("failed to decode base64 data {}", GoQuoted(call.text(0)))))?;
+    let mut bytes = Vec::new();
+    let read = flate2::read::MultiGzDecoder::new(&packed[..]).take(MAX_STRING_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.map_err(|why| failure(format_args!("failed to gunzip bytestream: {why}")))?;
+    check_bytes(bytes.len())?;
+    Ok(Value::string(String::from_utf8_lossy(&bytes)))
 }
 
 fn jsonencode(call: &Call) -> Outcome {
@@ -130,6 +145,20 @@ fn textdecodebase64(call: &Call) -> Outcome {
     charset.decode(&bytes).map(Value::from).ok_or_else(|| {
         invalid(0, format_args!("the given string contains symbols that are not defined for {}", charset.name()))
     })
+}
+
+fn urldecode(call: &Call) -> Outcome {
+    let (mut bytes, mut rest) = (Vec::new(), call.text(0).bytes());
+    while let Some(byte) = rest.next() {
+        let mut digit = || char::from(rest.next()?).to_digit(16);
+        let decoded = match byte {
+            b'+' => Some(b' '),
+            b'%' => digit().zip(digit()).map(|(high, low)| (high * 16 + low) as u8),
+            _ => Some(byte),
+        };
+        bytes.push(decoded.ok_or_else(|| failure("failed to decode URL: invalid URL escape"))?);
+    }
+    Ok(Value::string(String::from_utf8_lossy(&bytes)))
 }
 
 fn urlencode(call: &Call) -> Outcome {

@@ -24,7 +24,7 @@ fn format(call: &Call) -> Outcome {
         return render(call.text(0), &call.arguments[1..]).map(Value::from);
     }
     let prefix = call.text(0).split_once('%').map_or("", |(prefix, _)| prefix);
-    Ok(crate::eval::unknown_with_prefix(prefix))
+    Ok(super::prefix::unknown_with_prefix(prefix))
 }
 
 fn formatlist(call: &Call) -> Outcome {

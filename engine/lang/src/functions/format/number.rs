@@ -1,8 +1,8 @@
 //! The numeric verbs, as Go writes integers and floats of any size.
 
+use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
-use dashu_int::{IBig, UBig};
-use planproof_model::Number;
+use planproof_model::{Decimal, Number};
 
 use super::verb::Verb;
 use crate::functions::call::whole;
@@ -65,88 +65,38 @@ fn float(letter: char, precision: Option<usize>, number: &Number) -> String {
     let marker = if letter.is_uppercase() { 'E' } else { 'e' };
     match letter {
         'f' => {
-            let exact = Decimal::exact(number);
-            exact.rounded(exact.point + places).fixed(places)
+            let exact = number.exact_digits();
+            let count = exact.point + places;
+            fixed(&exact.rounded(count), places)
         }
-        'e' | 'E' => Decimal::exact(number).rounded(1 + places).scientific(places, marker),
+        'e' | 'E' => scientific(&number.exact_digits().rounded(1 + places), places, marker),
         _ => {
             let significant = places.max(1);
             let decimal = match precision {
-                Some(_) => Decimal::exact(number).rounded(significant),
-                None => Decimal::shortest(number),
+                Some(_) => number.exact_digits().rounded(significant),
+                None => number.shortest_digits(),
             };
             let count = decimal.digits.len() as isize;
             if (-4..significant).contains(&(decimal.point - 1)) {
-                decimal.fixed(count - decimal.point)
+                fixed(&decimal, count - decimal.point)
             } else {
-                decimal.scientific(count - 1, marker)
+                scientific(&decimal, count - 1, marker)
             }
         }
     }
 }
 
-/// The magnitude 0.`digits` × 10^`point`, with no zero at either end of the digits.
-struct Decimal {
-    digits: Vec<u8>,
-    point: isize,
+fn fixed(decimal: &Decimal, places: isize) -> String {
+    with_point_at(decimal, decimal.point, places)
 }
 
-impl Decimal {
-    fn new(digits: &[u8], point: isize) -> Decimal {
-        let is_significant = |digit: &u8| *digit != b'0';
-        match (digits.iter().position(is_significant), digits.iter().rposition(is_significant)) {
-            (Some(first), Some(last)) => {
-                Decimal { digits: digits[first..=last].to_vec(), point: point - first as isize }
-            }
-            _ => Decimal { digits: Vec::new(), point: 1 },
-        }
-    }
+fn scientific(decimal: &Decimal, places: isize, marker: char) -> String {
+    format!("{}{marker}{:+03}", with_point_at(decimal, 1, places), decimal.point - 1)
+}
 
-    /// Every digit of the binary number.
-    fn exact(number: &Number) -> Decimal {
-        let (significand, exponent) = number.binary_parts().unwrap_or_default();
-        let halvings = exponent.min(0).unsigned_abs();
-        let scaled = (significand.unsigned_abs() << exponent.max(0) as usize) * UBig::from(5u8).pow(halvings);
-        let digits = scaled.to_string();
-        Decimal::new(digits.as_bytes(), digits.len() as isize - halvings as isize)
-    }
-
-    /// The fewest digits that tell the number from its neighbours.
-    fn shortest(number: &Number) -> Decimal {
-        let text = number.abs().to_string();
-        Decimal::new(text.replace('.', "").as_bytes(), text.find('.').unwrap_or(text.len()) as isize)
-    }
-
-    /// Rounds half to even.
-    fn rounded(&self, count: isize) -> Decimal {
-        let Ok(count) = usize::try_from(count) else {
-            return Decimal::new(&[], 0);
-        };
-        let (kept, dropped) = self.digits.split_at(count.min(self.digits.len()));
-        let is_odd = kept.last().is_some_and(|digit| digit % 2 == 1);
-        // The leading zero takes a carry.
-        let mut digits = [b"0", kept].concat();
-        if dropped > b"5".as_slice() || (dropped == b"5" && is_odd) {
-            while digits.pop_if(|digit| *digit == b'9').is_some() {}
-            if let Some(last) = digits.last_mut() {
-                *last += 1;
-            }
-        }
-        Decimal::new(&digits, self.point + 1)
-    }
-
-    fn fixed(&self, places: isize) -> String {
-        self.with_point_at(self.point, places)
-    }
-
-    fn scientific(&self, places: isize, marker: char) -> String {
-        format!("{}{marker}{:+03}", self.with_point_at(1, places), self.point - 1)
-    }
-
-    fn with_point_at(&self, point: isize, places: isize) -> String {
-        let digit =
-            |index| usize::try_from(index).ok().and_then(|index| self.digits.get(index)).map_or('0', |&d| d.into());
-        let whole = ((point - 1).min(0)..point).map(digit);
-        whole.chain((places > 0).then_some('.')).chain((point..point + places).map(digit)).collect()
-    }
+fn with_point_at(decimal: &Decimal, point: isize, places: isize) -> String {
+    let digit =
+        |index| usize::try_from(index).ok().and_then(|index| decimal.digits.get(index)).map_or('0', |&d| d.into());
+    let whole = ((point - 1).min(0)..point).map(digit);
+    whole.chain((places > 0).then_some('.')).chain((point..point + places).map(digit)).collect()
 }

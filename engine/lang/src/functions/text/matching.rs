@@ -1,11 +1,11 @@
 //! Functions that search text for a pattern.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use planproof_model::pattern::{Mistake, Pattern};
 use planproof_model::{Type, Value};
 use regex::Captures;
 
-use super::pattern::{Mistake, Pattern};
 use crate::functions::call::{Call, Outcome, append, check_bytes, check_elements, failure, invalid};
 use crate::functions::signature::{Function, Parameter, string};
 
@@ -17,7 +17,7 @@ pub(in crate::functions) const FUNCTIONS: &[Function] = &[
     Function::new("replace", &[string("str"), string("substr"), string("replace")], replace),
 ];
 
-fn compiled(source: &str) -> Outcome<Rc<Pattern>> {
+fn compiled(source: &str) -> Outcome<Arc<Pattern>> {
     Pattern::compile(source)
         .map_err(|Mistake { reason, part }| invalid(0, format_args!("invalid regexp pattern: {reason} in {part}")))
 }
@@ -47,7 +47,7 @@ fn match_value(pattern: &Pattern, captures: &Captures) -> Value {
 
 fn regex(call: &Call) -> Outcome {
     let pattern = compiled(call.text(0))?;
-    let captures = pattern.regex.captures(call.text(1));
+    let captures = pattern.regex_for(call.text(1)).map_err(failure)?.captures(call.text(1));
     let captures = captures.ok_or_else(|| failure("pattern did not match any part of the given string"))?;
     Ok(match_value(&pattern, &captures))
 }
@@ -55,7 +55,7 @@ fn regex(call: &Call) -> Outcome {
 fn regexall(call: &Call) -> Outcome {
     let pattern = compiled(call.text(0))?;
     let mut matches = Vec::new();
-    for captures in pattern.regex.captures_iter(call.text(1)) {
+    for captures in pattern.regex_for(call.text(1)).map_err(failure)?.captures_iter(call.text(1)) {
         check_elements((matches.len() + 1) * pattern.groups.len().max(1))?;
         matches.push(match_value(&pattern, &captures));
     }
@@ -69,10 +69,9 @@ fn replace(call: &Call) -> Outcome {
         check_bytes(count.saturating_mul(replacement.len()).saturating_add(text.len() - count * wanted.len()))?;
         return Ok(text.replace(wanted, replacement).into());
     };
-    let pattern = Pattern::compile(source)
-        .map_err(|Mistake { reason, part }| failure(format_args!("error parsing regexp: {reason}: `{part}`")))?;
+    let pattern = Pattern::compile(source).map_err(failure)?;
     let (mut replaced, mut copied) = (String::new(), 0);
-    for captures in pattern.regex.captures_iter(text) {
+    for captures in pattern.regex_for(text).map_err(failure)?.captures_iter(text) {
         let found = captures.get_match();
         replaced.push_str(&text[copied..found.start()]);
         pattern.expand(replacement, &captures).try_for_each(|piece| append(&mut replaced, piece))?;

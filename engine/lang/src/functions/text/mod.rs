@@ -1,7 +1,6 @@
 //! Functions on strings. Lengths and positions count grapheme clusters.
 
 pub(super) mod matching;
-mod pattern;
 
 use planproof_model::Value;
 use unicode_segmentation::UnicodeSegmentation;

@@ -1,6 +1,6 @@
 //! The layouts of `formatdate`.
 
-use super::Timestamp;
+use planproof_model::timestamp::Timestamp;
 
 pub(super) fn render(layout: &str, time: &Timestamp) -> Result<String, String> {
     let mut output = String::new();

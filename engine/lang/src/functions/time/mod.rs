@@ -1,7 +1,6 @@
 //! Functions on timestamps.
 
 mod layout;
-mod timestamp;
 
 use std::time::SystemTime;
 
@@ -9,7 +8,7 @@ use planproof_model::duration_nanoseconds;
 
 use super::call::{Call, Outcome, failure, invalid};
 use super::signature::{Function, Source, string};
-pub(super) use timestamp::{Dialect, Timestamp};
+use planproof_model::timestamp::{Strictness, Timestamp};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("formatdate", &[string("format"), string("time")], formatdate),
@@ -25,24 +24,24 @@ fn utc(time: SystemTime) -> Outcome {
     Ok(Timestamp::utc(time).map_err(failure)?.to_string().into())
 }
 
-fn timestamp(call: &Call, position: usize, dialect: Dialect) -> Outcome<Timestamp> {
-    Timestamp::parse(call.text(position), dialect).map_err(|error| invalid(position, error))
+fn timestamp(call: &Call, position: usize, strictness: Strictness) -> Outcome<Timestamp> {
+    Timestamp::parse(call.text(position), strictness).map_err(|error| invalid(position, error))
 }
 
 fn formatdate(call: &Call) -> Outcome {
-    let time = timestamp(call, 1, Dialect::Strict)?;
+    let time = timestamp(call, 1, Strictness::Strict)?;
     Ok(layout::render(call.text(0), &time).map_err(|error| invalid(0, error))?.into())
 }
 
 fn timeadd(call: &Call) -> Outcome {
-    let time = Timestamp::parse(call.text(0), Dialect::Strict).map_err(failure)?;
+    let time = Timestamp::parse(call.text(0), Strictness::Strict).map_err(failure)?;
     let duration = duration_nanoseconds(call.text(1));
     let duration = duration.ok_or_else(|| failure(duration_fault(call.text(1))))?;
     Ok(time.plus_nanoseconds(duration).to_string().into())
 }
 
 fn timecmp(call: &Call) -> Outcome {
-    let (first, second) = (timestamp(call, 0, Dialect::Lenient)?, timestamp(call, 1, Dialect::Lenient)?);
+    let (first, second) = (timestamp(call, 0, Strictness::Lenient)?, timestamp(call, 1, Strictness::Lenient)?);
     Ok((first.elapsed().cmp(&second.elapsed()) as i32).into())
 }
 

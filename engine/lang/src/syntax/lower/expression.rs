@@ -112,12 +112,13 @@ impl Lowering<'_> {
         let (namespace, last) = (&call.name.namespace, &call.name.name);
         let name: Text = namespace.iter().flat_map(|part| [part.as_str(), "::"]).chain([last.as_str()]).collect();
         let name_range = range_of(namespace.first().unwrap_or(last)).start..range_of(last).end;
+        let name_span = self.origin.span(name_range);
         Ok(Form::Call(Box::new(Call {
-            callee: Callee::named(&name),
+            callee: Callee::named(&name, name_span.dialect()),
             name,
             arguments: self.each(call.args.iter())?,
             expands: call.args.expand_final(),
-            name_span: self.origin.span(name_range),
+            name_span,
         })))
     }
 

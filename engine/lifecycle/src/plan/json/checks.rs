@@ -13,7 +13,7 @@ pub(super) fn checks(results: &[CheckResult]) -> Option<Value> {
     let mut by_block = BTreeMap::<String, (Value, CheckStatus, Vec<Value>)>::new();
     for result in results {
         let steps = locator::steps(&result.address).unwrap_or_default();
-        let (module, rest) = locator::split_module(&steps);
+        let (module, rest) = locator::split_module(&steps).unwrap_or_default();
         let (key, rest) = match rest {
             [rest @ .., Step::Index(key)] => (Key::from_value(key).unwrap_or_default(), rest),
             _ => (Key::None, rest),

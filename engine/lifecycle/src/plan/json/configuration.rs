@@ -129,7 +129,11 @@ fn provisioner(block: &Provisioner) -> Value {
 }
 
 fn repetition(repetition: &Repetition) -> Option<(&'static str, Option<Value>)> {
-    let name = if matches!(repetition, Repetition::Count(_)) { "count_expression" } else { "for_each_expression" };
+    let name = match repetition {
+        Repetition::Count(_) => "count_expression",
+        Repetition::ForEach(_) => "for_each_expression",
+        _ => return None,
+    };
     Some((name, repetition.expr().map(expression).filter(|it| it.children().next().is_some())))
 }
 

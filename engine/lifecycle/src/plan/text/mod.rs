@@ -121,6 +121,7 @@ impl Change {
                 (Reason::DeleteBecauseWrongRepetition, Key::Index(_)) => "because resource does not use count".into(),
                 (Reason::DeleteBecauseWrongRepetition, Key::Name(_)) => "because resource does not use for_each".into(),
                 (Reason::DeleteBecauseCountIndex, key) => format!("because index {key} is out of range for count"),
+                (Reason::DeleteBecauseEnabledFalse, _) => "because enabled is false".into(),
                 (Reason::DeleteBecauseEachKey, key) => format!("because key {key} is not in for_each map"),
                 _ => return None,
             })

@@ -96,8 +96,7 @@ impl State {
         let envelope = std::sync::Arc::make_mut(&mut self.envelope);
         envelope.serial = envelope.serial.saturating_add(1);
         if envelope.lineage.is_empty() {
-            let hex = format!("{:032x}", fastrand::u128(..));
-            envelope.lineage = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-").into();
+            envelope.lineage = planproof_model::uuid_text(fastrand::u128(..)).into();
         }
     }
 }

@@ -44,7 +44,8 @@ struct ResourceEntry<'a> {
     mode: &'a str,
     r#type: &'a str,
     name: &'a str,
-    provider: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider: Option<String>,
     instances: Vec<ObjectEntry<'a>>,
     #[serde(flatten)]
     rest: Rest<'a>,
@@ -58,6 +59,8 @@ struct ObjectEntry<'a> {
     status: &'a str,
     #[serde(skip_serializing_if = "is_default")]
     deposed: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider: Option<String>,
     schema_version: u64,
     attributes: Box<RawValue>,
     sensitive_attributes: Vec<Vec<StepEntry<'a>>>,
@@ -99,15 +102,21 @@ pub(super) fn state(state: &State) -> serde_json::Result<String> {
     let mut resources = Vec::new();
     for siblings in instances.chunk_by(|a, b| a.0.resource == b.0.resource && a.0.module == b.0.module) {
         let (address, first) = siblings[0];
+        // OpenTofu names the provider of each object where that is one instance of a block with `for_each`.
+        let is_keyed =
+            siblings.iter().any(|(_, it)| it.provider.alias.is_some() && it.provider.block() != *it.provider);
         let objects = siblings.iter().flat_map(|(address, instance)| {
-            instance.objects().map(|(deposed, stored)| object(address, deposed, stored))
+            instance.objects().map(move |(deposed, stored)| {
+                let provider = is_keyed.then(|| instance.provider.to_string());
+                object(address, deposed, stored).map(|entry| ObjectEntry { provider, ..entry })
+            })
         });
         resources.push(ResourceEntry {
             module: address.module.to_string(),
             mode: mode_name(address),
             r#type: &address.resource.type_name,
             name: &address.resource.name,
-            provider: first.provider.to_string(),
+            provider: (!is_keyed).then(|| first.provider.to_string()),
             instances: objects.collect::<Result<_, _>>()?,
             rest: rest(envelope.unused_by_resource.get(&address.containing())),
         });
@@ -151,6 +160,7 @@ fn object<'a>(
         },
         status: if object.tainted { "tainted" } else { "" },
         deposed: deposed.map_or("", Text::as_str),
+        provider: None,
         schema_version: object.schema_version,
         attributes: raw(&object.attributes)?,
         sensitive_attributes: object.sensitive.iter().map(|path| path.iter().map(step).collect()).collect(),

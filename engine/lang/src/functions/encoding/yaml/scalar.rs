@@ -3,7 +3,7 @@
 use planproof_model::{Number, Value};
 
 use crate::functions::encoding::decode_base64;
-use crate::functions::time::{Dialect, Timestamp};
+use planproof_model::timestamp::{Strictness, Timestamp};
 
 pub(super) const STANDARD_TAG: &str = "tag:yaml.org,2002:";
 
@@ -67,5 +67,5 @@ fn number(text: &str) -> Option<Value> {
 
 fn timestamp(text: &str) -> Option<Value> {
     let text = Some(text).filter(|text| text.as_bytes().get(4) == Some(&b'-'))?;
-    Some(Timestamp::parse(text, Dialect::Yaml).ok()?.to_string().into())
+    Some(Timestamp::parse(text, Strictness::Yaml).ok()?.to_string().into())
 }

@@ -89,9 +89,14 @@ impl Reader {
 
     fn resource(&mut self, mut members: Members) -> Result<(), Fault> {
         let address = resource_address(&mut members).map_err(within("a resource"))?;
-        let provider =
-            self.provider(members.require("provider").map_err(within(&address))?).map_err(within(&address))?;
-        for mut members in members.list("instances").map_err(within(&address))? {
+        let objects = members.list("instances").map_err(within(&address))?;
+        // OpenTofu names one for each object instead, where the provider's block has `for_each`.
+        let is_shared = members.has("provider") || !objects.iter().all(|object| object.has("provider"));
+        let shared =
+            is_shared.then(|| self.provider(members.require("provider")?)).transpose().map_err(within(&address))?;
+        for mut members in objects {
+            let own = || self.provider(members.require("provider")?);
+            let provider = shared.clone().map_or_else(own, Ok).map_err(within(&address))?;
             let address = address.instance(key(&mut members).map_err(within(&address))?);
             let deposed: Option<String> = members.take("deposed").map_err(within(&address))?;
             let deposed = deposed.filter(|key| !key.is_empty()).map(Text::from);
@@ -174,7 +179,7 @@ fn resource_address(members: &mut Members) -> Result<AbsResource, Fault> {
     };
     let (type_name, name) = (members.require::<String>("type")?.into(), members.require::<String>("name")?.into());
     let text: String = members.or_default("module")?;
-    let module = match locator::steps(&text).as_deref().map(locator::split_module) {
+    let module = match locator::steps(&text).as_deref().and_then(locator::split_module) {
         _ if text.is_empty() => ModuleInstance::ROOT,
         Some((module, [])) => module,
         _ => return Err(invalid(format!("has the invalid module address {text:?}"))),
@@ -184,15 +189,22 @@ fn resource_address(members: &mut Members) -> Result<AbsResource, Fault> {
 
 fn provider_address(text: &str) -> Option<ProviderConfig> {
     let steps = locator::steps(text)?;
-    let (module, rest) = locator::split_module(&steps);
-    let (source, alias) = match rest {
-        [keyword, source] if keyword.name()? == "provider" => (source, None),
-        [keyword, source, Step::Attr(alias)] if keyword.name()? == "provider" => (source, Some(alias.clone())),
+    let (module, rest) = locator::split_module(&steps)?;
+    let (source, alias, key) = match rest {
+        [keyword, source] if keyword.name()? == "provider" => (source, None, None),
+        [keyword, source, Step::Attr(alias), key @ ..] if keyword.name()? == "provider" && key.len() < 2 => {
+            (source, Some(alias.clone()), key.first())
+        }
         _ => return None,
     };
     // A source is written back without escapes, so it must need none.
     let source = source.name().filter(|name| name.chars().all(|c| c.is_alphanumeric() || "-_.:/".contains(c)))?;
-    Some(ProviderConfig { module: module.path(), source: ProviderSource::parse(source)?, alias })
+    let block = ProviderConfig { module: module.path(), source: ProviderSource::parse(source)?, alias };
+    match key {
+        None => Some(block),
+        Some(Step::Index(key)) => Some(block.instance(key.as_str()?)),
+        Some(Step::Attr(_)) => None,
+    }
 }
 
 fn key(members: &mut Members) -> Result<Key, Fault> {

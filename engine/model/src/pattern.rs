@@ -5,45 +5,72 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fmt::Write;
-use std::rc::Rc;
+use std::fmt::{self, Write};
+use std::sync::{Arc, OnceLock};
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, RegexBuilder};
 
 const MAX_REPEAT: u32 = 1000;
 const CACHED_PATTERNS: usize = 64;
+/// Enough for a few classes such as `\pL` that are each repeated as often as Go allows.
+const MAX_COMPILED_BYTES: usize = 256 << 20;
+/// Follows each Unicode class in the pattern for ASCII text. No other translation holds it.
+const ONLY_ASCII: &str = "&&[:ascii:]";
 
-pub(super) struct Pattern {
-    pub regex: Regex,
+#[derive(Debug)]
+pub struct Pattern {
+    /// A Unicode class is compiled once for each repeat, which can take seconds. Most texts need just its ASCII part.
+    for_ascii: Regex,
+    /// Present if the pattern has such a class.
+    for_any: Option<OnceLock<Result<Regex, Mistake>>>,
+    source: String,
     /// The name of each capture group, empty for an unnamed one.
     pub groups: Vec<String>,
 }
 
 /// Why a pattern is refused, in Go's words.
-pub(super) struct Mistake {
+#[derive(Clone, Debug)]
+pub struct Mistake {
     pub reason: String,
     /// The part of the pattern at fault.
     pub part: String,
 }
 
+impl fmt::Display for Mistake {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "error parsing regexp: {}: `{}`", self.reason, self.part)
+    }
+}
+
 impl Pattern {
     /// Compiles a pattern, or finds it among the recent ones: validation rules run the same few
     /// in every walk.
-    pub fn compile(source: &str) -> Result<Rc<Pattern>, Mistake> {
+    pub fn compile(source: &str) -> Result<Arc<Pattern>, Mistake> {
         thread_local! {
-            static RECENT: RefCell<HashMap<String, Rc<Pattern>>> = RefCell::default();
+            static RECENT: RefCell<HashMap<String, Arc<Pattern>>> = RefCell::default();
         }
         RECENT.with_borrow_mut(|recent| {
             if let Some(pattern) = recent.get(source) {
                 return Ok(pattern.clone());
             }
-            let pattern = Rc::new(Translator::new(source).translate()?);
+            let pattern = Arc::new(Translator::new(source).translate()?);
             if recent.len() == CACHED_PATTERNS {
                 recent.clear();
             }
             recent.insert(source.to_owned(), pattern.clone());
             Ok(pattern)
         })
+    }
+
+    /// The expression to search this text with.
+    pub fn regex_for(&self, text: &str) -> Result<&Regex, Mistake> {
+        let Some(for_any) = self.for_any.as_ref().filter(|_| !text.is_ascii()) else { return Ok(&self.for_ascii) };
+        let build = || build(&self.for_ascii.as_str().replace(ONLY_ASCII, ""), &self.source);
+        for_any.get_or_init(build).as_ref().map_err(Mistake::clone)
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.regex_for(text).is_ok_and(|regex| regex.is_match(text))
     }
 
     /// The pieces of a replacement, with `$1`, `$name`, `${name}` and `$$` filled in.
@@ -72,6 +99,15 @@ impl Pattern {
     }
 }
 
+fn build(translated: &str, source: &str) -> Result<Regex, Mistake> {
+    RegexBuilder::new(translated).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| {
+        // The lines before the last draw the translated pattern, which the user never wrote.
+        let message = error.to_string();
+        let reason = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Mistake { reason: reason.to_owned(), part: source.to_owned() }
+    })
+}
+
 /// Splits `name` or `{name}` from what follows it.
 fn group_reference(text: &str) -> Option<(&str, &str)> {
     let braced = text.strip_prefix('{');
@@ -94,15 +130,20 @@ struct Translator<'a> {
     construct: &'a str,
     output: String,
     groups: Vec<String>,
+    /// How often counted repeats multiply a part of the last operand.
+    copies: u32,
+    /// The most of that in each group that is open, after that in the whole pattern.
+    most_copies: Vec<u32>,
 }
 
 impl<'a> Translator<'a> {
     fn new(source: &'a str) -> Self {
-        Translator { source, rest: source, construct: source, output: String::new(), groups: Vec::new() }
+        let (output, groups) = Default::default();
+        Translator { source, rest: source, construct: source, output, groups, copies: 1, most_copies: vec![1] }
     }
 
     fn translate(mut self) -> Result<Pattern, Mistake> {
-        let (mut last_repeat, mut has_operand, mut open_groups) = (None, false, 0_usize);
+        let (mut last_repeat, mut has_operand) = (None, false);
         loop {
             self.construct = self.rest;
             let Some(c) = self.next() else { break };
@@ -119,27 +160,28 @@ impl<'a> Translator<'a> {
                 '(' => self.group()?,
                 '[' => self.class()?,
                 '\\' => self.escape_outside_class()?,
-                ')' if open_groups == 0 => return Err(self.error_in("unexpected )", self.source)),
+                ')' if self.most_copies.len() == 1 => return Err(self.error_in("unexpected )", self.source)),
                 ')' | '|' | '.' | '^' | '$' => self.output.push(c),
                 _ => self.literal(c),
             }
             // `(?i)` opens nothing.
             let sets_flags = c == '(' && self.output.ends_with(')');
-            open_groups = open_groups + usize::from(c == '(' && !sets_flags) - usize::from(c == ')');
+            self.most_copies.extend((c == '(' && !sets_flags).then_some(1));
+            let closed = self.most_copies.pop_if(|_| c == ')');
+            self.note_copies(closed.unwrap_or(1));
             (last_repeat, has_operand) = (None, if sets_flags { has_operand } else { !matches!(c, '(' | '|') });
         }
-        if open_groups > 0 {
+        if self.most_copies.len() > 1 {
             return Err(self.error_in("missing closing )", self.source));
         }
-        match Regex::new(&self.output) {
-            Ok(regex) => Ok(Pattern { regex, groups: self.groups }),
-            // The lines before the last draw the translated pattern, which the user never wrote.
-            Err(error) => {
-                let message = error.to_string();
-                let reason = message.lines().last().unwrap_or_default();
-                Err(self.error_in(reason.trim_start_matches("error: "), self.source))
-            }
-        }
+        let for_any = self.output.contains(ONLY_ASCII).then(OnceLock::new);
+        let for_ascii = build(&self.output, self.source)?;
+        Ok(Pattern { for_ascii, for_any, source: self.source.to_owned(), groups: self.groups })
+    }
+
+    fn note_copies(&mut self, copies: u32) {
+        self.copies = copies;
+        self.most_copies.last_mut().into_iter().for_each(|most| *most = copies.max(*most));
     }
 
     /// An error about the current construct, as far as it has been read.
@@ -187,7 +229,8 @@ impl<'a> Translator<'a> {
                 self.until("}");
                 let lowest = bounds.split(',').next().and_then(|count| count.parse().ok()).unwrap_or(0);
                 let highest = bounds.rsplit(',').next().and_then(|count| count.parse().ok()).unwrap_or(largest);
-                if largest > MAX_REPEAT || highest < lowest {
+                self.note_copies(self.copies.saturating_mul(largest));
+                if largest.max(self.copies) > MAX_REPEAT || highest < lowest {
                     return Err(self.error("invalid repeat count"));
                 }
                 let _ = write!(self.output, "{{{bounds}}}");
@@ -316,6 +359,7 @@ impl<'a> Translator<'a> {
         let letter = if negated == name.starts_with('^') { 'p' } else { 'P' };
         let name = name.strip_prefix('^').unwrap_or(&name);
         let class = format!("\\{letter}{{{name}}}");
+        let class = format!("[{class}{ONLY_ASCII}]");
         Regex::new(&class).is_ok().then_some(Escape::Class(class))
     }
 

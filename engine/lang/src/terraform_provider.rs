@@ -3,9 +3,8 @@
 use planproof_model::provider::FunctionError;
 use planproof_model::{GoQuoted, SourceFile, Type, Value};
 
-use super::call::{failure, invalid};
-use super::encoding::unknown_encoding;
 use crate::eval::in_one_line;
+use crate::functions::{failure, invalid, unknown_encoding};
 use crate::syntax::{is_identifier, parse_body};
 use crate::{evaluate_constant, print};
 

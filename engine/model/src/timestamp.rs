@@ -6,14 +6,15 @@ use std::time::SystemTime;
 
 use jiff::SignedDuration;
 use jiff::civil::{DateTime, date};
-use planproof_model::GoQuoted;
+
+use crate::GoQuoted;
 
 /// The calendar repeats after this many years.
 const CYCLE: i16 = 400;
 
 /// How closely a timestamp must follow RFC 3339.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dialect {
+pub enum Strictness {
     Strict,
     /// Also a one-digit hour, a comma before the fraction, and an offset of up to `24:60`.
     Lenient,
@@ -22,16 +23,16 @@ pub(crate) enum Dialect {
 }
 
 /// A wall-clock time and its offset from UTC.
-pub(crate) struct Timestamp {
+pub struct Timestamp {
     /// The time `skipped_years` earlier, which keeps sums past the year 9999 within range.
-    pub(super) clock: DateTime,
+    pub clock: DateTime,
     skipped_years: i16,
     offset_minutes: i16,
 }
 
 impl Timestamp {
-    pub fn parse(text: &str, dialect: Dialect) -> Result<Timestamp, String> {
-        let mut reader = Reader { rest: text, dialect, irregularity: None };
+    pub fn parse(text: &str, strictness: Strictness) -> Result<Timestamp, String> {
+        let mut reader = Reader { rest: text, strictness, irregularity: None };
         reader.timestamp().map_err(|reason| format!("not a valid RFC3339 timestamp: {reason}"))
     }
 
@@ -79,14 +80,14 @@ impl fmt::Display for Timestamp {
 
 struct Reader<'a> {
     rest: &'a str,
-    dialect: Dialect,
-    /// The first thing that only the strict dialect refuses, which it does once all else is found right.
+    strictness: Strictness,
+    /// The first thing that only the strict form refuses, which it does once all else is found right.
     irregularity: Option<String>,
 }
 
 impl<'a> Reader<'a> {
     fn timestamp(&mut self) -> Result<Timestamp, String> {
-        let is_yaml = self.dialect == Dialect::Yaml;
+        let is_yaml = self.strictness == Strictness::Yaml;
         let digits = if is_yaml { 1 } else { 2 };
         let year = self.field("year", 4, 0..=9999)?;
         self.expect('-')?;
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
         }
         let date = jiff::civil::Date::new(year % CYCLE, month as i8, day as i8);
         let clock = date.map_err(|_| "day out of range")?.to_datetime(time);
-        match self.irregularity.take().filter(|_| self.dialect == Dialect::Strict) {
+        match self.irregularity.take().filter(|_| self.strictness == Strictness::Strict) {
             Some(irregularity) => Err(irregularity),
             None => Ok(Timestamp { clock, skipped_years: year - year % CYCLE, offset_minutes }),
         }
@@ -164,7 +165,7 @@ impl<'a> Reader<'a> {
             _ => start,
         };
         Err(match what {
-            _ if found.is_empty() || self.dialect != Dialect::Strict => cannot_use(found, what),
+            _ if found.is_empty() || self.strictness != Strictness::Strict => cannot_use(found, what),
             "hour" if found.contains(':') => "hour must be between 0 and 23 inclusive".to_owned(),
             "hour" | "minute" if found.len() != 2 => format!("{what} must have exactly two digits"),
             _ => cannot_use(found, what),

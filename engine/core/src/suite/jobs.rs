@@ -1,0 +1,121 @@
+//! Turns a run block into a job, by evaluating its variables and stand-ins.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use planproof_engine::{Configuration, PlanMode, PlanOptions};
+use planproof_lang::config::testing::{Subject, TestFile};
+use planproof_lang::config::{Config, ProviderName, provider_instances};
+use planproof_lang::evaluate;
+use planproof_lang::files::Disk;
+use planproof_model::Diagnostics;
+
+use super::job::Job;
+use super::mock::stable_hash;
+use super::order::Node;
+use super::providers::Preparation;
+use super::scope::Bindings;
+use super::stand_ins::{StandIns, Supplied, overridden};
+use super::variables::{ForRun, Variables};
+use super::{Messages, Suite};
+use crate::Harness;
+
+pub(super) struct Jobs<'a> {
+    suite: &'a Suite,
+    file: &'a TestFile,
+    pub variables: Variables<'a>,
+    /// Those that are prepared once for the whole file.
+    providers: HashMap<&'a ProviderName, Arc<Supplied>>,
+    configurations: HashMap<*const Config, Arc<Configuration>>,
+}
+
+impl<'a> Jobs<'a> {
+    pub fn new(suite: &'a Suite, file: &'a TestFile) -> Self {
+        let variables = Variables::new(file, Disk::new(&suite.folder));
+        Self { suite, file, variables, providers: HashMap::new(), configurations: HashMap::new() }
+    }
+
+    /// Evaluates one of the file's variables or providers.
+    pub fn settle(&mut self, part: Node<'a>, harness: &Harness, messages: &mut Messages) -> Result<(), Diagnostics> {
+        let result = match part {
+            Node::Variable(name) => self.variables.settle(name),
+            Node::Provider(name) => {
+                let provider = &self.file.providers[name];
+                let preparation = Preparation { harness, variables: &mut self.variables, bindings: None, messages };
+                preparation.prepare(name, &provider.source, provider).map(|it| drop(self.providers.insert(name, it)))
+            }
+            Node::Run(_) => Ok(()),
+        };
+        messages.add(std::mem::take(&mut self.variables.warnings));
+        result
+    }
+
+    pub fn job(&mut self, position: usize, harness: &Harness, messages: &mut Messages) -> Result<Job, Diagnostics> {
+        let (run, subject) = &self.file.runs[position];
+        let config = subject.config.clone()?;
+        let given = self.variables.for_run(run, &config.root);
+        messages.add(std::mem::take(&mut self.variables.warnings));
+        let ForRun { values, for_assertions, for_providers } = given?;
+
+        let mut providers = BTreeMap::new();
+        for (address, name) in subject.providers.iter().filter(|(_, name)| !self.file.providers[*name].joins_module()) {
+            let provider = &self.file.providers[name];
+            let supplied = match self.providers.get(name) {
+                Some(supplied) => supplied.clone(),
+                None => {
+                    Preparation { harness, variables: &mut self.variables, bindings: Some(&for_providers), messages }
+                        .prepare(name, &address.source, provider)?
+                }
+            };
+            let own = provider.mock.iter().flat_map(|mock| &mock.overrides);
+            let own = own
+                .filter(|(target, _)| [&run.overrides, &self.file.overrides].iter().all(|it| !it.contains_key(target)));
+            providers.insert(address.clone(), (supplied, overridden(own, &self.variables)?));
+        }
+        let blocks = self.file.overrides.iter().filter(|(target, _)| !run.overrides.contains_key(target));
+        let overrides = overridden(blocks.chain(&run.overrides), &self.variables)?;
+
+        let mut options = PlanOptions::of(if run.refresh_only { PlanMode::RefreshOnly } else { PlanMode::Normal });
+        (options.skip_refresh, options.testing, options.variables.values) = (!run.refresh, true, values);
+        options.targets = run.targets.iter().map(ToString::to_string).collect();
+        options.replace = run.replace.iter().map(ToString::to_string).collect();
+        let configuration = self.configuration(subject, config, &for_providers)?;
+        let (config, seed) = (configuration.config().clone(), stable_hash(&(self.suite.seed, position)));
+        Ok(Job {
+            configuration,
+            options,
+            stand_ins: Arc::new(StandIns { config, providers, overrides, seed, is_applying: false.into() }),
+            applies: run.applies,
+            asserts: run.asserts.clone(),
+            expect_failures: run.expect_failures.clone(),
+            extra: for_assertions,
+            secrets: self.variables.secrets.clone(),
+            provider_checks: self.suite.provider_checks,
+            not_imported: self.suite.not_imported.clone(),
+            verbose: self.suite.verbose,
+            tally: self.suite.tally.clone(),
+        })
+    }
+
+    /// A mock with `for_each` may have other instances in each run. As in OpenTofu, a test file's real provider has none.
+    fn configuration(
+        &mut self,
+        subject: &Subject,
+        mut config: Arc<Config>,
+        bindings: &Bindings,
+    ) -> Result<Arc<Configuration>, Diagnostics> {
+        let loaded = Arc::as_ptr(&config);
+        for (address, name) in &subject.providers {
+            let provider = &self.file.providers[name];
+            let Some(expr) = provider.block.for_each.as_ref().filter(|_| provider.mock.is_some()) else { continue };
+            let instances = provider_instances(&evaluate(expr, &self.variables.scope(bindings))?, expr.span())?;
+            if let Some(Some(block)) = Arc::make_mut(&mut config).providers.get_mut(address) {
+                block.instances = instances;
+            }
+        }
+        if Arc::as_ptr(&config) != loaded {
+            return Ok(Configuration::new(config));
+        }
+        Ok(self.configurations.entry(loaded).or_insert_with(|| Configuration::new(config)).clone())
+    }
+}

@@ -1,0 +1,77 @@
+//! Reads a suite's files, and gets the providers that they need.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use planproof_lang::config::testing::{Overrides, TestFile, Tests, load_tests};
+use planproof_lang::config::{LoadOptions, dialect_or_environment};
+use planproof_lang::files::{Disk, Files};
+use planproof_model::address::ProviderSource;
+use planproof_model::{Diagnostic, Diagnostics};
+
+use super::{Suite, needs};
+
+impl Suite {
+    /// The files to run, and this suite with all the providers that they need.
+    pub(super) fn load(&self) -> Result<(Tests, Self), Diagnostics> {
+        let (disk, dialect): (Arc<dyn Files>, _) =
+            (Arc::new(Disk::new(&self.folder)), dialect_or_environment(self.dialect)?);
+        let options = LoadOptions::default().inputs(self.inputs.clone()).dialect(dialect);
+        let options = options.workspace(&self.workspace).data_folder(&self.data_folder);
+        let mut tests = load_tests(&disk, &self.test_folder, &options)?;
+        let files = &mut tests.files;
+        let names: Vec<PathBuf> = files.iter().map(|file| PathBuf::from(&file.name)).collect();
+        let unknown = |stranger| {
+            let detail = format!("There is no test file {stranger:?}. The test files are {names:?}.");
+            Diagnostic::error("Unknown test file", detail)
+        };
+        let mut errors: Diagnostics =
+            self.filters.iter().filter(|filter| !names.contains(filter)).map(unknown).collect();
+        if self.refuses_unused {
+            errors.extend(needs::unused(self.providers.iter().map(|(name, _)| name), &self.not_imported, files));
+        }
+        files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
+        if dialect.rules().tests.overrides_outlive_their_file {
+            carry_overrides(files);
+        }
+        let mut suite =
+            Self { dialect: Some(dialect), tally: self.tally.as_ref().map(|_| Arc::default()), ..self.clone() };
+        if let Some(find) = &self.finder {
+            for source in needs::needed_providers(files).into_iter().filter(|source| !self.has_provider(source)) {
+                match find(source, &tests.modules) {
+                    Ok(factory) => suite.providers.push((source.to_string(), factory)),
+                    Err(missing) => errors.extend(missing),
+                }
+            }
+        }
+        errors.extend(suite.start_providers(files));
+        if errors.has_errors() { Err(tests.warnings.into_iter().chain(errors).collect()) } else { Ok((tests, suite)) }
+    }
+
+    /// A provider that is missing or does not start is no verdict on any test.
+    fn start_providers(&self, files: &[TestFile]) -> Diagnostics {
+        let mut used: BTreeSet<_> = needs::resources(files).map(|resource| &resource.provider.source).collect();
+        // The finder has named those that it could not find.
+        used.retain(|source| self.finder.is_none() || self.has_provider(source));
+        let mut harness = self.harness();
+        let failures = used.into_iter().filter_map(|source| harness.try_schema(&source.to_string()).err());
+        failures.flat_map(|failure| failure.diagnostics().clone()).collect()
+    }
+
+    fn has_provider(&self, source: &ProviderSource) -> bool {
+        source.is_builtin() || self.providers.iter().any(|(name, _)| needs::stands_for(name, source))
+    }
+}
+
+/// Leaves each file's override blocks on the root module, until a run overrides the same target.
+fn carry_overrides(files: &mut [TestFile]) {
+    let mut carried = Overrides::new();
+    for TestFile { overrides, runs, .. } in files {
+        for (run, _) in runs.iter_mut().filter(|(run, _)| run.state_key.is_empty()) {
+            carried.extend(overrides.clone());
+            carried.retain(|target, _| !run.overrides.contains_key(target));
+            run.overrides.extend(carried.clone());
+        }
+    }
+}
