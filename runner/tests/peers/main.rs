@@ -5,3 +5,4 @@ mod commands;
 mod fuzz;
 #[path = "../command/project.rs"]
 mod project;
+mod suites;
