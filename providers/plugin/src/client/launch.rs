@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 
 use super::child::{Child, Enclosure};
 use super::handshake::Handshake;
+use super::log::Log;
 use super::output::Output;
 use crate::conventions;
 
@@ -30,7 +31,7 @@ const LOG_VARIABLES: [&str; 5] =
 const GO_HEAP_GROWTH: &str = "300";
 
 /// How a binary is to be run.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Launch {
     pub arguments: Vec<OsString>,
     pub clear_environment: bool,
@@ -39,7 +40,7 @@ pub(super) struct Launch {
     /// In place of a `TMPDIR` that ends with the plugin.
     pub temporary: Option<PathBuf>,
     pub memory_limit: Option<u64>,
-    pub show_logs: bool,
+    pub log: Log,
 }
 
 /// A binary that was started.
@@ -88,7 +89,7 @@ impl Launch {
         if let Some(bytes) = self.memory_limit {
             child.limit_memory(bytes);
         }
-        let output = Output::collect(Receiver::from_owned_fd(OwnedFd::from(stderr))?, self.show_logs);
+        let output = Output::collect(Receiver::from_owned_fd(OwnedFd::from(stderr))?, self.log.clone());
         Ok(Starting { running: Running { child, output }, stdout: Receiver::from_owned_fd(OwnedFd::from(stdout))? })
     }
 
@@ -106,9 +107,9 @@ impl Launch {
             // Garbage that waits for collection must not count against the limit.
             command.envs(self.memory_limit.map(|bytes| ("GOMEMLIMIT", (bytes / 4 * 3).to_string())));
         }
-        if !self.show_logs {
+        if !self.log.is_shown {
             command.envs(LOG_VARIABLES.map(|name| (name, "off")));
-            if let Some(name) = conventions::provider_name(path) {
+            if let Some(name) = conventions::provider_name(path).filter(|_| self.log.listener.is_none()) {
                 command.env(format!("TF_LOG_PROVIDER_{}", name.to_uppercase().replace('-', "_")), "off");
             }
         }

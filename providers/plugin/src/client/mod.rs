@@ -12,6 +12,7 @@ mod handshake;
 mod instance;
 mod launch;
 mod locate;
+mod log;
 mod output;
 mod plugin;
 mod process;

@@ -1,7 +1,6 @@
 //! What a provider prints: always read, so that it never blocks, and in part kept for a crash report.
 
 use std::collections::VecDeque;
-use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
@@ -9,6 +8,7 @@ use tokio::sync::watch;
 
 use super::channel::Channel;
 use super::lock;
+use super::log::Log;
 use crate::grpc::Status;
 use crate::proto;
 
@@ -29,9 +29,8 @@ pub(super) struct Output {
 }
 
 impl Output {
-    /// Reads `stream` to its end, in a task of the current runtime. With `echo`, all of it
-    /// also goes to our own standard error.
-    pub(super) fn collect(stream: impl AsyncRead + Send + Unpin + 'static, echo: bool) -> Self {
+    /// Reads `stream` to its end, in a task of the current runtime. All of it also goes to `log`.
+    pub(super) fn collect(stream: impl AsyncRead + Send + Unpin + 'static, mut log: Log) -> Self {
         let (closes, open) = watch::channel(());
         let output = Self { lines: Arc::default(), open };
         let kept = output.clone();
@@ -39,9 +38,7 @@ impl Output {
             let mut reader = BufReader::new(stream);
             let (mut piece, mut starts_line) = (Vec::new(), true);
             while let Ok(1..) = (&mut reader).take(LONGEST_LINE).read_until(b'\n', &mut piece).await {
-                if echo {
-                    _ = io::stderr().write_all(&piece);
-                }
+                log.write(&piece);
                 if starts_line {
                     kept.push(String::from_utf8_lossy(&piece).trim_end());
                 }
@@ -87,7 +84,7 @@ impl Output {
 }
 
 /// Once a Go provider serves, what its own code prints comes through a call instead.
-pub(super) async fn drain_prints(channel: Channel, echo: bool) -> Result<(), Status> {
+pub(super) async fn drain_prints(channel: Channel, mut log: Log) -> Result<(), Status> {
     #[derive(prost::Message)]
     struct Print {
         #[prost(bytes, tag = 2)]
@@ -96,9 +93,7 @@ pub(super) async fn drain_prints(channel: Channel, echo: bool) -> Result<(), Sta
 
     let mut prints = channel.call("/plugin.GRPCStdio/StreamStdio", &[proto::Empty {}]).await?;
     while let Some(Print { text }) = prints.next().await? {
-        if echo {
-            _ = io::stderr().write_all(&text);
-        }
+        log.write(&text);
     }
     Ok(())
 }

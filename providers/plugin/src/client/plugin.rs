@@ -103,6 +103,12 @@ impl Plugin {
         self.with(|settings| settings.launch.environment.push((name.into(), value.into())))
     }
 
+    /// Sets several variables in the provider's environment.
+    #[must_use]
+    pub fn envs(self, variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
+        variables.into_iter().fold(self, |plugin, (name, value)| plugin.env(name, value))
+    }
+
     /// Keeps this program's environment from the provider, which by default inherits it. What
     /// [`env`](Self::env) and [`pass_env`](Self::pass_env) give it, before or after, stays.
     #[must_use]
@@ -145,7 +151,16 @@ impl Plugin {
     /// time, and it may hold secrets.
     #[must_use]
     pub fn show_logs(self) -> Self {
-        self.with(|settings| settings.launch.show_logs = true)
+        self.with(|settings| settings.launch.log.is_shown = true)
+    }
+
+    /// Turns the provider's own log on, and hands `listener` each line of it and of what the provider prints.
+    ///
+    /// It is called on the thread that serves every plugin, so it must not wait. A line may come a moment after the
+    /// answer to the call that wrote it.
+    #[must_use]
+    pub fn on_log(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.with(|settings| settings.launch.log.listener = Some(Arc::new(listener)))
     }
 
     /// As under one `terraform` command. A call may take as long as the test lets it, no process is started ahead,

@@ -105,7 +105,7 @@ impl Process {
             }
         };
         if running.is_some() {
-            tokio::spawn(drain_prints(channel.clone(), settings.launch.show_logs));
+            tokio::spawn(drain_prints(channel.clone(), settings.launch.log.clone()));
         }
         let (protocol, settings) = (handshake.protocol, settings.clone());
         Ok(Self { protocol, channel, settings, running, retired: false.into(), calls: 0.into() })
