@@ -1,0 +1,3 @@
+module planproof.test/instrument
+
+go 1.22

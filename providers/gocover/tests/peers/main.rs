@@ -1,0 +1,4 @@
+//! Builds Go programs with coverage, and runs them.
+
+mod depot;
+mod small;
