@@ -7,6 +7,7 @@ mod options;
 mod terraform;
 mod test;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
@@ -52,18 +53,27 @@ fn main() -> ExitCode {
     }
 }
 
-/// Terraform spells its options with one dash: `-var`, `-filter=FILE`.
+/// Terraform spells its options with one dash, and lets a switch have a value: `-filter=FILE`, `-verbose=false`.
 fn with_double_dashes(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let command = Command::command();
-    let options = command.get_subcommands().flat_map(clap::Command::get_arguments);
-    let names: Vec<&str> = options.filter_map(clap::Arg::get_long).chain(["help", "version"]).collect();
-    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
-        let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
-        if name.is_some_and(|name| names.contains(&name)) {
-            *argument = ["-".as_ref(), argument.as_os_str()].into_iter().collect();
+    let mut takes_value = HashMap::from([("help", false), ("version", false)]);
+    for option in command.get_subcommands().flat_map(clap::Command::get_arguments) {
+        for name in option.get_long().into_iter().chain(option.get_all_aliases().into_iter().flatten()) {
+            *takes_value.entry(name).or_default() |= option.get_action().takes_values();
         }
     }
-    arguments
+    let rest = arguments.split_off(arguments.iter().position(|it| it == "--").unwrap_or(arguments.len()));
+    let respell = |argument: OsString| {
+        let Some(text) = argument.to_str().and_then(|text| text.strip_prefix('-')) else { return Some(argument) };
+        let (name, value) = text.split_once('=').unwrap_or((text, ""));
+        match (takes_value.get(name), value) {
+            (None, _) => Some(argument),
+            (Some(false), "false") => None,
+            (Some(false), "true") => Some(format!("--{name}").into()),
+            _ => Some(format!("--{text}").into()),
+        }
+    };
+    arguments.into_iter().filter_map(respell).chain(rest).collect()
 }
 
 /// Writes to standard output. A closed pipe changes nothing about the verdict, and must not stop the clean-up.

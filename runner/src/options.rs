@@ -122,5 +122,8 @@ fn provider(text: &str) -> Result<(String, String), &'static str> {
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) =
         text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected a name, \"=\" and a value")?;
+    if name.ends_with(' ') {
+        return Err("there is a space before \"=\"");
+    }
     Ok((name.to_owned(), value.to_owned()))
 }

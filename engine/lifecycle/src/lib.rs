@@ -72,6 +72,8 @@ pub use action::{Action, Reason};
 pub use builtin::builtin_provider;
 pub use checks::{CheckResult, CheckStatus};
 pub use configuration::Configuration;
+#[doc(hidden)] // for test files
+pub use context::message_text;
 pub use engine::{Engine, Event, Progress, Work};
 pub use options::{PlanMode, PlanOptions};
 pub use plan::{Change, DeferredChange, Invocation, OutputChange, Plan, Relocations, Trigger};

@@ -30,7 +30,8 @@ pub fn choose(
             .map_err(|why| refuse("Invalid provider package", why.to_string()).into())
     };
     let environment = Environment::of_process();
-    if let Some(built) = Settings::load(&environment, &mut Diagnostics::new())?.dev_overrides.get(provider) {
+    let dialect = modules.first().map(|root| root.dialect).unwrap_or_default();
+    if let Some(built) = Settings::load(&environment, dialect, &mut Diagnostics::new())?.dev_overrides.get(provider) {
         return start(&folder.join(built));
     }
     let data_dir = folder.join(environment.data_dir());
@@ -54,7 +55,7 @@ pub fn choose(
             format!("{what}. The versions found are {}", found.join(", ")),
         )
     };
-    let Some(lock) = lock_file::read(folder)?.remove(provider) else {
+    let Some(lock) = lock_file::selection(&lock_file::read(folder)?, provider) else {
         let newest = packages.iter().rfind(|(version, _)| wanted.allow(version));
         return start(newest.ok_or_else(|| unavailable(format!("no version matches the constraints \"{wanted}\"")))?.1);
     };

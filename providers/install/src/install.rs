@@ -69,7 +69,7 @@ fn install_all(
     if options.upgrade && options.keep_lock_file {
         return Err(Diagnostic::error("The -upgrade flag conflicts with -lockfile=readonly.", "").into());
     }
-    let settings = Settings::load(environment, diagnostics)?;
+    let settings = Settings::load(environment, request.config.root.dialect, diagnostics)?;
     diagnostics.extend(settings.overrides_warning(
         "These providers are not installed as part of init since they were overwritten. If this is unintentional \
          please re-run without the development overrides set.",
@@ -88,7 +88,8 @@ fn install_all(
     };
     let mut after = Locks::new();
     for (provider, requirement) in &required {
-        let (constraints, lock) = (&requirement.constraints, before.get(provider));
+        let selection = lock_file::selection(&before, provider);
+        let (constraints, lock) = (&requirement.constraints, selection.as_ref());
         let outcome = if provider.is_builtin() {
             installer.check_builtin(provider, constraints).map(|()| None)
         } else if request.attached.contains(provider) || settings.dev_overrides.contains_key(provider) {

@@ -33,7 +33,7 @@ pub fn installed_in(
     request: &Request,
     warnings: &mut Diagnostics,
 ) -> Result<BTreeMap<ProviderSource, PathBuf>, Diagnostics> {
-    let settings = Settings::load(environment, warnings)?;
+    let settings = Settings::load(environment, request.config.root.dialect, warnings)?;
     warnings.extend(settings.overrides_warning(
         "The behavior may therefore not match any released version of the provider and applying changes may cause the \
          state to become incompatible with published releases.",

@@ -8,7 +8,7 @@ use planproof_lang::files::Disk;
 use planproof_lang::syntax::{Block, parse_body, read_source};
 use planproof_lang::{Expr, evaluate_constant};
 use planproof_model::address::ProviderSource;
-use planproof_model::{Diagnostic, Diagnostics, HclQuoted, Span};
+use planproof_model::{Diagnostic, Diagnostics, Dialect, HclQuoted, Span};
 
 use crate::request::is_well_formed;
 use crate::version::{Constraints, Version, parse_version};
@@ -52,6 +52,16 @@ pub fn read(folder: &Path) -> Result<Locks, Diagnostics> {
         }
     }
     Ok(locks)
+}
+
+/// OpenTofu takes over the version that Terraform locked for one of HashiCorp's providers, whose builds it has too.
+pub fn selection(locks: &Locks, provider: &ProviderSource) -> Option<Lock> {
+    let inherited = || {
+        let original = Dialect::Terraform.implied_provider(&provider.name);
+        let lock = locks.get(&original).filter(|_| *provider == Dialect::OpenTofu.implied_provider(&provider.name))?;
+        Some(Lock { hashes: BTreeSet::new(), ..lock.clone() })
+    };
+    locks.get(provider).cloned().or_else(inherited)
 }
 
 fn unsupported_argument(name: &str, span: &Span) -> Diagnostic {

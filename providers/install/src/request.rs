@@ -40,10 +40,8 @@ impl Request<'_> {
         let tested = tests.into_iter().flat_map(|it| &it.modules).flat_map(|root| root.tree());
         let modules = self.config.modules().chain(tested);
         let mut all: BTreeMap<_, _> = constraints(modules, &mut errors).into_iter().map(required).collect();
-        let files = tests.into_iter().flat_map(|it| &it.files);
-        let configs = files.clone().flat_map(|file| &file.runs).flat_map(|(_, it)| &it.config).map(|it| &**it);
-        let used = configs.chain([self.config]).flat_map(|config| config.providers.keys().map(|it| &it.source));
-        for provider in used.chain(files.flat_map(|file| file.providers.values().map(|it| &it.source))) {
+        let of_tests = tests.map(Tests::required_providers).unwrap_or_default();
+        for provider in self.config.providers.keys().map(|it| &it.source).chain(&of_tests) {
             all.entry(provider.clone()).or_default();
         }
         all.values_mut().for_each(|it| it.is_configured = true);

@@ -65,9 +65,11 @@ pub struct Arguments {
     /// Write that coverage to this file, as LCOV
     #[arg(long, value_name = "FILE")]
     lcov: Option<PathBuf>,
-    /// Terraform takes it; warnings are shown whole all the same
-    #[arg(long, hide = true)]
+    /// The real commands take these; messages are shown whole all the same
+    #[arg(long, hide = true, aliases = ["consolidate-warnings", "consolidate-errors", "concise", "show-sensitive"])]
     compact_warnings: bool,
+    #[arg(long, hide = true)]
+    deprecation: Option<String>,
     /// Decides the order of independent operations, and the values that mocks make up
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -160,7 +162,7 @@ impl Arguments {
     fn find(
         &self,
         source: &ProviderSource,
-        modules: &[Arc<Module>],
+        modules: Option<&[Arc<Module>]>,
         attached: &BTreeMap<ProviderSource, Plugin>,
     ) -> Result<Plugin, Diagnostics> {
         let mut folders = self.plugin_folders.iter().chain([&self.dir]);
@@ -172,9 +174,16 @@ impl Arguments {
             )
             .with_help(format!("give --provider {}=BINARY or --plugin-dir DIR, or run `planproof init`", source.name))
         };
-        let plugin = match attached.get(source) {
-            Some(plugin) => Some(plugin.clone()),
-            None => planproof_install::choose(source, modules, &self.dir, &self.plugin_folders)?.map(Plugin::at),
+        let plugin = match (attached.get(source), modules) {
+            (Some(plugin), _) => Some(plugin.clone()),
+            (None, Some(modules)) => {
+                planproof_install::choose(source, modules, &self.dir, &self.plugin_folders)?.map(Plugin::at)
+            }
+            (None, None) => {
+                let detail = format!("No module needs the provider {source}, so `init` does not install it.");
+                let help = "remove the block, or add the provider to `required_providers`";
+                return Err(Diagnostic::error("Missing required provider", detail).with_help(help).into());
+            }
         };
         Ok(self.shared.set_up(plugin.or_else(loose).ok_or_else(missing)?, &self.dir))
     }

@@ -56,3 +56,14 @@ fn a_state_that_should_be_encrypted_is_not_written() {
         expect_exit(&mut project.command("apply -auto-approve --dialect opentofu"), 1).contains("state encryption")
     );
 }
+
+#[test]
+fn opentofu_has_its_own_cli_configuration() {
+    let project = Project::with(&[("main.tf", "provider \"terraform\" {}"), ("home/.tofurc", "{{{")]);
+    let init = |arguments, status| {
+        let mut command = project.command(arguments);
+        expect_exit(command.env("HOME", project.0.path().join("home")).env_remove("TF_CLI_CONFIG_FILE"), status)
+    };
+    init("init", 0);
+    assert!(init("init --dialect opentofu", 1).contains(".tofurc"));
+}

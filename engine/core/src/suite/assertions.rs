@@ -1,6 +1,6 @@
 //! Judges a run's `assert` blocks, and reads its outputs, in the values that its plan or apply ended with.
 
-use planproof_engine::{Engine, Values};
+use planproof_engine::{Engine, Values, message_text};
 use planproof_lang::config::{Condition, Module};
 use planproof_lang::syntax::parse_expression;
 use planproof_lang::{Expr, Reference, Target};
@@ -21,7 +21,7 @@ pub(super) struct Judge<'a> {
 
 impl Judge<'_> {
     pub async fn assert(&self, assertion: &Condition, diagnostics: &mut Diagnostics) -> Status {
-        match self.failure(assertion).await {
+        match self.failure(assertion, diagnostics).await {
             Ok(None) => Status::Pass,
             Ok(Some(failure)) => {
                 diagnostics.push(failure);
@@ -62,13 +62,21 @@ impl Judge<'_> {
     async fn failure(
         &self,
         Condition { condition, error_message, .. }: &Condition,
+        warnings: &mut Diagnostics,
     ) -> Result<Option<Diagnostic>, Diagnostics> {
-        let message = self.evaluate(error_message).await?;
+        let message = match message_text(&self.evaluate(error_message).await?, false) {
+            Ok(text) => text,
+            Err(error) if error.is_error() => return Err(error.at(error_message.span()).into()),
+            Err(warning) => {
+                warnings.push(warning.at(error_message.span()));
+                String::new()
+            }
+        };
         let result = self.evaluate(condition).await?;
         let (summary, detail) = match convert(&result, &Type::Bool).map(|truth| truth.as_bool()) {
             Ok(Some(true)) => return Ok(None),
             Ok(Some(false)) => {
-                let failure = Diagnostic::error("Test assertion failed", message_text(&message));
+                let failure = Diagnostic::error("Test assertion failed", message);
                 return Ok(Some(self.with_values(failure, condition).await));
             }
             _ if result.is_unknown() => (
@@ -106,11 +114,11 @@ impl Judge<'_> {
                 "Reference to undeclared run block",
                 format!("There is no run {name:?} before this one."),
             ),
+            _ if self.rules.assertions_read_the_state => return None,
             Target::Resource(resource) if resource.mode == Mode::Ephemeral => Diagnostic::error(
                 "Ephemeral resources cannot be asserted",
                 "Ephemeral resources are closed when the run is finished, and are not available for assertions.",
             ),
-            _ if self.rules.assertions_read_the_state => return None,
             target => {
                 let noun = match target {
                     Target::Variable(_) => "variable",
@@ -150,15 +158,5 @@ impl Judge<'_> {
             }
         }
         error.at(condition.span())
-    }
-}
-
-fn message_text(message: &Value) -> String {
-    match convert(message, &Type::String).ok().as_ref().and_then(Value::as_str) {
-        _ if !message.deep_marks().is_empty() => {
-            "The error message refers to sensitive or ephemeral values, so it is not shown.".into()
-        }
-        Some(text) => text.trim().to_owned(),
-        None => "The error message is not a known string.".into(),
     }
 }

@@ -71,7 +71,7 @@ impl<'a> FileRun<'a> {
         let mut this =
             Self { suite, file, tell, jobs, followers, harnesses, states, reports, begun, told: 0, messages };
         match Order::of(file) {
-            _ if file.runs.is_empty() || this.refuse_runs() => {}
+            _ if file.runs.is_empty() || file.warnings.has_errors() || this.refuse_runs() => {}
             Ok(order) => this.walk(order),
             Err(cycle) => this.messages.add([cycle]),
         }

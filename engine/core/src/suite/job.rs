@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering;
 
 use planproof_engine::{Action, Configuration, Overrides, Plan, PlanMode, PlanOptions, Report};
 use planproof_lang::Target;
-use planproof_lang::config::Condition;
+use planproof_lang::config::{Condition, Variable};
 use planproof_model::address::{Key, ModuleInstance};
-use planproof_model::{Severity, Span, Text, Value};
+use planproof_model::{Diagnostic, Severity, Span, Text, Value};
 
 use super::Status;
 use super::assertions::Judge;
@@ -80,6 +80,7 @@ impl Job {
         if self.applies {
             expected.before_apply(&mut report);
             run.absorb(report)?;
+            run.note(self.ephemerals_refused().filter(|_| rules.resupplies_ephemerals).collect())?;
             done.applied = true;
             self.stand_ins.is_applying.store(true, Ordering::Relaxed);
             report = run.engine.apply(plan.as_ref().ok_or(Stopped)?, &run.state).await;
@@ -115,6 +116,25 @@ impl Job {
             done.status = done.status.max(Status::Fail);
         }
         Ok(())
+    }
+
+    fn ephemerals_refused(&self) -> impl Iterator<Item = Diagnostic> {
+        let variables = self.configuration.config().root.variables.values().filter(|it| it.has_ephemeral);
+        variables.filter_map(|Variable { name, ephemeral, span, .. }| {
+            let error = match self.options.variables.values.get(name).filter(|value| !value.is_null()) {
+                _ if !ephemeral => Diagnostic::error(
+                    "Unexpected new value for variable",
+                    format!("A test cannot apply a module whose variable {name:?} has `ephemeral = false`."),
+                )
+                .with_help("leave the argument out"),
+                None => Diagnostic::error(
+                    "No value for required variable",
+                    format!("A test that applies must set the ephemeral variable {name:?}, even if it has a default."),
+                ),
+                Some(_) => return None,
+            };
+            Some(error.at(span))
+        })
     }
 
     /// A state drops such a module, so that where assertions read the state, its outputs stay as they were planned.
@@ -177,7 +197,7 @@ impl Job {
     }
 }
 
-fn is_refusal(error: &planproof_model::Diagnostic) -> bool {
+fn is_refusal(error: &Diagnostic) -> bool {
     const UNFOUND: [&str; 2] = ["Nothing to import by", "Cannot import non-existent remote object"];
     error.origin == Origin::Provider || UNFOUND.contains(&error.summary.as_str())
 }

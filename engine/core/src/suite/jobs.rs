@@ -60,8 +60,12 @@ impl<'a> Jobs<'a> {
         let mut providers = BTreeMap::new();
         for (address, name) in subject.providers.iter().filter(|(_, name)| !self.file.providers[*name].joins_module()) {
             let provider = &self.file.providers[name];
+            let is_used =
+                || config.modules().flat_map(|it| it.resources.values()).any(|it| it.provider.source == address.source);
             let supplied = match self.providers.get(name) {
                 Some(supplied) => supplied.clone(),
+                // Its block may refer to the run that is about to start.
+                None if provider.mock.is_none() && !is_used() => continue,
                 None => {
                     Preparation { harness, variables: &mut self.variables, bindings: Some(&for_providers), messages }
                         .prepare(name, &address.source, provider)?

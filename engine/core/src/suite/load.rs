@@ -20,6 +20,7 @@ impl Suite {
         let options = LoadOptions::default().inputs(self.inputs.clone()).dialect(dialect);
         let options = options.workspace(&self.workspace).data_folder(&self.data_folder);
         let mut tests = load_tests(&disk, &self.test_folder, &options)?;
+        let required = tests.required_providers();
         let files = &mut tests.files;
         let names: Vec<PathBuf> = files.iter().map(|file| PathBuf::from(&file.name)).collect();
         let unknown = |stranger| {
@@ -38,9 +39,12 @@ impl Suite {
         let mut suite =
             Self { dialect: Some(dialect), tally: self.tally.as_ref().map(|_| Arc::default()), ..self.clone() };
         if let Some(find) = &self.finder {
-            for source in needs::needed_providers(files).into_iter().filter(|source| !self.has_provider(source)) {
-                match find(source, &tests.modules) {
+            let needed = needs::needed_providers(files).into_iter().filter(|source| !self.has_provider(source));
+            for source in needed.cloned().collect::<Vec<_>>() {
+                let is_required = required.contains(&source);
+                match find(&source, is_required.then_some(&tests.modules)) {
                     Ok(factory) => suite.providers.push((source.to_string(), factory)),
+                    Err(missing) if !is_required => fail_users(files, &source, &missing),
                     Err(missing) => errors.extend(missing),
                 }
             }
@@ -61,6 +65,20 @@ impl Suite {
 
     fn has_provider(&self, source: &ProviderSource) -> bool {
         source.is_builtin() || self.providers.iter().any(|(name, _)| needs::stands_for(name, source))
+    }
+}
+
+/// Fails the files that have a block for a provider or, where there is no graph, the runs that are given it.
+fn fail_users(files: &mut [TestFile], source: &ProviderSource, errors: &Diagnostics) {
+    for TestFile { providers, dialect, warnings, runs, .. } in files {
+        let Some(provider) = providers.values().find(|provider| provider.source == *source) else { continue };
+        let errors = || errors.iter().map(|error| error.clone().at(&provider.block.span));
+        if dialect.rules().tests.form_a_graph {
+            warnings.extend(errors());
+        }
+        for (_, subject) in runs.iter_mut().filter(|(_, it)| it.providers.keys().any(|given| given.source == *source)) {
+            subject.objections.extend(errors());
+        }
     }
 }
 

@@ -46,7 +46,8 @@ pub use libtest_mimic;
 pub use report::{FileReport, Messages, Progress, Report, RunReport, Status};
 
 type Factories = Vec<(String, Arc<dyn ProviderFactory>)>;
-type Finder = dyn Fn(&ProviderSource, &[Arc<Module>]) -> Result<Arc<dyn ProviderFactory>, Diagnostics> + Send + Sync;
+type Finder =
+    dyn Fn(&ProviderSource, Option<&[Arc<Module>]>) -> Result<Arc<dyn ProviderFactory>, Diagnostics> + Send + Sync;
 
 /// A root module's test files, and how to run them.
 #[derive(Clone)]
@@ -139,10 +140,11 @@ impl Suite {
     }
 
     /// As [`find_providers`](Self::find_providers), with the modules under test, which may constrain its version.
+    /// There are none if only a test file names the provider, so that `init` would not install it.
     #[doc(hidden)] // for the command
     pub fn choose_providers<F: ProviderFactory>(
         self,
-        find: impl Fn(&ProviderSource, &[Arc<Module>]) -> Result<F, Diagnostics> + Send + Sync + 'static,
+        find: impl Fn(&ProviderSource, Option<&[Arc<Module>]>) -> Result<F, Diagnostics> + Send + Sync + 'static,
     ) -> Self {
         Self { finder: Some(Arc::new(move |source, modules| Ok(Arc::new(find(source, modules)?)))), ..self }
     }

@@ -44,7 +44,7 @@ impl Host for TestScope<'_> {
     }
 
     fn plan_time(&self) -> Option<SystemTime> {
-        Some(self.now())
+        None
     }
 
     fn fill_random(&self, bytes: &mut [u8]) {

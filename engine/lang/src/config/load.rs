@@ -49,6 +49,7 @@ pub(super) fn finish(
     if !diagnostics.has_errors() {
         providers = wiring::resolve(&mut root, &mut diagnostics);
     }
+    root.dialect.reword(&mut diagnostics);
     if diagnostics.has_errors() {
         let place = |span: &Span| (span.file().name().to_owned(), span.range().start);
         diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.as_ref().map(place));
@@ -140,7 +141,10 @@ impl<'a> Loader<'a> {
         self.check_version(&declared, &format!("Module {path}{}", source.unwrap_or_default()));
         for import in declared.module.imports.drain(..) {
             let detail = format!("Only the root module's import blocks take effect, and this one is in {path}.");
-            self.diagnostics.warning(&import.span, "Import block ignored", detail);
+            match import.span.dialect().rules().strict_imports {
+                true => self.diagnostics.error(&import.span, "Invalid import configuration", detail),
+                false => self.diagnostics.warning(&import.span, "Import block ignored", detail),
+            }
         }
         let is_sound = !self.diagnostics[before..].iter().any(Diagnostic::is_error);
         self.folders.entry(folder.to_owned()).or_insert(is_sound.then(|| Rc::new(declared))).clone()

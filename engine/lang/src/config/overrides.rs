@@ -100,9 +100,12 @@ fn merge_block(base: &mut Block, mut over: Block, diagnostics: &mut Diagnostics)
     }
     for mut lifecycle in over.body.blocks.extract_if(.., |block| block.type_name == "lifecycle") {
         drop_conditions(&mut lifecycle.body, diagnostics);
-        // Terraform merges neither of these.
+        // Terraform merges none of these, nor does OpenTofu its `enabled`.
         lifecycle.body.attributes.retain(|attribute| match attribute.name.as_str() {
             "replace_triggered_by" => false,
+            "enabled" => {
+                attribute.span.dialect().other_with(|it| it.own_words.contains(&("lifecycle", "enabled"))).is_some()
+            }
             "ignore_changes" => attribute.expr.as_tuple().is_none_or(|items| !items.is_empty()),
             _ => true,
         });

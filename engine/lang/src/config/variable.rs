@@ -24,6 +24,8 @@ pub struct Variable {
     pub sensitive: bool,
     /// `ephemeral`.
     pub ephemeral: bool,
+    /// Whether the block has that argument at all.
+    pub has_ephemeral: bool,
     /// `const`: a module's `source` may use it.
     pub constant: bool,
     /// `deprecated`.

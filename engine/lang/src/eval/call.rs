@@ -51,7 +51,7 @@ impl Evaluator<'_> {
             Callee::Builtin(function) => self.eager_call(site, *function, |evaluator, arguments| {
                 evaluator.check_file_access(&call.name, function.reads_files())?;
                 evaluator.spend_on_arguments(function, &arguments, span);
-                function.call_converted(arguments, scope.host())
+                function.call_converted(as_in_dialect(site, arguments), scope.host())
             }),
             Callee::Provider { provider, function } => self.provider_call(site, provider, function),
             Callee::Try => self.try_each(site),
@@ -68,6 +68,12 @@ impl Evaluator<'_> {
         let function = function.map_err(|error| self.errors.push(error.at(&site.call.name_span))).ok()?;
         self.eager_call(site, &*function, |evaluator, arguments| {
             arguments.iter().for_each(|argument| evaluator.spend_on_reading(argument, site.span));
+            if let ("encode_tfvars", [value]) = (name, &arguments[..])
+                && matches!(value.ty(), Type::Map(_))
+                && !site.span.dialect().rules().encodes_maps_as_tfvars
+            {
+                return Err(FunctionError::in_argument(0, "invalid input: must be an object"));
+            }
             call_by_signature(&function, &arguments, |suited| site.scope.call_provider_function(provider, name, suited))
         })
     }
@@ -198,4 +204,19 @@ impl Evaluator<'_> {
         };
         self.fail(&call.name_span, "Unknown provider function", detail)
     }
+}
+
+/// The arguments that make a built-in function answer as the dialect's own does.
+fn as_in_dialect(site: Site<'_>, mut arguments: Vec<Value>) -> Vec<Value> {
+    let (name, rules) = (site.call.name.trim_start_matches("core::"), site.span.dialect().rules());
+    if rules.unmarking_functions.contains(&name) {
+        arguments.iter_mut().take(2).filter(|it| it.is_unknown()).for_each(|it| *it = it.unmarked());
+    }
+    if let (true, "fileset", [_, pattern]) = (rules.globs_negate_with_bang, name, &mut arguments[..])
+        && let Some(text) = pattern.as_str()
+    {
+        let pieces: Vec<_> = text.split("\\[").map(|piece| piece.replace("[!", "[^")).collect();
+        *pattern = Value::from(pieces.join("\\[")).marked(pattern.marks());
+    }
+    arguments
 }

@@ -47,7 +47,7 @@ impl Evaluator<'_> {
             let template =
                 parsed(name, &text, last, site).map_err(|errors| FunctionError::new(in_one_line(&errors)))?;
             evaluator.spend_on_reading(variables, site.span);
-            let result = evaluator.render(&template, variables, true)?;
+            let result = evaluator.render(&template, variables, true, false)?;
             site.scope.host().check_result("templatefile", &[path.clone(), variables.clone()], &result)?;
             Ok(result.marked(marks))
         })
@@ -58,7 +58,12 @@ impl Evaluator<'_> {
         let arguments = self.arguments(site, Some(&signature))?;
         let variables = self.argument(&arguments, 1)?;
         let outcome = self.render_string(site, &arguments, &variables, last);
-        self.report(site, Some(&signature), outcome.map(|result| result.not_null().marked(variables.deep_marks())))
+        let finish = |result: Value| match site.span.dialect().rules().free_templates {
+            true if variables.is_unknown() => result,
+            true => result.marked(variables.marks()),
+            false => result.not_null().marked(variables.deep_marks()),
+        };
+        self.report(site, Some(&signature), outcome.map(finish))
     }
 
     fn render_string(
@@ -95,7 +100,8 @@ impl Evaluator<'_> {
         let template = parsed("<templatestring argument>", source, last, site);
         let template =
             template.map_err(|errors| hidden_if_marked(invalid("template", &in_one_line(&errors)), &text))?;
-        let result = self.render(&template, variables, is_free).map_err(|error| hidden_if_marked(error, &text))?;
+        let result =
+            self.render(&template, variables, is_free, is_free).map_err(|error| hidden_if_marked(error, &text))?;
         let result = convert(&result, &result_type);
         Ok(result
             .map_err(|error| FunctionError::new(format!("invalid template result: {error}")))?
@@ -124,15 +130,16 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    /// The caller marks the result, since the template sees its variables without marks.
-    fn render(&mut self, template: &Expr, variables: &Value, may_read_files: bool) -> Outcome {
+    /// Unless it `is_free`, the template sees its variables without marks, and cannot give null.
+    fn render(&mut self, template: &Expr, variables: &Value, may_read_files: bool, is_free: bool) -> Outcome {
         check_variables(template, variables)?;
         let outer_names = std::mem::take(&mut self.bound);
         let depth = self.rendering.as_ref().map_or(1, |outer| outer.depth + 1);
-        let outer = self.rendering.replace(Rendering { variables: variables.unmarked_deep(), may_read_files, depth });
+        let seen = if is_free { variables.clone() } else { variables.unmarked_deep() };
+        let outer = self.rendering.replace(Rendering { variables: seen, may_read_files, depth });
         let (result, mut errors) = self.attempt(template);
         (self.bound, self.rendering) = (outer_names, outer);
-        if errors.is_empty() && result.is_null() {
+        if errors.is_empty() && result.is_null() && !is_free {
             let detail = "The result of the template is null, which is not a valid result for a templatestring call.";
             errors.push(Diagnostic::error("Template result is null", detail).at(template.span()));
         }

@@ -202,7 +202,8 @@ fn truth(result: &Value, is_variable: bool) -> Result<Option<bool>, Diagnostic> 
     }
 }
 
-fn message_text(message: &Value, is_variable: bool) -> Result<String, Diagnostic> {
+/// What a condition's `error_message` says. One that is marked or unknown says nothing.
+pub fn message_text(message: &Value, is_variable: bool) -> Result<String, Diagnostic> {
     let unsuitable = |why: &dyn std::fmt::Display| {
         Diagnostic::error("Invalid error message", format!("Unsuitable value for error message: {why}."))
     };

@@ -10,6 +10,7 @@ use std::sync::atomic::AtomicUsize;
 
 use atomic_refcell::AtomicRefCell;
 pub(crate) use conditions::Rule;
+pub use conditions::message_text;
 use planproof_lang::{Expr, Scope, evaluate};
 use planproof_model::address::{AbsInstance, AbsResource, ModuleInstance};
 use planproof_model::convert::convert;
@@ -71,6 +72,7 @@ pub(crate) struct Draft {
     pub drift: Vec<Change>,
     pub outputs: BTreeMap<Text, OutputChange>,
     pub inner_outputs: HashMap<(ModuleInstance, NodeId), Value>,
+    pub opened: std::collections::BTreeSet<AbsInstance>,
     pub deferred: Vec<DeferredChange>,
     pub invocations: Vec<Invocation>,
     pub deferred_invocations: Vec<(Deferred, Invocation)>,

@@ -78,7 +78,9 @@ impl Graph {
             Target::Resource(resource) => {
                 let (node, block) = self.declared(id, resource).ok_or_else(|| self.undeclared(id, resource))?;
                 problems.extend(check_use(block, &reference.rest, available).err());
-                if let Some(why) = deprecation(block, &reference.rest).filter(|_| !self.ignores_deprecations(id)) {
+                let is_told =
+                    || reference.span.dialect().rules().deprecated_attributes && !self.ignores_deprecations(id);
+                if let Some(why) = deprecation(block, &reference.rest).filter(|_| is_told()) {
                     problems.push(Diagnostic::warning("Deprecated value used", why));
                 }
                 Ok(Some(node))

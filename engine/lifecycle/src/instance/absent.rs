@@ -10,7 +10,8 @@ use crate::tasks::Outcome;
 impl Subject<'_> {
     /// Terraform looks `self` up in the resource's value, where only a later index keeps a place for it.
     pub(super) fn refuse_absent_self(&self, cause: &str) -> Outcome {
-        let conditions = self.block.into_iter().flat_map(|block| &block.lifecycle.postconditions);
+        let block = self.block.filter(|_| self.walk.store.rules().echoes_absence);
+        let conditions = block.into_iter().flat_map(|block| &block.lifecycle.postconditions);
         let references = conditions.flat_map(|it| [&it.condition, &it.error_message]).flat_map(|it| it.references());
         let Some(own) = references.flatten().find(|reference| matches!(reference.target, Target::SelfObject)) else {
             return Ok(());

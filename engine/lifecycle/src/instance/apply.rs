@@ -91,7 +91,7 @@ impl Subject<'_> {
 
     /// The errors that Terraform adds of its own to a provider's, by tripping over what the failure left.
     fn echo_failure(&self, planned: Action, creates_first: bool, is_absent: bool) {
-        if planned == Action::DeleteThenCreate && creates_first {
+        if planned == Action::DeleteThenCreate && creates_first && self.walk.store.rules().echoes_absence {
             let detail = format!(
                 "Terraform has encountered a bug where it would need to restore a deposed object for {} without knowing \
                  a deposed object key for that object. This occurred during a Create action. This is a bug in \

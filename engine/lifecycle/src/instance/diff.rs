@@ -114,6 +114,9 @@ impl Subject<'_> {
             let planned = self.accept(Stage::Plan, "plan", answer.planned)?;
             visible = planned.marked_at(&config.marked_paths(Marks::SENSITIVE), Marks::SENSITIVE);
             (after, identity, private) = (schema.mark_sensitive(&visible), answer.identity, answer.private);
+            if self.walk.store.rules().marks_count {
+                visible = after.clone();
+            }
         }
         let change = Change {
             reason,

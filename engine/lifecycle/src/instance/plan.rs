@@ -38,6 +38,9 @@ impl Subject<'_> {
             }
             _ => (self.config().await?, None),
         };
+        if let Some(imported) = current.as_mut().filter(|_| is_imported && walk.store.rules().marks_count) {
+            imported.value = self.marked_like(&imported.value, &config);
+        }
         let replacing = Replacing { create_first, forced: is_triggered || walk.brief.replace.contains(self.address) };
         let Diff { mut change, visible, deferred: by_plan } = self.diff(current.as_ref(), &config, replacing).await?;
         change.generated_config = generated_config;
@@ -185,7 +188,8 @@ impl Subject<'_> {
             return Ok(());
         }
         let Some(stored) = self.load(deposed).await? else { return Ok(()) };
-        let (current, by_read) = self.bring_up_to_date(stored, deposed, self.refreshes() && !forget).await?;
+        let refreshes = self.refreshes() && (!forget || walk.store.rules().reads_what_it_forgets);
+        let (current, by_read) = self.bring_up_to_date(stored, deposed, refreshes).await?;
         let is_gone = current.value.is_null();
         if walk.plans_nothing() || (is_gone && deposed.is_none()) {
             return Ok(());

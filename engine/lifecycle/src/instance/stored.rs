@@ -54,7 +54,10 @@ impl Remote {
 
 impl Subject<'_> {
     pub(super) fn store(&self, deposed: Option<&Text>, remote: Option<&Remote>) {
-        let object = remote.filter(|remote| !remote.value.is_null()).map(|remote| remote.to_object(&self.schema));
+        let mut object = remote.filter(|remote| !remote.value.is_null()).map(|remote| remote.to_object(&self.schema));
+        if let Some(object) = object.as_mut().filter(|_| !self.walk.store.rules().has_identities) {
+            Arc::make_mut(object).identity = None;
+        }
         self.walk.store.state.lock().put(self.address, deposed, &self.connection.address, object);
     }
 

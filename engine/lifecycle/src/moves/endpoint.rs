@@ -68,6 +68,11 @@ impl Endpoint {
         self.calls.len() <= module.len() && self.calls.iter().zip(module.iter()).all(fits)
     }
 
+    /// Whether it names the call at one depth of a module instance, under that key.
+    pub fn names_call(&self, module: &ModuleInstance, depth: usize) -> bool {
+        self.is_module() && self.calls.len() == depth + 1 && self.starts(module)
+    }
+
     /// Whether it names the instance's resource, under whatever key.
     pub fn names_resource_of(&self, address: &AbsInstance) -> bool {
         self.resource.as_ref().is_some_and(|(resource, _)| *resource == address.resource)

@@ -71,6 +71,9 @@ impl Moves {
             let is_free = !state.instances.contains_key(&to);
             moves.relocate(state, from, to, is_free);
         }
+        if config.root.dialect.rules().implied_module_moves {
+            moves.rekey_modules(config, state)?;
+        }
         for position in order {
             let Statement { from, to, span, .. } = &moves.statements[position];
             let carried =
@@ -118,6 +121,36 @@ impl Moves {
             (!self.statements.iter().any(is_explicit)).then(|| (address.clone(), address.containing().instance(key)))
         });
         implied.collect()
+    }
+
+    fn rekey_modules(&mut self, config: &Config, state: &mut State) -> Result<(), Diagnostic> {
+        let rekeyed = |address: &AbsInstance| {
+            let (mut module, mut calls) = (Some(&config.root), Vec::new());
+            for (depth, (name, key)) in address.module.iter().enumerate() {
+                let is_explicit =
+                    |it: &Statement| [&it.from, &it.to].iter().any(|end| end.names_call(&address.module, depth));
+                let key = match (module.and_then(|it| it.calls.get(name)).map(|call| &call.repetition), key) {
+                    _ if self.statements.iter().any(is_explicit) => key.clone(),
+                    (Some(Repetition::Count(_)), Key::None) => Key::Index(0),
+                    (Some(Repetition::Single | Repetition::Enabled(_)), Key::Index(0)) => Key::None,
+                    _ => key.clone(),
+                };
+                calls.push((name.clone(), key));
+                module = module.and_then(|it| it.children.get(name));
+            }
+            let to = AbsInstance { module: calls.into_iter().collect(), ..address.clone() };
+            (to != *address).then(|| (address.clone(), to))
+        };
+        for (from, to) in state.instances.keys().filter_map(rekeyed).collect::<Vec<_>>() {
+            let depth = from.module.iter().zip(to.module.iter()).take_while(|(old, new)| old == new).count();
+            if let Some(rival) = self.statements.iter().find(|it| it.to.names_call(&to.module, depth)) {
+                let detail = format!("A change of `count` moves {from} to {to}, where this statement moves another.");
+                return Err(Diagnostic::error("Ambiguous move statements", detail).at(&rival.span));
+            }
+            let is_free = !state.instances.contains_key(&to);
+            self.relocate(state, from, to, is_free);
+        }
+        Ok(())
     }
 
     fn relocate(&mut self, state: &mut State, from: AbsInstance, to: AbsInstance, is_free: bool) {

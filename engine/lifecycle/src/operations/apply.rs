@@ -39,7 +39,7 @@ impl Engine {
 
 impl Run<'_> {
     pub(super) async fn apply(&self, plan: &Plan, state: &LiveState) -> Result<(), Stop> {
-        if plan.is_idle_refresh && !plan.is_empty() {
+        if plan.is_idle_refresh && !plan.is_empty() && !self.rules().applies_idle_refreshes {
             let detail = "The given plan is not applyable. If this seems like a bug in Terraform, then please \
                           report it!";
             let note = "the refresh found nothing to store, and a refresh-only plan cannot make its output changes";
@@ -48,7 +48,8 @@ impl Run<'_> {
         self.check_schemas(plan)?;
         let (targets, destroying) = (&Targets::parse(&plan.options.targets)?, plan.options.mode == PlanMode::Destroy);
         let (changes, invocations) = (&plan.changes, &plan.invocations);
-        let planned = Planned { changes, invocations, state: &plan.prior_state, targets, destroying };
+        let rules = self.rules();
+        let planned = Planned { changes, invocations, state: &plan.prior_state, targets, destroying, rules };
         let Applying { tasks, create_before_destroy, deposed_keys } = Tasks::for_apply(&self.graph, &planned)?;
 
         *state.lock() = plan.prior_state.clone();

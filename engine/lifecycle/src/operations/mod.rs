@@ -176,6 +176,7 @@ impl<'a> Run<'a> {
         let mut report = self.report.into_inner();
         report.schemas = self.connections.schemas();
         let result = result.map_err(|errors| report.diagnostics.extend(errors)).ok();
+        self.configuration.config.root.dialect.reword(&mut report.diagnostics);
         if report.diagnostics.len() > 1 {
             // Validation and each instance's plan repeat a provider's warnings about a block.
             let mut seen = HashSet::new();
@@ -185,6 +186,10 @@ impl<'a> Run<'a> {
                 .retain(|it| it.is_error() || seen.insert((it.summary.clone(), it.detail.clone(), place(it))));
         }
         (result, report)
+    }
+
+    fn rules(&self) -> &'static planproof_model::Rules {
+        self.configuration.config.root.dialect.rules()
     }
 
     fn store(&self, phase: Phase, state: LiveState) -> Store {

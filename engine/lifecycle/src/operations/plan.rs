@@ -1,8 +1,10 @@
 //! Planning: moves, a walk, and putting what it found in order for an apply.
 
+use std::sync::Arc;
+
 use planproof_lang::config::parse_instance;
 use planproof_lang::functions::ResultHashes;
-use planproof_model::address::{AbsInstance, Mode};
+use planproof_model::address::{AbsInstance, Key, Mode, ProviderSource};
 use planproof_model::{Diagnostic, Value};
 
 use super::drift::is_unchanged;
@@ -14,7 +16,7 @@ use crate::moves::Moves;
 use crate::options::{PlanMode, PlanOptions};
 use crate::plan::{OutputChange, Plan, Relocations};
 use crate::schemas::ProviderSchemas;
-use crate::state::{LiveState, State};
+use crate::state::{Instance, LiveState, State};
 use crate::tasks::{Planned, Planning, Targets, Tasks};
 use crate::values::Phase;
 
@@ -33,6 +35,7 @@ impl Run<'_> {
         let targets = Targets::parse(&options.targets)?;
         self.warn((!targets.is_empty()).then(targeting));
         let (destroying, mut state) = (options.mode == PlanMode::Destroy, stored.clone());
+        self.adopt_providers(&mut state);
         let mut earlier_moves = Relocations::default();
         if destroying && !options.skip_refresh && !(state.instances.is_empty() && state.outputs.is_empty()) {
             let said = self.report.borrow().diagnostics.len();
@@ -56,13 +59,19 @@ impl Run<'_> {
             deferred_invocations,
             deferring,
             inner_outputs,
+            opened,
             ..
         } = draft;
         let changes = changes.into_sorted();
         let refreshing = options.mode == PlanMode::RefreshOnly;
+        if let Some(address) = opened.first().filter(|_| refreshing) {
+            let detail =
+                format!("In this dialect a refresh-only plan cannot open an ephemeral resource, such as {address}.");
+            return Err(Diagnostic::error("Invalid refresh-only plan", detail).into());
+        }
         // Terraform compares with the state after the moves, so they alone make no refresh worth applying.
         let is_unchanged = (refreshing || !drift.is_empty()) && is_unchanged(&drift, &moved, &state);
-        if is_unchanged && moves.0.is_empty() {
+        if is_unchanged && moves.0.is_empty() && !self.rules().marks_count {
             drift.clear();
         }
         let is_idle_refresh = refreshing && is_unchanged && stored.outputs == state.outputs && invocations.is_empty();
@@ -75,8 +84,14 @@ impl Run<'_> {
 
         // The order of an apply is worked out now too, so that a cycle is found while planning.
         if !invocations.is_empty() || changes.iter().any(|change| change.action != Action::NoOp) {
-            let planned =
-                Planned { changes: &changes, invocations: &invocations, state: &state, targets: &targets, destroying };
+            let planned = Planned {
+                changes: &changes,
+                invocations: &invocations,
+                state: &state,
+                targets: &targets,
+                destroying,
+                rules: self.rules(),
+            };
             Tasks::for_apply(&self.graph, &planned)?;
         }
         let mut deferring: Vec<_> = deferring.into_iter().filter(|task| *task < self.graph.nodes.len()).collect();
@@ -106,6 +121,7 @@ impl Run<'_> {
             function_results: functions,
             deferring,
             inner_outputs,
+            opened,
         })
     }
 
@@ -134,12 +150,20 @@ impl Run<'_> {
             return Err(still_declared);
         }
         let destroying = options.mode == PlanMode::Destroy;
-        let Planning { tasks, create_before_destroy, dependencies } = if destroying {
+        let Planning { mut tasks, create_before_destroy, dependencies } = if destroying {
             let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets, &relocations.follow(&options.spared))?;
             Planning { tasks, create_before_destroy: Vec::new(), dependencies: self.graph.plan_dependencies.clone() }
         } else {
             Tasks::for_plan(&self.graph, &state, targets, &invoke)?
         };
+        if let Some(overrides) =
+            self.engine.overrides.as_ref().filter(|_| self.rules().tests.overridden_modules_evaluate)
+        {
+            tasks.detach_blocks(&self.graph, |path| {
+                let start = |length| path.iter().take(length).map(|name| (name.clone(), Key::None)).collect();
+                (1..=path.len()).any(|length| overrides.module_outputs(&start(length)).is_some())
+            });
+        }
 
         let (moved, outputs) = (state.clone(), state.outputs.clone());
         let store = self.store(if destroying { Phase::PlanDestroy } else { Phase::Plan }, LiveState::new(state));
@@ -175,6 +199,22 @@ impl Run<'_> {
         let schemas = store.connections.schemas();
         self.finish(store)?;
         Ok(Drafted { draft, state, moved, moves: relocations, functions, timestamp, schemas })
+    }
+
+    /// Moves the objects of Terraform's registry to the dialect's own, unless the configuration names the former.
+    fn adopt_providers(&self, state: &mut State) {
+        let (host, named) = (self.rules().registry, &self.configuration.config.providers);
+        let is_foreign = |instance: &Instance| {
+            let source = &instance.provider.source;
+            source.host != host
+                && source.host == ProviderSource::DEFAULT_HOST
+                && named.keys().all(|it| it.source != *source)
+        };
+        if state.instances.values().any(is_foreign) {
+            for instance in Arc::make_mut(&mut state.instances).values_mut().filter(|it| is_foreign(it)) {
+                Arc::make_mut(&mut instance.provider).source.host = host.into();
+            }
+        }
     }
 
     pub(super) fn warn(&self, warning: Option<Diagnostic>) {

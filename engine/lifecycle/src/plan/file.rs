@@ -56,6 +56,8 @@ struct File {
     #[serde(with = "stored")]
     function_results: BTreeMap<[u8; 32], [u8; 32]>,
     deferring: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    opened: Vec<String>,
     is_idle_refresh: bool,
 }
 
@@ -149,6 +151,7 @@ impl Plan {
             moves: self.moves.0.clone(),
             function_results: self.function_results.0.clone(),
             deferring: self.deferring.clone(),
+            opened: self.opened.iter().map(ToString::to_string).collect(),
             is_idle_refresh: self.is_idle_refresh,
         };
         serde_json::to_vec(&file).map_err(|why| unwritable(&why))
@@ -189,6 +192,11 @@ impl Plan {
             is_idle_refresh: file.is_idle_refresh,
             function_results: ResultHashes(file.function_results),
             deferring: file.deferring,
+            opened: file
+                .opened
+                .iter()
+                .map(|it| planproof_lang::config::parse_instance(it))
+                .collect::<Result<_, _>>()?,
             inner_outputs: Default::default(),
         };
         plan.attach_schemas();

@@ -178,6 +178,8 @@ pub struct Plan {
     /// It is refresh-only, and found nothing to store.
     pub is_idle_refresh: bool,
     pub(crate) function_results: ResultHashes,
+    /// The ephemeral instances, in a dialect whose plans list them.
+    pub(crate) opened: BTreeSet<AbsInstance>,
     /// The nodes of the graph that have a deferred instance.
     pub(crate) deferring: Vec<usize>,
     /// The outputs of called modules, by node. Only a test's plan keeps them for its apply: a plan file has none.

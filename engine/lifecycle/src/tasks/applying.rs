@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use petgraph::Direction;
+use petgraph::graph::NodeIndex;
 use planproof_model::address::{Key, Mode};
-use planproof_model::{Diagnostic, Text};
+use planproof_model::{Diagnostic, Rules, Text};
 
 use super::destroy_order::{Endpoint, Sides};
 use super::planning::block_in;
 use super::{Targets, Task, TaskId, Tasks};
 use crate::action::Action;
-use crate::graph::{Graph, Kind, NodeId};
+use crate::graph::{Graph, Kind, NodeId, ROOT};
 use crate::plan::{Change, Invocation};
 use crate::state::{Dependencies, State};
 
@@ -29,6 +31,7 @@ pub(crate) struct Planned<'a> {
     pub state: &'a State,
     pub targets: &'a Targets,
     pub destroying: bool,
+    pub rules: &'a Rules,
 }
 
 struct Builder<'a> {
@@ -100,6 +103,9 @@ impl Tasks {
             };
             tasks.target(graph, is_chosen, |node| triggered.get(&node).cloned().unwrap_or_default());
         }
+        if !planned.rules.configures_idle_providers {
+            tasks.drop_idle_providers(graph);
+        }
         tasks.close_ephemerals(graph);
         let name = |task: &Task| match task {
             Task::Make(at) => Some(planned.changes[*at].address.to_string()),
@@ -107,6 +113,27 @@ impl Tasks {
             _ => None,
         };
         Ok(Applying { tasks: tasks.refuse_cycles(graph, name)?, create_before_destroy, deposed_keys })
+    }
+
+    /// A provider is idle unless a change, a lease, or a named value that the root module's outputs use waits for it.
+    fn drop_idle_providers(&mut self, graph: &Graph) {
+        let kind = |task: TaskId| graph.nodes.get(task).map(|node| &node.kind);
+        let mut work = Vec::new();
+        for task in (0..self.len()).filter(|&task| self.live[task]) {
+            match (self.get(task), kind(task)) {
+                (Task::Make(_) | Task::Remove(..), _) => work.push(task),
+                (_, Some(Kind::Block(block))) if block.mode() == Mode::Ephemeral => work.push(task),
+                (_, Some(Kind::Output(..))) if graph.nodes[task].module != ROOT => {}
+                (_, Some(Kind::Output(..) | Kind::Check(..))) => {
+                    work.extend(self.prerequisites(task).filter(|it| !matches!(kind(*it), Some(Kind::Block(_)))));
+                }
+                _ => {}
+            }
+        }
+        let is_needed = self.reach(work, Direction::Outgoing);
+        for &provider in graph.providers.values().filter(|provider| !is_needed[**provider]) {
+            self.graph[NodeIndex::new(provider)] = Task::Join;
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use planproof_lang::config::provider_not_present;
-use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
+use planproof_model::address::{AbsInstance, Mode, ModulePath, ProviderConfig};
 use planproof_model::{Diagnostic, Text};
 
 use super::destroy_order::{Endpoint, Sides};
@@ -37,6 +37,17 @@ impl Tasks {
         let mut tasks = Self::for_configuration(graph)?;
         tasks.close_ephemerals(graph);
         Ok(tasks)
+    }
+
+    /// Lets the blocks of some modules wait only for their calls and providers, so that no other failure holds them up.
+    pub(crate) fn detach_blocks(&mut self, graph: &Graph, is_left_out: impl Fn(&ModulePath) -> bool) {
+        let left_out: Vec<bool> = graph.modules.iter().map(|module| is_left_out(&module.path)).collect();
+        self.graph.retain_edges(|tasks, edge| {
+            let Some((later, earlier)) = tasks.edge_endpoints(edge) else { return true };
+            let [later, earlier] = [later, earlier].map(|task| graph.nodes.get(task.index()));
+            later.is_none_or(|node| node.block().is_none() || !left_out[node.module])
+                || earlier.is_none_or(|node| matches!(node.kind, Kind::Call(..) | Kind::Provider(_)))
+        });
     }
 
     pub(crate) fn for_query(graph: &Graph) -> Result<Self, Diagnostic> {

@@ -178,6 +178,10 @@ impl Store {
         Self { configuration, graph, phase, state, connections, timestamp, functions, ledger, memo, frames }
     }
 
+    pub fn rules(&self) -> &'static planproof_model::Rules {
+        self.configuration.config.root.dialect.rules()
+    }
+
     pub fn test_rules(&self) -> &'static planproof_model::TestRules {
         &self.configuration.config.root.dialect.rules().tests
     }

@@ -111,11 +111,17 @@ impl Store {
         let whole = if self.phase == Phase::Validate {
             let partly_typed = ty.has_dynamic() && outputs.iter().any(|(.., output)| output.ty.is_some());
             match call.repetition {
-                Repetition::Single => instance(None),
-                Repetition::Enabled(_) => Value::unknown(ty.clone()),
+                Repetition::Single if !self.rules().modules_need_outputs => instance(None),
+                Repetition::Single | Repetition::Enabled(_) => Value::unknown(ty.clone()),
                 _ if partly_typed => ANYTHING,
                 Repetition::Count(_) => Value::unknown(Type::list(ty.clone())),
                 Repetition::ForEach(_) => Value::unknown(Type::map(ty.clone())),
+            }
+        } else if outputs.is_empty() && self.rules().modules_need_outputs {
+            match call.repetition {
+                Repetition::Single | Repetition::ForEach(_) => instance(None),
+                Repetition::Count(_) => Value::tuple([]),
+                Repetition::Enabled(_) => Value::default(),
             }
         } else {
             let frames = self.instances(frame, node).frames.clone();

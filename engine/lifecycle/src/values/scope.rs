@@ -187,7 +187,7 @@ impl Host for Evaluation<'_> {
 
     fn check_result(&self, function: &str, arguments: &[Value], result: &Value) -> Result<(), FunctionError> {
         // An attempt that waits for a provider has unknowns in place of its answers.
-        if !self.needs.borrow().is_empty() {
+        if !self.needs.borrow().is_empty() || !self.store.rules().compares_file_results {
             return Ok(());
         }
         self.store.functions.borrow_mut().results.check(function, arguments, result)

@@ -13,6 +13,9 @@ impl Walk<'_> {
     pub(super) async fn open(&self, node: NodeId, subject: &mut Subject<'_>) -> Outcome {
         let schema = subject.schema.clone();
         let publish = |subject: &Subject, value: Value| subject.publish(node, Some(value.marked(Marks::EPHEMERAL)));
+        if self.store.rules().plans_ephemerals && self.brief.plan.is_none() {
+            self.draft.borrow_mut().opened.insert(subject.address.clone());
+        }
         if self.is_held_back(node) {
             publish(subject, Value::unknown(schema.block.ty().clone()));
             return Ok(());

@@ -18,7 +18,11 @@ impl Walk<'_> {
         let may_be_unknown = self.phase() == Phase::Validate || self.client().deferral_allowed;
         let expansion = match repetition {
             Repetition::Single => Expansion::Single,
-            Repetition::Count(expr) => self.judged(frame, expr, |value| count(value, may_be_unknown)).await?,
+            Repetition::Count(expr) => {
+                let seen =
+                    |value: &Value| if self.store.rules().ephemeral_counts { value.unmarked() } else { value.clone() };
+                self.judged(frame, expr, |value| count(&seen(value), may_be_unknown)).await?
+            }
             Repetition::ForEach(expr) => self.judged(frame, expr, |value| for_each(value, may_be_unknown)).await?,
             Repetition::Enabled(expr) => self.judged(frame, expr, |value| enabled(value, may_be_unknown)).await?,
         };

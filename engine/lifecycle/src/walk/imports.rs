@@ -49,7 +49,12 @@ impl Walk<'_> {
                 self.take(check_key(&address.key, &block.repetition).map_err(|error| error.at(&import.to.span)))?;
             }
             let (ImportBy::Id(expr) | ImportBy::Identity(expr)) = &import.by;
-            let target = self.unmark(&self.value(&site, expr).await?);
+            let target = self.value(&site, expr).await?;
+            if self.store.rules().strict_imports && !target.marks().is_empty() {
+                let detail = "The import ID cannot be sensitive or ephemeral.";
+                return Err(self.fail(Diagnostic::error("Invalid import id argument", detail).at(expr.span())));
+            }
+            let target = self.unmark(&target);
             let target = self.take(check_target(&target, import, block, may_be_unknown, expr))?;
             let is_stored = self.store.state.lock().instances.contains_key(&address);
             if block.body.is_none() && self.phase() == Phase::Plan {

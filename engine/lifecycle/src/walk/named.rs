@@ -93,7 +93,7 @@ impl Walk<'_> {
             let detail = "Ephemeral outputs are not allowed in context of a root module";
             return Err(self.fail(Diagnostic::error("Ephemeral output not allowed", detail).at(&output.span)));
         }
-        if module == ROOT && output.deprecated.is_some() {
+        if module == ROOT && output.deprecated.is_some() && !self.store.rules().deprecated_root_outputs {
             let detail = "Root module outputs cannot be deprecated, as there is no higher-level module to inform of the \
                           deprecation.";
             return Err(self.fail(Diagnostic::error("Root module output deprecated", detail).at(&output.span)));

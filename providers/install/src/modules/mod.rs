@@ -49,11 +49,9 @@ impl Modules {
     /// left for loading to report.
     pub fn install(&self, environment: &Environment, say: &mut dyn FnMut(&str)) -> Result<(), Diagnostics> {
         let mut wanted = self.survey(environment);
-        if wanted.is_empty() {
-            return Ok(());
-        }
+        let Some(dialect) = wanted.values().next().map(|call| call.span.dialect()) else { return Ok(()) };
         // Installing providers repeats the warnings.
-        let settings = Settings::load(environment, &mut Diagnostics::new())?;
+        let settings = Settings::load(environment, dialect, &mut Diagnostics::new())?;
         let http = Http::new(environment, &settings);
         let mut installer = Installer {
             folder: &self.folder,

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 pub use method::Location;
 use method::Method;
 use planproof_model::address::ProviderSource;
-use planproof_model::{Diagnostic, Diagnostics};
+use planproof_model::{Diagnostic, Diagnostics, Dialect};
 use syntax::Node;
 
 use crate::environment::Environment;
@@ -32,9 +32,9 @@ pub struct Settings {
 
 impl Settings {
     /// Terraform goes on after a mistake here. That could install from a source that the file rules out, so we stop.
-    pub fn load(environment: &Environment, warnings: &mut Diagnostics) -> Result<Self, Diagnostic> {
+    pub fn load(environment: &Environment, dialect: Dialect, warnings: &mut Diagnostics) -> Result<Self, Diagnostic> {
         let mut settings = Self::default();
-        for path in files(environment, warnings) {
+        for path in files(environment, dialect, warnings) {
             let text = fs::read_to_string(&path).map_err(|error| error.to_string());
             text.and_then(|text| settings.add(&syntax::parse(&text)?, environment)).map_err(|why| {
                 Diagnostic::error("Invalid CLI configuration", format!("Error parsing {}: {why}.", path.display()))
@@ -119,7 +119,7 @@ impl Settings {
     }
 }
 
-fn files(environment: &Environment, warnings: &mut Diagnostics) -> Vec<PathBuf> {
+fn files(environment: &Environment, dialect: Dialect, warnings: &mut Diagnostics) -> Vec<PathBuf> {
     if let Some(named) = environment.path("TF_CLI_CONFIG_FILE").or_else(|| environment.path("TERRAFORM_CONFIG")) {
         if named.exists() {
             return vec![named];
@@ -133,7 +133,8 @@ fn files(environment: &Environment, warnings: &mut Diagnostics) -> Vec<PathBuf> 
     let mut more: Vec<_> = entries.into_iter().flatten().flatten().map(|it| it.path()).collect();
     more.retain(|path| is_config(path));
     more.sort();
-    environment.in_home(".terraformrc").filter(|path| path.exists()).into_iter().chain(more).collect()
+    let main = dialect.rules().cli_files.iter().filter_map(|name| environment.in_home(name)).find(|path| path.exists());
+    main.into_iter().chain(more).collect()
 }
 
 /// Fills in `$NAME` and `${NAME}`.

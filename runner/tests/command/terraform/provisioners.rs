@@ -39,7 +39,7 @@ fn nothing_is_printed_of_a_command_with_a_secret() {
     );
     project.write("main.tftest.hcl", "run \"a\" {}");
     for command in ["test", "apply -auto-approve", "apply -auto-approve -json"] {
-        let printed = project.expect(command, 1);
+        let printed = project.expect(command, 1).replace('\n', " ");
         assert!(printed.contains("exit status 1") && !printed.to_lowercase().contains("hunter"), "{printed}");
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use planproof_lang::Target;
 use planproof_lang::config::Module;
 use planproof_lang::config::testing::Run;
-use planproof_model::{Diagnostics, Marks, Text, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Marks, Text, Type, Value};
 
 use super::{ForRun, Variables};
 use crate::State;
@@ -42,14 +42,16 @@ impl Variables<'_> {
 
         let values = module.variables.keys().filter_map(|name| Some(written(name)?.map(|it| (name.clone(), it))));
         let mut values = values.collect::<Result<BTreeMap<_, _>, _>>()?;
+        if let Some((name, _)) = values.iter().find(|(_, value)| !value.deep_marks().is_empty()) {
+            let detail = format!("The value for variable {name:?} is marked as sensitive, so a plan cannot store it.");
+            return Err(Diagnostic::error("Failed to prepare variable value for plan", detail).at(&run.span).into());
+        }
         self.complete(&mut values, run, module)?;
 
         let mut for_assertions = Bindings::new();
         for reference in references(run.assertion_exprs()) {
             let Target::Variable(name) = &reference.target else { continue };
-            let own =
-                values.get(name).filter(|_| run.variables.contains_key(name) || self.file.variables.contains_key(name));
-            let own = own.cloned().or_else(|| Some(written(name)?.unwrap_or(Value::unknown(Type::Dynamic))));
+            let own = written(name).map(|value| value.unwrap_or(Value::unknown(Type::Dynamic)));
             let value = own.map(|value| with_defaults(name, value)).or_else(|| outside.get(name).cloned());
             let marks = module.variables.get(name).map_or(Marks::NONE, |variable| variable.marks());
             for_assertions.extend(value.map(|value| (reference.target, value.marked(marks))));

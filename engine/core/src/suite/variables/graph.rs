@@ -100,7 +100,9 @@ impl Variables<'_> {
         if let Some(value) = self.settled.get(name) {
             return Ok(Some(value.clone()));
         }
-        let value = self.file.external.undeclared(name).transpose()?;
+        let value = self.file.external.undeclared(name).transpose();
+        let value =
+            value.map_err(|errors| errors.into_iter().map(|it| it.at(&reference.span)).collect::<Diagnostics>())?;
         if value.is_some() {
             let detail = format!(
                 "Variable {name:?} is given from outside. Declare it with a `variable` block in the test file."

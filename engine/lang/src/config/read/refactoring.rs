@@ -31,7 +31,13 @@ pub fn removed(block: Block, diagnostics: &mut Diagnostics) -> Option<Removed> {
     let mut fields = Fields::of(block, diagnostics);
     let from = fields.required("from").and_then(|from| fields.diagnostics.keep(removed_address(&from)));
     let mut destroy = span.dialect().rules().removed_destroys;
-    for lifecycle in fields.blocks("lifecycle", &[]) {
+    let lifecycles = fields.blocks("lifecycle", &[]);
+    if lifecycles.is_empty() && !destroy {
+        let detail =
+            "Its objects are forgotten. Say so with `lifecycle { destroy = false }`, or destroy them with `true`.";
+        fields.diagnostics.warning(&span, "Missing lifecycle from the removed block", detail);
+    }
+    for lifecycle in lifecycles {
         let mut lifecycle = Fields::of(lifecycle, fields.diagnostics);
         destroy = lifecycle.flag("destroy").unwrap_or(destroy);
         lifecycle.finish();

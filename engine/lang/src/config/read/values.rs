@@ -30,11 +30,13 @@ pub fn variable(block: Block, diagnostics: &mut Diagnostics) -> Variable {
     let mut fields = Fields::of(block, diagnostics);
     let ty = fields.read("type", variable_type);
     let nullable = fields.flag("nullable").unwrap_or(true);
+    let ephemeral = fields.flag("ephemeral");
     let variable = Variable {
         default: fields.read("default", |expr| default(expr, ty.as_ref(), nullable, unfit)),
         description: fields.text("description"),
         sensitive: fields.flag("sensitive").unwrap_or_default(),
-        ephemeral: fields.flag("ephemeral").unwrap_or_default(),
+        ephemeral: ephemeral.unwrap_or_default(),
+        has_ephemeral: ephemeral.is_some(),
         constant: fields.flag("const").unwrap_or_default(),
         deprecated: fields.text("deprecated"),
         validations: conditions(&mut fields, "validation"),

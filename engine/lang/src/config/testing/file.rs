@@ -29,6 +29,7 @@ pub(super) fn read_file(
         settings.finish();
         parallel.unwrap_or_default()
     });
+    let (overrides, mistakes) = overrides(&mut fields);
     let mut file = TestFile {
         name,
         dialect,
@@ -37,7 +38,7 @@ pub(super) fn read_file(
         variables: variables(&mut fields),
         external: ExternalValues::default(),
         providers: providers(&mut fields, files, root),
-        overrides: overrides(&mut fields),
+        overrides,
         runs: Vec::new(),
     };
     for block in fields.blocks("variable", &["name"]) {
@@ -49,8 +50,9 @@ pub(super) fn read_file(
         }
         declare(&mut file.declarations, variable.name.clone(), variable, |it| &it.span, WHAT, fields.diagnostics);
     }
-    let runs: Vec<RunBlock> =
+    let mut runs: Vec<RunBlock> =
         fields.blocks("run", &["name"]).into_iter().map(|it| run(it, parallel, fields.diagnostics)).collect();
+    runs.iter_mut().for_each(|run| run.mistakes.extend(mistakes.clone()));
     fields.finish();
     let mut names = BTreeMap::new();
     for RunBlock { run, .. } in runs.iter().filter(|_| dialect.rules().tests.form_a_graph) {
@@ -83,6 +85,13 @@ fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> BTree
     }
     let mut providers = BTreeMap::new();
     for (name, block, mock) in found {
+        let is_real = |it: &TestProvider| it.mock.is_none();
+        if block.span.dialect().rules().tests.static_mocks
+            && mock.is_some()
+            && providers.get(&name).is_some_and(is_real)
+        {
+            providers.remove(&name);
+        }
         let provider = TestProvider { source: root.provider_source(&name.local), block, mock };
         declare(&mut providers, name, provider, |it| &it.block.span, "provider block", fields.diagnostics);
     }

@@ -1,10 +1,10 @@
 //! Finds a folder's test files, and loads what each of their runs tests.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use planproof_model::address::{ModulePath, ProviderConfig};
+use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::file::read_file;
@@ -39,10 +39,15 @@ impl ExternalValues {
         })
     }
 
-    /// The value for a name that nothing declares. Text that is no constant expression stands for itself.
+    /// The value for a name that nothing declares. Text must be a constant expression.
     pub fn undeclared(&self, name: &str) -> Option<Result<Value, Diagnostics>> {
         Some(match self.0.get(name)? {
-            Given::Environment(text) | Given::Text(text) => Ok(parse_value(name, text).unwrap_or_else(|_| text.into())),
+            Given::Environment(text) | Given::Text(text) => parse_value(name, text).map_err(|errors| {
+                // The text may be a secret.
+                let detail = format!("The file does not declare {name:?}, so its value is read as an expression.");
+                let help = format!("add `variable {name:?} {{}}` to the test file");
+                errors.iter().take(1).map(|it| Diagnostic::error(&it.summary, &detail).with_help(&help)).collect()
+            }),
             Given::Value(value) => Ok(value.clone()),
             Given::InFile(expr) => evaluate_constant(expr),
         })
@@ -65,6 +70,17 @@ pub struct Tests {
     pub modules: Vec<Arc<Module>>,
     /// What loading them and their modules had to say.
     pub warnings: Diagnostics,
+}
+
+impl Tests {
+    /// The providers that `init` installs for these files and their modules.
+    pub fn required_providers(&self) -> BTreeSet<ProviderSource> {
+        let mut all: BTreeSet<_> = self.modules.iter().flat_map(|root| supplied::required(root)).collect();
+        let files = self.files.iter().filter(|file| file.dialect.rules().tests.installs_file_providers);
+        let real = files.flat_map(|file| file.providers.values()).filter(|provider| provider.mock.is_none());
+        all.extend(real.map(|provider| provider.source.clone()));
+        all
+    }
 }
 
 /// Loads the test files in the working folder and in `test_folder` under it.
@@ -144,11 +160,13 @@ impl Reader<'_> {
 
     fn subject(&mut self, file: &TestFile, block: &RunBlock, module: &Module) -> Subject {
         let mut objections = targets::check_run(file, &block.run, module);
+        objections.extend(block.mistakes.clone());
         objections.extend(supplied::undefined(file, &block.providers));
         let supplied = match &block.providers[..] {
             [] => Ok(supplied::by_default(file, module)),
-            passed => supplied::as_passed(file, passed, module),
+            passed => supplied::as_passed(file, &block.run, passed, module),
         };
+        objections.extend(supplied.iter().flat_map(|it| supplied::ignored_mocks(file, it, module)));
         let config = supplied.clone().map_err(Into::into).and_then(|supplied| self.config(file, module, supplied));
         let address = |ProviderName { local, alias }| ProviderConfig {
             module: ModulePath::ROOT,

@@ -52,7 +52,9 @@ fn mock_data(fields: &mut Fields<'_>, during_plan: bool) -> MockData {
         }
         data.defaults.extend(by_type.into_iter().map(|(type_name, values)| ((mode, type_name), values)));
     }
-    data.overrides = read_overrides(fields, &OVERRIDES[..2], during_plan);
+    let mistakes;
+    (data.overrides, mistakes) = read_overrides(fields, &OVERRIDES[..2], during_plan);
+    fields.diagnostics.extend(mistakes);
     data
 }
 
@@ -65,40 +67,38 @@ const OVERRIDES: [OverrideKind; 3] = [
     ("override_module", "outputs", None),
 ];
 
-/// The override blocks of a file or a run.
-pub(super) fn overrides(fields: &mut Fields<'_>) -> Overrides {
+/// The override blocks of a file or a run, and the mistakes in them that fail only the runs.
+pub(super) fn overrides(fields: &mut Fields<'_>) -> (Overrides, Diagnostics) {
     read_overrides(fields, &OVERRIDES, false)
 }
 
-fn read_overrides(fields: &mut Fields<'_>, kinds: &[OverrideKind], during_plan: bool) -> Overrides {
-    let mut overrides = Overrides::new();
+fn read_overrides(fields: &mut Fields<'_>, kinds: &[OverrideKind], during_plan: bool) -> (Overrides, Diagnostics) {
+    let (mut overrides, mut late) = (Overrides::new(), Diagnostics::new());
     for &(kind, argument, mode) in kinds {
         for block in fields.blocks(kind, &[]) {
             let span = block.span.clone();
             let mut inner = Fields::of(block, fields.diagnostics);
-            let target = override_target(inner.expr("target"), kind, mode, &span);
+            let target = override_target(inner.expr("target"), kind, &span);
             let values = mock_values(inner, argument, during_plan, span);
-            if let Some(target) = fields.diagnostics.keep(target) {
-                declare(
-                    &mut overrides,
-                    target,
-                    values,
-                    |it| &it.span,
-                    format_args!("{kind} block"),
-                    fields.diagnostics,
+            let Some(target) = fields.diagnostics.keep(target) else { continue };
+            let is_late = values.span.dialect().rules().tests.static_mocks;
+            let mistakes = if is_late { &mut late } else { &mut *fields.diagnostics };
+            let targeted = if let Address::Resource(instance) = &target { Some(instance.resource.mode) } else { None };
+            if targeted == mode {
+                declare(&mut overrides, target, values, |it| &it.span, format_args!("{kind} block"), mistakes);
+            } else {
+                mistakes.error(
+                    &values.span,
+                    "Invalid override target",
+                    format!("An {kind} block cannot target {target}."),
                 );
             }
         }
     }
-    overrides
+    (overrides, late)
 }
 
-fn override_target(
-    target: Option<Expr>,
-    kind: &str,
-    mode: Option<Mode>,
-    header: &Span,
-) -> Result<Address, Diagnostics> {
+fn override_target(target: Option<Expr>, kind: &str, header: &Span) -> Result<Address, Diagnostics> {
     let missing =
         || Diagnostic::error("Missing target attribute", format!("{kind} blocks must specify a target address."));
     let expr = target.ok_or_else(|| missing().at(header))?;
@@ -108,12 +108,7 @@ fn override_target(
             let detail = format!("An {kind} block applies to all instances, so it cannot target {target}.");
             Err(Diagnostic::error("Resource instance address with keys is not allowed", detail).at(expr.span()).into())
         }
-        Address::Module(module) if mode.is_none() => Ok(Address::Module(module)),
-        Address::Resource(instance) if mode == Some(instance.resource.mode) => Ok(Address::Resource(instance)),
-        other => {
-            let detail = format!("An {kind} block cannot target {other}.");
-            Err(Diagnostic::error("Invalid override target", detail).at(expr.span()).into())
-        }
+        target => Ok(target),
     }
 }
 

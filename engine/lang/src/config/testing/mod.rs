@@ -26,7 +26,7 @@ pub struct TestFile {
     pub name: String,
     /// The dialect that it was loaded in.
     pub dialect: Dialect,
-    /// About the targets of its override blocks.
+    /// About the targets of its override blocks. An error here keeps all its runs from starting.
     pub warnings: Diagnostics,
     /// `variable` blocks, which take their values from outside.
     pub declarations: BTreeMap<Text, Variable>,

@@ -20,6 +20,8 @@ pub(super) struct RunBlock {
     pub run: Run,
     pub module: Option<Source>,
     pub providers: Vec<PassedProvider>,
+    /// Those that fail only this run.
+    pub mistakes: Diagnostics,
 }
 
 pub(super) fn run(block: Block, parallel: bool, diagnostics: &mut Diagnostics) -> RunBlock {
@@ -30,6 +32,7 @@ pub(super) fn run(block: Block, parallel: bool, diagnostics: &mut Diagnostics) -
         fields.single("module", "Multiple \"module\" blocks").and_then(|block| module(block, fields.diagnostics));
     let of_module =
         || module.as_ref().map(|source| crate::files::clean(source.address.as_ref()).to_string_lossy().into());
+    let (overrides, mistakes) = overrides(&mut fields);
     let mut run = Run {
         name: label.text,
         applies: fields
@@ -40,7 +43,7 @@ pub(super) fn run(block: Block, parallel: bool, diagnostics: &mut Diagnostics) -
         targets: Vec::new(),
         replace: Vec::new(),
         variables: variables(&mut fields),
-        overrides: overrides(&mut fields),
+        overrides,
         asserts: conditions(&mut fields, "assert"),
         expect_failures: fields.list("expect_failures", checkable),
         state_key: fields.text("state_key").or_else(of_module).unwrap_or_default(),
@@ -52,7 +55,7 @@ pub(super) fn run(block: Block, parallel: bool, diagnostics: &mut Diagnostics) -
     }
     let providers = passed_providers(&mut fields);
     fields.finish();
-    RunBlock { run, module, providers }
+    RunBlock { run, module, providers, mistakes }
 }
 
 /// Whether an argument is the second of two keywords.

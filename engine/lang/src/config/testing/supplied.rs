@@ -1,11 +1,11 @@
 //! Which of a test file's providers a run uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use planproof_model::address::Mode;
-use planproof_model::{Diagnostic, Text};
+use planproof_model::address::{Mode, ProviderSource};
+use planproof_model::{Diagnostic, Diagnostics, Text};
 
-use super::TestFile;
+use super::{Run, TestFile};
 use crate::config::read::providers::implied_name;
 use crate::config::{Module, PassedProvider, ProviderName, Resource};
 
@@ -33,15 +33,67 @@ pub(super) fn undefined(file: &TestFile, passed: &[PassedProvider]) -> impl Iter
     })
 }
 
-pub(super) fn as_passed(file: &TestFile, passed: &[PassedProvider], module: &Module) -> Result<Supplied, Diagnostic> {
+/// A mock that need not be named is looked for under its provider's type. Under another name, the real one would run.
+pub(super) fn ignored_mocks(file: &TestFile, supplied: &Supplied, module: &Module) -> Diagnostics {
+    let mocks =
+        supplied.iter().map(|(inner, outer)| (inner, &file.providers[outer])).filter(|(_, it)| it.mock.is_some());
+    let ignored = mocks.filter_map(|(inner, mock)| {
+        let name = module.provider_source(&inner.local).name;
+        let by_type = ProviderName { local: name.clone(), ..inner.clone() };
+        let detail = format!("In this dialect a mock takes effect only under the name {name:?}.");
+        (!supplied.contains_key(&by_type))
+            .then(|| Diagnostic::error("Mock provider ignored", detail).at(&mock.block.span))
+    });
+    ignored.filter(|_| !file.dialect.rules().tests.providers_must_be_named).collect()
+}
+
+/// The providers of a module and of all that it calls.
+pub(super) fn required(root: &Module) -> BTreeSet<ProviderSource> {
+    let mut all = BTreeSet::new();
+    for module in root.tree() {
+        all.extend(module.required_providers.values().map(|it| it.source.clone()));
+        all.extend(module.providers.keys().map(|name| module.provider_source(&name.local)));
+        all.extend(module.resources.values().map(|resource| {
+            let implied = || implied_name(&resource.address.type_name).into();
+            module.provider_source(&resource.provider_name.as_ref().map_or_else(implied, |it| it.local.clone()))
+        }));
+    }
+    all
+}
+
+/// `file` has the runs before this one.
+pub(super) fn as_passed(
+    file: &TestFile,
+    run: &Run,
+    passed: &[PassedProvider],
+    module: &Module,
+) -> Result<Supplied, Diagnostic> {
     let mut supplied = Supplied::new();
     for PassedProvider { inner, outer, span, .. } in passed {
         let (wanted, Some(provider)) = (module.provider_source(&inner.local), file.providers.get(outer)) else {
             continue;
         };
-        if provider.source != wanted && file.dialect.rules().tests.providers_must_be_named {
-            let detail = format!("Expected \"{wanted}\" but was \"{}\".", provider.source);
-            return Err(Diagnostic::error("Mismatched provider configuration", detail).at(span));
+        let may_be_stored = || {
+            let earlier = file.runs.iter().filter(|(it, _)| it.applies && it.state_key == run.state_key);
+            earlier.flat_map(|(_, subject)| &subject.config).any(|config| required(&config.root).contains(&wanted))
+        };
+        let is_declared =
+            || is_named(inner, module) || module.resources.values().any(|it| it.provider_name.as_ref() == Some(inner));
+        let refuse = |summary: &str, detail: String| Err(Diagnostic::error(summary, detail).at(span));
+        if file.dialect.rules().tests.providers_must_be_named {
+            if provider.source != wanted {
+                return refuse(
+                    "Mismatched provider configuration",
+                    format!("Expected \"{wanted}\" but was \"{}\".", provider.source),
+                );
+            } else if (inner.alias.is_some() && !is_declared())
+                || !(required(module).contains(&wanted) || may_be_stored())
+            {
+                return refuse(
+                    "Unexpected provider configuration",
+                    format!("The module under test does not use the provider {inner}."),
+                );
+            }
         }
         supplied.insert(inner.clone(), outer.clone());
     }

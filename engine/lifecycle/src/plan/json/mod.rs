@@ -15,7 +15,6 @@ use super::{Change, Invocation, OutputChange, Plan};
 use crate::action::Action;
 use crate::schemas::ProviderSchemas;
 use crate::state::State;
-use planproof_lang::config::TERRAFORM_VERSION;
 
 impl Plan {
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.
@@ -27,14 +26,15 @@ impl Plan {
         let deferred_invocations = self.deferred_invocations.iter().map(|(reason, deferred)| {
             object([("reason", deferral(*reason)), ("action_invocation", some(invocation(deferred)))])
         });
+        let changes = self.changes.iter().filter(|it| !it.is_data_removal()).map(resource_change);
         let timestamp = jiff::Timestamp::try_from(self.timestamp).ok().and_then(|time| text(&format!("{time:.0}")));
         let document = object([
             ("format_version", some("1.2")),
-            ("terraform_version", some(TERRAFORM_VERSION)),
+            ("terraform_version", some(self.configuration.config.root.dialect.version())),
             ("variables", self.variables()),
             ("planned_values", some(values::planned(self))),
             ("resource_drift", array(self.shown_drift().map(resource_change))),
-            ("resource_changes", array(self.changes.iter().filter(|it| !it.is_data_removal()).map(resource_change))),
+            ("resource_changes", array(changes.chain(self.opened.iter().filter_map(|it| self.opening(it))))),
             ("deferred_changes", array(deferred_changes)),
             ("output_changes", named(self.outputs.iter().map(|(name, change)| (name, output_change(change))))),
             ("action_invocations", array(self.invocations.iter().map(invocation))),
@@ -52,6 +52,13 @@ impl Plan {
         ]);
         serde_json::to_string(&Known(&document))
             .map_err(|why| Diagnostic::error("Failed to marshal plan to json", format!("{why}.")))
+    }
+
+    fn opening(&self, address: &planproof_model::address::AbsInstance) -> Option<Value> {
+        let provider = &self.configuration.config.resource(&address.config())?.provider;
+        let change = object([("actions", array([Value::from("open")]))]);
+        let rest = [("module_address", text(&address.module)), ("change", some(change))];
+        Some(object(values::naming(address, provider).into_iter().chain(rest)))
     }
 
     fn variables(&self) -> Option<Value> {
