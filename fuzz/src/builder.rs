@@ -9,9 +9,10 @@ use planproof_model::Value;
 use planproof_model::provider::ProviderFactory;
 use proptest::strategy::Strategy;
 
-use crate::input::Input;
+use crate::case::Input;
+use crate::findings::Saved;
 use crate::settings::{Settings, Values, World};
-use crate::{Error, Exemption, Hooks, Progress, Report, campaign};
+use crate::{Error, Exemption, Hooks, Progress, Report, search};
 
 /// A run of the fuzzer, to be set up and then [`run`](Self::run).
 ///
@@ -21,6 +22,8 @@ pub struct Fuzz {
     world: World,
     settings: Settings,
     config_files: Vec<PathBuf>,
+    /// The folder of the one finding to try again.
+    replay: Option<PathBuf>,
 }
 
 impl Fuzz {
@@ -40,7 +43,7 @@ impl Fuzz {
     }
 
     fn of(world: World) -> Self {
-        Self { world, settings: Settings::default(), config_files: Vec::new() }
+        Self { world, settings: Settings::default(), config_files: Vec::new(), replay: None }
     }
 
     fn set(mut self, change: impl FnOnce(&mut Settings)) -> Self {
@@ -53,12 +56,17 @@ impl Fuzz {
         self.set(|it| it.chosen.push(type_name.to_owned()))
     }
 
+    /// Allows objects of a type to be made as parents of those that are fuzzed. The fuzzed types always are.
+    pub fn parent(self, type_name: &str) -> Self {
+        self.set(|it| it.parents.push(type_name.to_owned()))
+    }
+
     /// The most cases for each resource: 256, unless a time is given.
     pub fn cases(self, cases: usize) -> Self {
         self.set(|it| it.cases = Some(cases))
     }
 
-    /// The time for the whole run, shared evenly among the resources. Clean-up comes on top.
+    /// The time for the whole run, shared among the resources. Clean-up comes on top.
     pub fn time(self, time: Duration) -> Self {
         self.set(|it| it.time = Some(time))
     }
@@ -129,12 +137,18 @@ impl Fuzz {
         self.set(|it| it.supply(attribute, Values::Unset))
     }
 
-    /// Adds a .tf file, or a folder of them, whose resources are used as starting points.
+    /// Adds a .tf file or a Markdown page, or a folder of them, whose resources are used as starting points.
     pub fn examples(self, path: impl AsRef<Path>) -> Self {
         self.set(|it| it.examples.push(path.as_ref().to_owned()))
     }
 
-    /// How a type's import id is made from its attributes: `{id}` by default, or say `{project}/{name}`.
+    /// Looks for `examples` and `docs` in the provider's checkout that a folder is, or is inside. Their values are
+    /// used only as far as they could not be a real object's name, a path or a host.
+    pub fn find_examples(self, folder: impl AsRef<Path>) -> Self {
+        self.set(|it| it.find_examples(&std::path::absolute(&folder).unwrap_or_default()))
+    }
+
+    /// How a type's import id is made from its attributes, say `{project}/{name}`. By default it is worked out.
     pub fn import_id(self, type_name: &str, template: &str) -> Self {
         self.set(|it| it.resources.entry(type_name.to_owned()).or_default().import_id = Some(template.to_owned()))
     }
@@ -180,7 +194,8 @@ impl Fuzz {
         self.set(|it| it.paused_time = paused)
     }
 
-    /// Writes each finding to a folder of its own here, and keeps `regressions.json` here by default.
+    /// Writes each finding to a folder of its own here, with the reports, the journals and what was learnt, and keeps
+    /// `regressions.json` here by default.
     pub fn out(self, folder: impl AsRef<Path>) -> Self {
         self.set(|it| it.out = Some(folder.as_ref().to_owned()))
     }
@@ -199,6 +214,17 @@ impl Fuzz {
     /// A copy of a regressions file, whose findings are reported as known and fail no run.
     pub fn baseline(self, file: impl AsRef<Path>) -> Self {
         self.set(|it| it.baseline = Some(file.as_ref().to_owned()))
+    }
+
+    /// Tries only the finding that was written to a folder, to see whether it still shows. Without a
+    /// [`config_file`](Self::config_file) or [`hcl`](Self::hcl), the environment must have the variables of its run.
+    pub fn replay(self, folder: impl AsRef<Path>) -> Self {
+        Self { replay: Some(folder.as_ref().to_owned()), ..self }
+    }
+
+    /// The binary with which the finding in a folder was found, if it was a binary.
+    pub fn binary_of(folder: impl AsRef<Path>) -> Result<Option<PathBuf>, Error> {
+        Ok(Saved::read_folder(folder.as_ref())?.setup.and_then(|setup| setup.binary))
     }
 
     /// Takes further settings from a TOML file, as `planproof fuzz --config` does.
@@ -228,6 +254,30 @@ impl Fuzz {
     /// Fuzzes, and returns the report whatever it holds.
     pub fn try_run(mut self) -> Result<Report, Error> {
         self.config_files.iter().try_for_each(|file| self.settings.read_file(file))?;
-        campaign::run(&self.world, &self.settings)
+        if let Some(folder) = self.replay.take() {
+            return self.try_again(&folder);
+        }
+        let (settings, file) = (&self.settings, self.settings.regressions_file());
+        let saved = file.as_deref().filter(|file| file.exists()).map(Saved::read).transpose()?.unwrap_or_default();
+        let (mut report, outcome) = search::run(&self.world, settings, saved)?;
+        let saved = file.map_or(Ok(()), |file| Saved::add_to(&file, report.findings.iter().chain(&report.known)));
+        let written = settings.out.as_ref().map_or(Ok(()), |folder| report.write_to(folder, settings));
+        report.unless(outcome.and(saved).and(written))
+    }
+
+    fn try_again(mut self, folder: &Path) -> Result<Report, Error> {
+        let (saved, settings) = (Saved::read_folder(folder)?, &mut self.settings);
+        if let Some(setup) = saved.setup.as_ref().filter(|_| self.config_files.is_empty() && settings.hcl.is_empty()) {
+            setup.restore(settings)?;
+        }
+        settings.chosen = saved.cases().map(|it| it.case.resource.to_string()).chain(saved.resources()).collect();
+        settings
+            .parents
+            .extend(saved.cases().flat_map(|it| it.case.parents.into_keys()).map(|it| it.type_name.to_string()));
+        (settings.cases, settings.baseline, settings.out, settings.fail_fast) = (Some(0), None, None, false);
+        let (mut report, outcome) = search::run(&self.world, settings, saved.clone())?;
+        report.findings.append(&mut report.warnings);
+        report.findings.retain(|finding| saved.has(finding));
+        report.unless(outcome)
     }
 }

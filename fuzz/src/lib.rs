@@ -12,38 +12,47 @@
 //! The provider is a function that makes an in-process one, or a binary: `planproof_plugin::Plugin::at(path)`.
 //! [`Property`] lists what is checked, and [`Hooks`] what the fuzzer can do with access to the API.
 
+// Each module uses only those above it.
 mod error;
+
 mod lock;
+
 mod pattern;
+
 mod property;
 
-// What a case is.
-mod conceal;
-mod hcl;
-mod history;
-mod input;
-mod outline;
+mod dice;
 
-// Making, running and shrinking cases.
-mod execute;
-mod generate;
-mod shrink;
-
-// A whole run.
-mod builder;
-mod campaign;
-mod causes;
-mod explore;
 mod interrupt;
-mod investigate;
-mod report;
+
+mod case;
+
 mod settings;
-mod subject;
+
+mod trace;
+
+mod knowledge;
+
+mod generate;
+
+mod execute;
+
+mod properties;
+
+mod findings;
+
+mod search;
+
+mod report;
+
+mod builder;
 
 pub use builder::Fuzz;
 pub use error::Error;
+pub use execute::{Swept, sweep};
+pub use findings::{Coverage, Finding, Leftover, Message, Report, Severity, Sighting, Step, Usage};
 #[doc(hidden)] // for the `planproof` command
 pub use interrupt::Interrupts;
 pub use property::Property;
-pub use report::{Action, Coverage, Finding, Leftover, Message, Progress, Report, Severity, Step};
-pub use settings::{Exemption, Hooks};
+pub use settings::{Exemption, Hooks, Progress};
+pub use trace::Action;

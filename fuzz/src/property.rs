@@ -50,6 +50,10 @@ pub enum Property {
     Listed,
     /// An object's identity does not change while it exists.
     StableIdentity,
+    /// Objects that can be created or destroyed one after another can be so at the same time.
+    ParallelEqualsSerial,
+    /// A data source says of an object what its resource does.
+    DataSourceAgrees,
     /// The author's own invariants hold.
     Invariant,
 }

@@ -23,10 +23,20 @@ const CLEAR_LINE: &str = "\r\x1b[2K";
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The provider's executable
-    binary: PathBuf,
+    #[arg(required_unless_present = "replay")]
+    binary: Option<PathBuf>,
     /// Fuzz only this resource type; may be repeated
     #[arg(long, value_name = "TYPE")]
     resource: Vec<String>,
+    /// Allow objects of this type as parents of the fuzzed ones; may be repeated
+    #[arg(long, value_name = "TYPE")]
+    parent: Vec<String>,
+    /// Learn from the .tf files and Markdown pages here; may be repeated [default: those of the provider's checkout]
+    #[arg(long, value_name = "DIR")]
+    examples: Vec<PathBuf>,
+    /// Try only the finding in this folder, and exit with 0 if it no longer shows
+    #[arg(long, value_name = "FINDING", conflicts_with_all = ["resource", "cases", "shard", "out", "baseline"])]
+    replay: Option<PathBuf>,
     /// The most cases for each resource [default: 256, unless --seconds is given]
     #[arg(long, value_name = "N")]
     cases: Option<NonZeroUsize>,
@@ -45,7 +55,7 @@ pub struct Arguments {
     /// Start each history with this older release, and upgrade part-way
     #[arg(long, value_name = "OLD_BINARY")]
     against: Option<PathBuf>,
-    /// Write each finding out in this folder, and save it there to be replayed first next time
+    /// Write the findings and reports to this folder, and keep what was learnt there for the next run
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Do not fail on the findings in this copy of DIR/regressions.json
@@ -61,8 +71,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> ExitCode {
     let shows_progress = std::io::stderr().is_terminal();
-    let fuzz = arguments.to_fuzz();
-    let outcome = if shows_progress { fuzz.on_progress(show_progress) } else { fuzz }.try_run();
+    let run = |fuzz: Fuzz| if shows_progress { fuzz.on_progress(show_progress) } else { fuzz }.try_run();
+    let outcome = arguments.to_fuzz().and_then(|fuzz| run(fuzz).map_err(|error| error.to_string()));
     if shows_progress {
         eprint(CLEAR_LINE);
     }
@@ -73,13 +83,17 @@ pub fn run(arguments: Arguments) -> ExitCode {
             problems.for_each(|(resource, problem)| eprint(&format!("{resource}: {problem}\n")));
             status(&report)
         }
+        Ok(report) if arguments.replay.is_some() && report.findings.is_empty() && report.is_complete() => {
+            print("The finding no longer shows.\n");
+            ExitCode::SUCCESS
+        }
         Ok(report) => {
             print(&report.to_string());
             status(&report)
         }
         Err(error) => {
             if arguments.json {
-                print(&format!("{:#}\n", serde_json::json!({ "findings": [], "error": error.to_string() })));
+                print(&format!("{:#}\n", serde_json::json!({ "findings": [], "error": error })));
             }
             eprint(&format!("error: {error}\n"));
             ExitCode::from(COULD_NOT_RUN)
@@ -88,12 +102,21 @@ pub fn run(arguments: Arguments) -> ExitCode {
 }
 
 impl Arguments {
-    fn to_fuzz(&self) -> Fuzz {
+    fn to_fuzz(&self) -> Result<Fuzz, String> {
         fn given<T>(fuzz: Fuzz, option: Option<T>, set: impl Fn(Fuzz, T) -> Fuzz) -> Fuzz {
             option.into_iter().fold(fuzz, set)
         }
-        let mut fuzz =
-            Fuzz::new(Plugin::at(&self.binary)).binaries(&self.binary, self.against.as_deref()).seed(self.seed);
+        let binary = match (&self.binary, &self.replay) {
+            (None, Some(folder)) => Fuzz::binary_of(folder).map_err(|error| error.to_string())?,
+            (binary, _) => binary.clone(),
+        };
+        let binary = binary.ok_or("the finding names no binary: give the provider's executable")?;
+        let mut fuzz = Fuzz::new(Plugin::at(&binary)).binaries(&binary, self.against.as_deref()).seed(self.seed);
+        let recorded = std::env::var_os("PLANPROOF_RECORD").map(PathBuf::from).filter(|folder| folder.is_dir());
+        fuzz =
+            self.examples.iter().chain(&recorded).fold(fuzz, Fuzz::examples).find_examples(&binary).find_examples(".");
+        fuzz = self.parent.iter().fold(fuzz, |fuzz, parent| fuzz.parent(parent));
+        fuzz = given(fuzz, self.replay.as_ref(), Fuzz::replay);
         fuzz = self.resource.iter().fold(fuzz, |fuzz, resource| fuzz.resource(resource));
         fuzz = given(fuzz, self.cases.map(usize::from), Fuzz::cases);
         fuzz = given(fuzz, self.seconds, Fuzz::time);
@@ -102,7 +125,7 @@ impl Arguments {
         fuzz = given(fuzz, self.against.as_ref().map(Plugin::at), Fuzz::against);
         fuzz = given(fuzz, self.out.as_ref(), Fuzz::out);
         fuzz = given(fuzz, self.baseline.as_ref(), Fuzz::baseline);
-        given(fuzz, self.jobs.map(usize::from), Fuzz::jobs)
+        Ok(given(fuzz, self.jobs.map(usize::from), Fuzz::jobs))
     }
 }
 

@@ -4,6 +4,7 @@ mod compare;
 mod environment;
 mod fuzz;
 mod options;
+mod sweep;
 mod terraform;
 mod test;
 
@@ -28,6 +29,7 @@ const COULD_NOT_RUN: u8 = 2;
 #[command(name = "planproof", version)]
 enum Command {
     Fuzz(fuzz::Arguments),
+    Sweep(sweep::Arguments),
     Test(test::Arguments),
     Compare(compare::Arguments),
     Legacy(terraform::legacy::Arguments),
@@ -48,6 +50,7 @@ fn main() -> ExitCode {
         Command::Terraform(_) => terraform::run(arguments),
         Command::Legacy(arguments) => terraform::legacy::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
     }

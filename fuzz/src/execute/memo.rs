@@ -4,14 +4,13 @@
 //! time is most of a run's. Only calls that cannot touch the API's objects are remembered.
 
 use std::collections::VecDeque;
-use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use planproof_model::address::Mode;
 use planproof_model::provider::*;
-use planproof_model::schema::ProviderSchema;
 use planproof_model::{Diagnostics, Text, Value};
 
+use super::passing_on::pass_on;
 use crate::lock::lock;
 
 const REMEMBERED: usize = 32;
@@ -53,62 +52,34 @@ impl Memo {
     }
 }
 
-macro_rules! implement_passing_on {
-    ($($call:ident($($argument:ident: $ty:ty),*) -> $answer:ty;)*) => {
-        impl wrapping::Wrapper for Memo {
-            async fn configure(&self, request: ConfigureRequest) -> Diagnostics {
-                // A provider may validate more once it has a client.
-                if lock(&self.configuration).replace(request.config.clone()).as_ref() != Some(&request.config) {
-                    lock(&self.answers).clear();
-                }
-                self.inner.configure(request).await
-            }
-
-            async fn validate(&self, request: ValidateRequest) -> Diagnostics {
-                if request.mode != Mode::Managed {
-                    return self.inner.validate(request).await;
-                }
-                let question = Question::Validate(request.type_name.clone(), request.config.clone());
-                let ask = async { ValueResponse::default().diagnostics(self.inner.validate(request).await) };
-                self.recall(question, ask).await.diagnostics
-            }
-
-            async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
-                let Ok(json) = request.stored.json().map(String::from) else {
-                    return self.inner.upgrade_state(request).await;
-                };
-                let question = Question::Upgrade(request.type_name.clone(), request.version, json);
-                self.recall(question, self.inner.upgrade_state(request)).await
-            }
-
-            $(async fn $call(&self, $($argument: $ty),*) -> $answer {
-                self.inner.$call($($argument),*).await
-            })*
+impl wrapping::Wrapper for Memo {
+    async fn configure(&self, request: ConfigureRequest) -> Diagnostics {
+        // A provider may validate more once it has a client.
+        if lock(&self.configuration).replace(request.config.clone()).as_ref() != Some(&request.config) {
+            lock(&self.answers).clear();
         }
-    };
-}
+        self.inner.configure(request).await
+    }
 
-implement_passing_on! {
-    schema() -> Result<Arc<ProviderSchema>, Diagnostics>;
-    validate_provider(config: Value) -> Diagnostics;
-    upgrade_identity(request: UpgradeRequest) -> ValueResponse;
-    move_state(request: MoveRequest) -> ReadResponse;
-    read(request: ReadRequest) -> ReadResponse;
-    plan(request: PlanRequest) -> PlanResponse;
-    apply(request: ApplyRequest) -> ApplyResponse;
-    import(request: ImportRequest) -> ImportResponse;
-    generate_config(request: ConfigRequest) -> ValueResponse;
-    read_data(request: ConfigRequest) -> ValueResponse;
-    open_ephemeral(request: ConfigRequest) -> EphemeralResponse;
-    renew_ephemeral(request: EphemeralRequest) -> EphemeralResponse;
-    close_ephemeral(request: EphemeralRequest) -> Diagnostics;
-    call_function(request: FunctionRequest) -> Result<Value, FunctionError>;
-    plan_action(request: ConfigRequest) -> ValueResponse;
-    invoke_action(request: ConfigRequest, progress: &mut (dyn FnMut(String) + Send)) -> Diagnostics;
-    list(request: ListRequest, found: &mut (dyn FnMut(ListResult) -> ControlFlow<()> + Send)) -> Diagnostics;
-    state_store(request: StoreRequest) -> StoreResponse;
-    stop() -> ();
-    end_phase() -> ();
+    async fn validate(&self, request: ValidateRequest) -> Diagnostics {
+        if request.mode != Mode::Managed {
+            return self.inner.validate(request).await;
+        }
+        let question = Question::Validate(request.type_name.clone(), request.config.clone());
+        let ask = async { ValueResponse::default().diagnostics(self.inner.validate(request).await) };
+        self.recall(question, ask).await.diagnostics
+    }
+
+    async fn upgrade_state(&self, request: UpgradeRequest) -> ValueResponse {
+        let Ok(json) = request.stored.json().map(String::from) else {
+            return self.inner.upgrade_state(request).await;
+        };
+        let question = Question::Upgrade(request.type_name.clone(), request.version, json);
+        self.recall(question, self.inner.upgrade_state(request)).await
+    }
+
+    pass_on!(apply(request: ApplyRequest) -> ApplyResponse;);
+    pass_on!();
 }
 
 #[cfg(test)]
@@ -116,6 +87,7 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use planproof_model::Diagnostic;
+    use planproof_model::schema::ProviderSchema;
 
     use super::*;
 

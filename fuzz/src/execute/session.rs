@@ -6,15 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use planproof::suite::Messages;
-use planproof::{Failure, Harness, Outcome, Plan};
+use planproof::{Failure, Harness, Outcome, Plan, State};
 use planproof_model::provider::{ProviderFactory, Sandbox};
 use planproof_model::schema::ProviderSchema;
 use planproof_model::{Diagnostic, Origin};
 use tempfile::TempDir;
 
+use super::journal::Journal;
 use super::memo::remembering;
+use super::remains::Remains;
 use crate::Error;
-use crate::settings::{Hooks, Inventory, Settings, World};
+use crate::settings::{Hooks, Inventory, Settings, Subject, World};
 
 /// Which provider a history is using.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,8 +70,9 @@ pub(crate) struct Session {
     pub hooks: Hooks,
     /// The provider is a process of its own.
     pub is_binary: bool,
+    pub(super) journal: Arc<Journal>,
     /// The surrounding HCL that has been applied.
-    pub surroundings: String,
+    surroundings: String,
     /// The provider's diagnostics since they were last taken, without secrets.
     pub messages: Vec<Diagnostic>,
     /// Each plan and each apply gets a new instance of the provider.
@@ -89,17 +92,20 @@ impl Session {
             .environment([no_metadata].into_iter().chain(settings.environment.iter().cloned()).collect::<Vec<_>>())
             .memory_limit(settings.memory_limit());
         let (factory, hooks) = world();
-        let mut is_binary = false;
+        let is_binary = factory.confined(&sandbox).is_some();
+        // An in-process provider's API is usually in the process too, and goes with it.
+        let journal_folder = settings.out.clone().or(is_binary.then(std::env::temp_dir));
+        let journal = Arc::new(Journal::new(journal_folder));
         let drivers = [factory].into_iter().chain(settings.old_provider.clone()).map(|factory| {
             let confined = factory.confined(&sandbox);
-            is_binary |= confined.is_some();
             let harness = Harness::new()
                 .like_terraform()
+                .parallelism(1)
                 .fresh_providers(settings.fresh_processes)
                 .paused_time(settings.paused_time)
                 .timeout(settings.call_timeout());
-            let kept = factory.confined(&sandbox).map_or(factory.clone(), remembering);
-            let fresh = confined.unwrap_or(factory.clone());
+            let kept = journal.watching(factory.confined(&sandbox).map_or(factory.clone(), remembering));
+            let fresh = journal.watching(confined.unwrap_or(factory.clone()));
             Driver { unconfined: factory, fresh, kept, harness, names: HashSet::new() }
         });
         let drivers = drivers.collect();
@@ -109,6 +115,7 @@ impl Session {
             release: Release::New,
             hooks,
             is_binary,
+            journal,
             surroundings: String::new(),
             messages: Vec::new(),
             is_fresh: settings.fresh_processes,
@@ -139,8 +146,38 @@ impl Session {
         }
     }
 
+    /// Makes the session hold a subject's surrounding resources.
+    pub fn prepare(&mut self, subject: &Subject, schemas: &[Arc<ProviderSchema>]) -> Result<(), Failure> {
+        self.name_provider(&subject.provider);
+        self.switch_to(Release::New);
+        self.journal.set_up(subject.setup(), schemas);
+        if self.surroundings == subject.surroundings {
+            return Ok(());
+        }
+        self.surroundings.clone_from(&subject.surroundings);
+        self.step(|harness| harness.try_apply(configuration(&subject.surroundings, subject))).map(drop)
+    }
+
+    /// Destroys the surrounding resources.
+    pub fn vacate(&mut self, subject: &Subject) -> Option<Remains> {
+        if self.harness().state().is_empty() {
+            return None;
+        }
+        self.surroundings.clear();
+        let failure =
+            self.step(|harness| harness.try_apply(configuration(&subject.surroundings, subject).destroy())).err()?;
+        let state = self.harness().state();
+        self.harness().set_state(State::default());
+        Some(Remains::in_state(state, &failure))
+    }
+
+    /// How many objects the provider is asked about at once.
+    pub(super) fn set_parallelism(&mut self, parallelism: usize) {
+        *self.harness() = std::mem::take(self.harness()).parallelism(parallelism);
+    }
+
     /// Makes the provider known by a local name.
-    pub fn name_provider(&mut self, name: &str) {
+    pub(super) fn name_provider(&mut self, name: &str) {
         for driver in self.drivers.iter_mut().filter(|driver| !driver.names.contains(name)) {
             driver.names.insert(name.to_owned());
             driver.register(self.is_fresh);
@@ -159,10 +196,6 @@ impl Session {
         }
     }
 
-    pub fn is_fresh(&self) -> bool {
-        self.is_fresh
-    }
-
     /// Chooses between a new instance for each plan and each apply, as in Terraform, and keeping one, which is quicker.
     pub fn set_fresh(&mut self, is_fresh: bool) {
         if std::mem::replace(&mut self.is_fresh, is_fresh) != is_fresh {
@@ -178,7 +211,7 @@ impl Session {
         for driver in self.drivers.iter_mut().filter(|_| !self.is_fresh) {
             // A factory keeps idle processes for its next provider, so it has to go too.
             if let Some(factory) = driver.unconfined.confined(&self.sandbox).map(remembering) {
-                driver.kept = factory;
+                driver.kept = self.journal.watching(factory);
                 driver.register(false);
             }
         }
@@ -198,4 +231,9 @@ impl Session {
     pub fn inventory(&self) -> Result<Option<Inventory>, Error> {
         self.hooks.inventory.as_ref().map(|list| list(self.scratch(), &())).transpose()
     }
+}
+
+/// Some HCL, with the values of the variables that stand for the author's secrets.
+pub(super) fn configuration(hcl: &str, subject: &Subject) -> planproof::Step {
+    subject.secrets.iter().fold(planproof::Step::hcl(hcl), |step, (name, secret)| step.var(name, secret))
 }

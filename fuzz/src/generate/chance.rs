@@ -1,25 +1,24 @@
 //! Random configurations and histories, for the combinations that the sweep does not reach.
 
-use super::domain::is_outsized;
-use super::{Dice, Knowledge, text};
-use crate::history::{History, OBJECTS, Operation, Step};
-use crate::input::{Input, Part};
-use crate::outline::{Field, FieldId, ROOT, Shape};
+use super::Generator;
+use crate::case::{Case, Field, FieldId, Input, Operation, Part, ROOT, Shape, Step};
+use crate::dice::Dice;
+use crate::knowledge::{LONGEST, is_outsized, text};
 
-impl Knowledge {
-    pub fn random_history(&self, dice: &mut Dice) -> History {
-        let history = if dice.one_in(2) { self.combinations(dice) } else { self.wandering(dice) };
-        self.upgrading_after(1 + dice.below(2), history)
+impl Generator<'_> {
+    pub fn random_case(&self, dice: &mut Dice) -> Case {
+        let steps = if dice.one_in(2) { self.combinations(dice) } else { self.wandering(dice) };
+        self.case(self.upgrading_after(1 + dice.below(2), steps))
     }
 
     /// Any operations, with values of any kind in a few fields.
-    fn wandering(&self, dice: &mut Dice) -> History {
-        let objects = if dice.one_in(6) { OBJECTS.len() } else { 1 };
-        let slots = self.slots();
+    fn wandering(&self, dice: &mut Dice) -> Vec<Step> {
+        let objects = if dice.one_in(6) { 2 } else { 1 };
+        let slots: Vec<FieldId> = self.slots().into_iter().filter(|&id| self.doubt(id) < 3).collect();
         // A few fields get most of the changes, so that their values meet.
         let favourites: Vec<FieldId> = (0..3).filter_map(|_| dice.pick(&slots).copied()).collect();
-        let mut configs: [Option<Input>; OBJECTS.len()] = Default::default();
-        let mut history = History::new();
+        let mut configs: [Option<Input>; 2] = Default::default();
+        let mut history = Vec::new();
         for _ in 0..2 + dice.below(5) {
             let object = dice.below(objects);
             let mut step = match &configs[object] {
@@ -30,6 +29,11 @@ impl Knowledge {
                 Operation::Apply(config) => configs[object] = Some(config.wholly_known()),
                 Operation::Destroy => configs[object] = None,
                 _ => {}
+            }
+            let parents = configs[object].as_ref().map(|it| (it, self.parents_of(it))).filter(|it| !it.1.is_empty());
+            if let Some((config, parents)) = parents.filter(|_| !history.is_empty() && dice.one_in(5)) {
+                let troubles = dice.pick(&parents).map(|it| self.troubles_of(config, it)).unwrap_or_default();
+                history.extend(dice.pick(&troubles).cloned());
             }
             let can_fail = matches!(
                 step.operation,
@@ -47,7 +51,9 @@ impl Knowledge {
         let start = match dice.below(4) {
             0 => self.random(ROOT, dice),
             1 => self.full(ROOT, dice.below(3)),
-            _ => dice.pick(&self.examples).filter(|_| !dice.one_in(4)).unwrap_or(&self.base).clone(),
+            _ if !self.examples.is_empty() && !dice.one_in(4) => self.example(dice.below(self.examples.len())),
+            _ if self.variants.len() > 1 => dice.pick(&self.variants).unwrap_or(&self.base).clone(),
+            _ => self.base.clone(),
         };
         (0..dice.below(4)).fold(start, |config, _| self.mutated(&config, favourites, dice))
     }
@@ -88,8 +94,10 @@ impl Knowledge {
             }
             // Equal values in two fields may meet in a comparison, or as keys.
             _ if self.outline[id].is_primitive() && !self.is_supplied(id) && dice.one_in(8) => {
-                let is_peer =
-                    |it: &&Part| self.can_borrow(id, it.field) && !matches!(it.input.known(), Input::Expression(_));
+                let is_peer = |it: &&Part| {
+                    self.can_borrow(id, it.field)
+                        && !matches!(it.input.known(), Input::Expression(_) | Input::Reference(_))
+                };
                 let peers: Vec<&Part> = parts.iter().filter(is_peer).collect();
                 Some(dice.pick(&peers).map_or_else(|| self.plain(id, 0), |peer| peer.input.known().clone()))
             }
@@ -119,6 +127,7 @@ impl Knowledge {
             && !other.secret
             && !self.is_supplied(lender)
             && !self.domains[id].costly
+            && self.domains[id].link.is_none()
     }
 
     fn rearranged(&self, id: FieldId, mut elements: Vec<Input>, dice: &mut Dice) -> Input {
@@ -143,7 +152,10 @@ impl Knowledge {
                 let mut object = Input::empty_map();
                 let rarity = 2 + members.len() / 8;
                 for &member in members.iter().filter(|&&member| self.is_settable(member)) {
-                    if self.outline[member].required || dice.one_in(rarity) {
+                    let usual = self.base.get(&self.outline[member].name).filter(|it| id == ROOT && it.has_reference());
+                    if usual.is_some() {
+                        object.set(&self.outline[member].name, usual.cloned());
+                    } else if self.outline[member].required || (dice.one_in(rarity) && self.doubt(member) < 3) {
                         object.set(&self.outline[member].name, Some(self.random(member, dice)));
                     }
                 }
@@ -152,7 +164,7 @@ impl Knowledge {
             }
             Shape::Tuple(elements) => Input::List(elements.iter().map(|&element| self.random(element, dice)).collect()),
             Shape::List(element) | Shape::Set(element) | Shape::Map(element) if !dice.one_in(5) => {
-                let count = domain.size.clamp(dice.below(4)).min(super::domain::LONGEST);
+                let count = domain.size.clamp(dice.below(4)).min(LONGEST);
                 self.collect(id, (0..count).map(|_| self.random(*element, dice)).collect())
             }
             _ => {

@@ -4,11 +4,12 @@
 
 use std::collections::VecDeque;
 
-use super::Knowledge;
-use super::domain::{LARGEST_EXACT, is_outsized};
-use crate::history::{Fault, History, Operation, Step};
-use crate::input::Input;
-use crate::outline::{FieldId, ROOT, Shape};
+use super::Generator;
+use crate::case::{Case, Fault, FieldId, Input, Operation, ROOT, Shape, Step};
+use crate::knowledge::{LARGEST_EXACT, is_outsized};
+
+/// How many attributes that have never been accepted share a case.
+const SURVEYED: usize = 6;
 
 /// How many rounds of edge values are tried on all attributes at once, before any attribute is tried alone.
 const PACKED_RANKS: usize = 9;
@@ -27,6 +28,24 @@ enum Recipe {
     Probe,
     /// Everything set, changed and unset together.
     Everything,
+    /// Some of the attributes that have never been accepted, from this field on.
+    Survey(FieldId),
+    /// Everything set, once the survey has shown what can be.
+    EverythingAgain,
+    /// Each value of a choice that says what kind of object it is.
+    Choice(FieldId, usize),
+    /// One parent changed, replaced and destroyed under its child: of the base, or of the full configuration.
+    Parent(usize, bool),
+    /// The same parent gone at once, in case that one did not get so far.
+    Orphan(usize),
+    /// Several objects at once, of one of the variants that were accepted, in one of the ways that they can differ.
+    Siblings(usize, usize),
+    /// One of two objects under the same parents changed and destroyed.
+    Sibling,
+    /// One attribute changed while the change to another is ignored.
+    Ignoring,
+    /// A write-only argument changed with its version.
+    WriteOnly(FieldId),
     /// Everything that can be changed in place, changed and drifting together.
     InPlace,
     EverythingUnknown,
@@ -61,19 +80,36 @@ enum Recipe {
 pub(crate) struct Sweep {
     waiting: VecDeque<Recipe>,
     last: Option<Recipe>,
+    /// How many recipes there are after the first few, and how many of those had their turn in earlier runs.
+    length: usize,
+    skipped: usize,
+    has_surveyed: bool,
 }
 
 impl Sweep {
-    /// The share of the cases that falls to lane `lane` of `lanes`.
-    pub fn new(knowledge: &Knowledge, lane: usize, lanes: usize) -> Self {
+    /// The share of the cases that falls to lane `lane` of `lanes`. Those that have been `swept` come last.
+    pub fn new(knowledge: Generator, lane: usize, lanes: usize, swept: usize) -> Self {
         let (slots, abilities) = (knowledge.slots(), &knowledge.abilities);
         let each = |recipe: fn(FieldId) -> Recipe| slots.iter().copied().map(recipe);
         let edges =
             |ranks: std::ops::Range<usize>| ranks.flat_map(|rank| slots.iter().map(move |&id| Recipe::Edge(id, rank)));
 
-        let mut recipes = vec![Recipe::EverythingUnknown, Recipe::InPlace, Recipe::Flags];
-        recipes.extend((0..knowledge.examples.len()).map(Recipe::Example));
+        let siblings = |way| (0..12).map(move |variant| Recipe::Siblings(variant, way));
+        let has_parents = knowledge.base.has_reference();
+
+        let mut recipes: Vec<Recipe> = (0..knowledge.examples.len().min(3)).map(Recipe::Example).collect();
+        // Siblings are made of the choices that were accepted, so one lane takes both.
+        let mut variants = Vec::new();
+        if has_parents {
+            variants.extend(knowledge.required_choices().flat_map(|id| (0..12).map(move |at| Recipe::Choice(id, at))));
+            variants.extend(siblings(0).chain([Recipe::Siblings(0, 1), Recipe::Siblings(0, 2)]));
+            recipes.push(Recipe::Sibling);
+            recipes.extend((0..3).flat_map(|at| [Recipe::Parent(at, false), Recipe::Orphan(at)]));
+        }
+        recipes.extend([Recipe::EverythingUnknown, Recipe::InPlace, Recipe::Flags]);
+        recipes.extend((3..knowledge.examples.len()).map(Recipe::Example));
         recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
+        recipes.extend((0..3).map(|at| Recipe::Parent(at, true)));
         let (computed, plain): (Vec<FieldId>, Vec<FieldId>) =
             slots.iter().partition(|&&id| knowledge.outline[id].computed);
         recipes.extend(computed.into_iter().map(Recipe::UnsetAmongAll));
@@ -92,6 +128,10 @@ impl Sweep {
             if at == transitions.len().saturating_sub(1) {
                 recipes.extend(abilities.faults.iter().copied().map(Recipe::FaultyLife));
                 recipes.extend((0..abilities.tamperings.len()).map(Recipe::Tamper));
+                recipes.extend(
+                    siblings(usize::from(has_parents)).skip(usize::from(has_parents)).chain([Recipe::Ignoring]),
+                );
+                recipes.extend(each(Recipe::WriteOnly));
                 recipes.extend(single.iter().copied().map(Recipe::BecomesUnknown).chain(each(Recipe::Unknown)));
                 recipes.extend(each(Recipe::CreateFirst).chain(each(|id| Recipe::Extreme(id, LARGEST_EXACT))));
             }
@@ -102,27 +142,81 @@ impl Sweep {
         recipes.extend(edges(2..8));
         recipes.extend((0..2).flat_map(|rank| slots.iter().map(move |&id| Recipe::ToEdge(id, rank))));
         recipes.extend(edges(8..RANKS));
-        // Every lane needs to know how the resource behaves.
-        let waiting = [if lane == 0 { Recipe::Operations } else { Recipe::Probe }, Recipe::Everything]
-            .into_iter()
-            .chain(recipes.into_iter().skip(lane).step_by(lanes))
-            .collect();
-        Self { waiting, last: None }
+        let mut own: VecDeque<Recipe> = recipes.into_iter().skip(lane).step_by(lanes).collect();
+        let examples = knowledge.examples.len().min(3).div_ceil(lanes).min(own.len());
+        variants.into_iter().filter(|_| lane == 0).rev().for_each(|recipe| own.insert(examples, recipe));
+        let (length, skipped) = (own.len(), swept % own.len().max(1));
+        own.rotate_left(skipped);
+        // Every lane needs to know how the resource behaves, and what it takes.
+        let first = if lane == 0 { Recipe::Operations } else { Recipe::Probe };
+        let waiting = [first, Recipe::Everything, Recipe::Survey(0)].into_iter().chain(own).collect();
+        Self { waiting, last: None, length, skipped, has_surveyed: false }
     }
 
-    pub fn next(&mut self, knowledge: &Knowledge) -> Option<History> {
+    /// How many recipes a later run can leave for last.
+    pub fn swept(&self) -> usize {
+        self.skipped + self.length.saturating_sub(self.waiting.len())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Whether it is still at the first cases, which show what the resource takes.
+    pub fn is_surveying(&self) -> bool {
+        self.waiting.len() > self.length
+    }
+
+    pub fn next(&mut self, generator: Generator) -> Option<Case> {
         loop {
             self.last = self.waiting.pop_front();
-            if let Some(history) = knowledge.write_out(self.last?) {
-                return Some(history);
+            let steps = match self.last? {
+                Recipe::Survey(from) => self.survey(from, generator),
+                recipe => generator.write_out(recipe),
+            };
+            if let Some(steps) = steps {
+                return Some(generator.case(steps));
             }
         }
+    }
+
+    fn survey(&mut self, from: FieldId, generator: Generator) -> Option<Vec<Step>> {
+        let is_unseen = |&id: &FieldId| {
+            let leaf = generator.leaf(id);
+            let is_open = generator
+                .outline
+                .lineage(id)
+                .iter()
+                .all(|&it| generator.is_settable(it) && !generator.domains[it].troublesome);
+            id >= from
+                && is_open
+                && generator.outline[leaf].is_primitive()
+                && generator.domains[leaf].accepted.is_empty()
+        };
+        let unseen: Vec<FieldId> = generator.slots().into_iter().filter(is_unseen).collect();
+        // One that has been refused gets all the repairs of a case to itself.
+        let is_alone = |id: &FieldId| generator.doubt(*id) > 0;
+        let count = unseen.iter().take(SURVEYED).position(is_alone).unwrap_or(SURVEYED).max(1);
+        let chosen = &unseen[..count.min(unseen.len())];
+        let Some(last) = chosen.last() else {
+            self.waiting.extend(self.has_surveyed.then_some(Recipe::EverythingAgain));
+            self.waiting.rotate_right(usize::from(self.has_surveyed));
+            return None;
+        };
+        self.waiting.push_front(Recipe::Survey(last + 1));
+        self.has_surveyed = true;
+        let set = |config: Input, &id: &FieldId| generator.with(&config, id, Some(generator.plain(id, 0)));
+        Some(vec![Step::apply(chosen.iter().fold(generator.base.clone(), set))])
     }
 
     /// Gives a case about many attributes another turn, now that one of them is known to spoil it.
     pub fn repeat(&mut self) {
         if let Some(
-            recipe @ (Recipe::Everything | Recipe::EverythingUnknown | Recipe::Packed(_) | Recipe::PackedWithin(_)),
+            recipe @ (Recipe::Everything
+            | Recipe::EverythingAgain
+            | Recipe::EverythingUnknown
+            | Recipe::Packed(_)
+            | Recipe::PackedWithin(_)),
         ) = self.last.take()
         {
             self.waiting.push_front(recipe);
@@ -130,8 +224,8 @@ impl Sweep {
     }
 }
 
-impl Knowledge {
-    fn write_out(&self, recipe: Recipe) -> Option<History> {
+impl Generator<'_> {
+    fn write_out(&self, recipe: Recipe) -> Option<Vec<Step>> {
         use Operation::{Destroy, Drift, Import, Refresh, Replace, Tamper, Vanish};
         let base = || Step::apply(self.base.clone());
         let config = |id, value| self.with(&self.base, id, Some(value));
@@ -142,8 +236,18 @@ impl Knowledge {
         let edge = |id, rank| self.edges(id).into_iter().nth(rank).filter(|edge| !self.is_avoided(id, edge));
 
         let steps = match recipe {
-            Recipe::Change(id) | Recipe::Unset(id) | Recipe::Unknown(id) | Recipe::Edge(id, _)
-                if !self.is_settable(id) =>
+            Recipe::Change(id)
+            | Recipe::Unset(id)
+            | Recipe::UnsetAmongAll(id)
+            | Recipe::Unknown(id)
+            | Recipe::BecomesUnknown(id)
+            | Recipe::Reorder(id)
+            | Recipe::CreateFirst(id)
+            | Recipe::Extreme(id, _)
+            | Recipe::ToEdge(id, _)
+            | Recipe::Edge(id, _)
+                if !self.is_settable(id)
+                    || self.doubt(id) > if matches!(recipe, Recipe::Change(_)) { 8 } else { 2 } =>
             {
                 return None;
             }
@@ -151,11 +255,64 @@ impl Knowledge {
                 let mut steps = vec![base(), Refresh.into()];
                 steps.extend(self.lookups());
                 steps.extend(self.abilities.has_earlier_version.then_some(Operation::Backdate.into()));
+                steps.push(Operation::Move.into());
                 steps.extend([Vanish.into(), Replace.into(), Step::from(Replace).creating_first(), Destroy.into()]);
                 steps
             }
             Recipe::Probe => vec![base(), Import.into(), Vanish.into()],
-            Recipe::Everything => {
+            Recipe::Choice(id, at) => {
+                let choice = self.domains[id].choices().get(at).filter(|it| !self.domains[id].accepted.contains(it))?;
+                vec![set(id, choice.clone()), Import.into()]
+            }
+            Recipe::Parent(at, is_full) => {
+                let config = if is_full { self.full(ROOT, 0) } else { self.base.clone() };
+                let parent = self
+                    .parents_of(&config)
+                    .into_iter()
+                    .filter(|it| !is_full || !self.base.parents().contains(it))
+                    .nth(at)?;
+                [vec![Step::apply(config.clone())], self.troubles_of(&config, &parent)].concat()
+            }
+            Recipe::Orphan(at) => vec![base(), Step::from(Vanish).on_parent(self.parents_of(&self.base).get(at)?)],
+            Recipe::Siblings(variant, way) => {
+                let config = if variant == 0 { &self.base } else { self.variants.get(variant)? };
+                return Some(vec![self.siblings(config).into_iter().nth(way)?]);
+            }
+            Recipe::Sibling => {
+                let Operation::Siblings(siblings) = self.siblings(&self.base).into_iter().next()?.operation else {
+                    return None;
+                };
+                let mut other = self.base.clone();
+                siblings.varied.iter().for_each(|name| other.set(name, self.base.get(name).map(|it| it.renumbered(1))));
+                let mut steps = vec![base(), Step::apply(other.clone()).on(1)];
+                steps.extend(self.next_changes(&other, ROOT).next().map(|step| step.on(1)));
+                steps.push(Step::from(Destroy).on(1));
+                steps
+            }
+            Recipe::Ignoring => {
+                let is_plain = |id: &&FieldId| {
+                    let field = &self.outline[**id];
+                    field.parent == ROOT
+                        && !field.is_name()
+                        && !field.write_only
+                        && !plain(**id, 1).has_reference()
+                        && self.is_reliable(**id)
+                };
+                let &ignored = self.updatable.iter().find(is_plain)?;
+                let (first, written) = (config(ignored, plain(ignored, 0)), plain(ignored, 1));
+                let next = self.next_changes(&first, ignored).next().unwrap_or(Step::apply(first.clone()));
+                let ignoring = Some((self.outline[ignored].name.to_string(), written));
+                vec![Step::apply(first), Step { ignoring, ..next }]
+            }
+            Recipe::WriteOnly(id) if self.outline[id].write_only => {
+                let version =
+                    self.outline.member(self.outline[id].parent, &format!("{}_version", self.outline[id].name))?;
+                let both = |variant| {
+                    Step::apply(self.with(&config(id, plain(id, variant)), version, Some(plain(version, variant))))
+                };
+                vec![both(0), both(1), Import.into(), base()]
+            }
+            Recipe::Everything | Recipe::EverythingAgain => {
                 let [first, second] = [0, 1].map(|variant| Step::apply(self.full(ROOT, variant)));
                 [vec![first.clone()], self.lookups(), vec![Vanish.into(), second, base(), first]].concat()
             }
@@ -193,9 +350,7 @@ impl Knowledge {
                     Step::from(Destroy).on(1),
                 ]
             }
-            Recipe::Example(at) => {
-                [vec![Step::apply(self.examples[at].clone())], self.lookups(), vec![base()]].concat()
-            }
+            Recipe::Example(at) => [vec![Step::apply(self.example(at))], self.lookups(), vec![base()]].concat(),
             Recipe::Packed(rank) => {
                 let packed = self.packed(ROOT, rank);
                 let mut steps = vec![Step::apply(packed.clone()), Import.into()];
@@ -296,27 +451,12 @@ impl Knowledge {
         Some(self.upgrading_after(1, steps)).filter(|steps| !steps.is_empty())
     }
 
-    /// The steps that find an object without its state.
-    pub(super) fn lookups(&self) -> Vec<Step> {
-        let by_identity = self.abilities.has_identity.then_some(Operation::ImportByIdentity);
-        let list = self.abilities.has_list.then_some(Operation::List);
-        [list, by_identity, Some(Operation::Import)].into_iter().flatten().map(Step::from).collect()
-    }
-
-    /// The history with its first steps left to the old provider, if there is one.
-    pub(super) fn upgrading_after(&self, steps: usize, mut history: History) -> History {
-        if self.abilities.has_old_provider && !history.is_empty() {
-            history.insert(steps.min(history.len()), Operation::Upgrade.into());
-        }
-        history
-    }
-
     /// Steps that each change one field other than `kept`: those that can be changed in place first, from
     /// both ends of the list, since related attributes have like names.
     fn next_changes<'a>(&'a self, config: &'a Input, kept: FieldId) -> impl Iterator<Item = Step> + 'a {
-        let name = self.outline.lineage(kept).first().map_or("", |&top| self.outline[top].name.as_str());
+        let name = self.outline[self.outline.top(kept)].name.as_str();
         let candidates = self.updatable.last().into_iter().chain(&self.updatable).copied().chain(self.slots());
-        candidates.filter_map(move |id| {
+        candidates.filter(|&id| self.doubt(id) == 0).filter_map(move |id| {
             let mut changes = [1, 0].into_iter().map(|variant| self.with(config, id, Some(self.plain(id, variant))));
             changes.find(|changed| changed != config && changed.get(name) == config.get(name)).map(Step::apply)
         })

@@ -3,10 +3,24 @@ steps=$(cd "$(dirname "$0")/steps" && pwd) && work=$(mktemp -d) && cd "$work" &&
 printf 'provider_installation {\n  dev_overrides {\n    "%s" = "%s"\n  }\n}\n' "$source" "$work/provider" > cli.tfrc
 export TF_CLI_CONFIG_FILE="$work/cli.tfrc" TF_INPUT=0 TF_CLI_ARGS=-no-color CHECKPOINT_DISABLE=1
 export AWS_EC2_METADATA_DISABLED=true
+limit= hung=
 
 use() { ln -sf "$1" "provider/terraform-provider-$name"; }
+in_turn() { export TF_CLI_ARGS_apply=-parallelism=1 TF_CLI_ARGS_plan=-parallelism=1 TF_CLI_ARGS_destroy=-parallelism=1; }
 step() { cp "$steps/$1" main.tf; }
-run() { echo "\$ terraform $*"; "$terraform" "$@" > last.log 2>&1; status=$?; cat last.log; }
+run() {
+  echo "\$ terraform $*"
+  if [ -n "$limit" ]; then run_within_limit "$@"; else "$terraform" "$@" > last.log 2>&1; fi
+  status=$?
+  cat last.log
+}
+ends_within() { for _ in $(seq "$1"); do sleep 1; kill -0 "$pid" 2> /dev/null || return 0; done; false; }
+run_within_limit() {
+  "$terraform" "$@" > last.log 2>&1 &
+  pid=$!
+  ends_within "$limit" || { hung=1; kill "$pid"; ends_within 10 || kill "$pid"; }
+  wait "$pid"
+}
 failed() { [ "$status" != 0 ] && grep -q '^Error: ' last.log; }
 by_hand() { printf '%s, then press Enter. ' "$1"; read -r _; }
 text() { echo "base64encode(nonsensitive($1))" | "$terraform" console | tail -n 1 | tr -d '"' | base64 -d; }

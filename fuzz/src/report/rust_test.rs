@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::text::headline;
-use super::{Action, Finding, Sign, Step};
-use crate::Property;
-use crate::subject::placeholder;
+use crate::properties::Sign;
+use crate::settings::placeholder;
+use crate::{Action, Finding, Property, Step};
 
 impl Finding {
     /// The finding as a `#[test]` that fails until the bug is mended. It calls a function `provider()`,
@@ -14,8 +14,9 @@ impl Finding {
         let replay = &self.replay;
         let has_upgrade = self.steps.iter().any(|step| step.operation == Action::Upgrade);
         let first = if has_upgrade { "old_provider" } else { "provider" };
-        let mut harness = format!("let mut tf = planproof::Harness::new().provider({:?}, {first}())", replay.provider);
-        for (name, is_collection) in &replay.variables {
+        let mut harness =
+            format!("let mut tf = planproof::Harness::new().provider({:?}, {first}())", replay.setup.provider);
+        for (name, is_collection) in &replay.setup.variables {
             let text = format!("std::env::var(\"TF_VAR_{name}\").unwrap()");
             let value =
                 if *is_collection { format!("planproof::Value::from_untyped_json(&{text}).unwrap()") } else { text };
@@ -39,10 +40,20 @@ impl Finding {
                 lines.push(format!("tf.verify_import({:?});", step.address));
                 break;
             }
-            lines.push(statement(step, is_last.then_some(replay.sign), &replay.provider));
+            lines.push(statement(step, is_last.then_some(replay.sign), &replay.setup.provider));
         }
         match watched {
             Some(value) => lines.extend(["tf.refresh();".to_owned(), format!("assert_eq!({value}, before);")]),
+            None if replay.sign == Sign::Disagreement => {
+                let path = self
+                    .steps
+                    .last()
+                    .zip(replay.shown_in.as_ref())
+                    .map(|(step, name)| format!("{}.{name}", step.address));
+                lines.extend(
+                    path.map(|path| format!("assert_eq!(tf.state().get(\"data.{path}\"), tf.state().get({path:?}));")),
+                );
+            }
             None if replay.sign == Sign::Unseen && !is_tolerated => {
                 lines.push(format!("todo!(\"check that this is not so: {{}}\", {:?});", self.summary))
             }
@@ -67,11 +78,19 @@ fn statement(step: &Step, sign: Option<Sign>, provider: &str) -> String {
     match step.operation {
         Action::Update if sign == Some(Sign::Replacement) => format!("tf.plan({hcl}).expect_update({address:?});"),
         _ if step.fault.is_some() && step.operation == Action::Refresh => "_ = tf.try_refresh();".to_owned(),
-        _ if step.fault.is_some() && sign.is_none() => format!("_ = tf.try_apply({hcl});"),
-        Action::Create | Action::Update | Action::Destroy => format!("tf.apply({hcl});"),
+        _ if (step.fault.is_some() || step.fails) && sign.is_none() => format!("_ = tf.try_apply({hcl});"),
+        Action::Create
+        | Action::Update
+        | Action::Destroy
+        | Action::ReadData
+        | Action::CreateTogether
+        | Action::DestroyTogether => format!("tf.apply({hcl});"),
+        Action::Search => format!("assert!(tf.try_import({hcl}, {address:?}, {argument:?}).is_err());"),
+        // Its children go with it.
+        Action::Vanish if is_about_parent(step) => format!("tf.apply_out_of_band({hcl});"),
         Action::Replace => format!("tf.apply(planproof::Step::hcl({hcl}).replace({address:?}));"),
         Action::CreateAfresh => format!("tf.destroy();\n    tf.apply({hcl});"),
-        Action::Plan => format!("tf.plan({hcl}){expectation};"),
+        Action::Plan | Action::Move => format!("tf.plan({hcl}){expectation};"),
         Action::Refresh => "tf.refresh();".to_owned(),
         Action::Vanish => format!("tf.delete_out_of_band({address:?});"),
         Action::Drift => format!("tf.apply_out_of_band({hcl});"),
@@ -100,6 +119,10 @@ fn statement(step: &Step, sign: Option<Sign>, provider: &str) -> String {
         ),
         Action::Upgrade => format!("tf.set_provider({provider:?}, provider());\n    tf.plan({hcl}){expectation};"),
     }
+}
+
+fn is_about_parent(step: &Step) -> bool {
+    crate::case::Address::try_from(step.address.clone()).is_ok_and(|address| address.is_parent())
 }
 
 /// Text as a raw string literal, with enough hashes that nothing in it can end it.

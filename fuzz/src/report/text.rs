@@ -1,8 +1,9 @@
 //! Reports for people.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter, Write};
 
-use super::{Action, Coverage, Finding, Message, Report, Severity};
+use crate::{Action, Coverage, Finding, Message, Report, Severity};
 
 /// The most leftovers that are listed one by one.
 const MOST_LEFTOVERS: usize = 20;
@@ -11,8 +12,25 @@ const MOST_LEFTOVERS: usize = 20;
 const MOST_ERRORS: usize = 5;
 
 impl Finding {
+    /// The other attributes and types with its cause, with each type named once.
+    pub(super) fn other_places(&self) -> Option<String> {
+        let is_own = |it: &&crate::Sighting| (&it.resource, &it.attribute) == (&self.resource, &self.attribute);
+        let mut by_type: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for sighting in self.also.iter().filter(|it| !is_own(it)) {
+            by_type.entry(&sighting.resource).or_default().extend(sighting.attribute.as_deref());
+        }
+        let place = |(resource, attributes): (&str, BTreeSet<&str>)| match Vec::from_iter(attributes).join(", ") {
+            none if none.is_empty() => resource.to_owned(),
+            attributes => format!("{resource} ({attributes})"),
+        };
+        Some(by_type.into_iter().map(place).collect::<Vec<_>>().join(", ")).filter(|places| !places.is_empty())
+    }
+
     fn write_history(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", headline(self))?;
+        if let Some(places) = self.other_places() {
+            writeln!(out, "  also in {}", printable(&places))?;
+        }
         let mut shown = "";
         for (at, step) in self.steps.iter().enumerate() {
             let argument =
@@ -20,7 +38,8 @@ impl Finding {
             let fault = step.fault.as_ref().map(|fault| format!(", while {fault}"));
             let details = argument.unwrap_or_default() + &fault.unwrap_or_default();
             writeln!(out, "  {}. {} {}{}", at + 1, step.operation, step.address, printable(&details))?;
-            if matches!(step.operation, Action::Create | Action::Update | Action::Replace | Action::Drift)
+            if (step.operation.configures()
+                || matches!(step.operation, Action::Drift | Action::ReadData | Action::Move))
                 && step.hcl != shown
             {
                 out.write_str(&indented(&step.hcl, 7))?;
@@ -57,7 +76,10 @@ impl Display for Coverage {
         )?;
         let operations: Vec<String> =
             self.not_exercised.iter().map(|&it| format!("{it}{}", likely_reason(it))).collect();
+        let links: Vec<String> =
+            self.links.iter().map(|(attribute, output)| format!("{attribute} = {output}")).collect();
         let lists = [
+            ("parents", &links),
             ("never set", &self.never_set),
             ("never changed", &self.never_changed),
             ("never unset", &self.never_unset),
@@ -100,18 +122,28 @@ impl Display for Report {
         }
         self.resources.iter().try_for_each(|resource| resource.fmt(out))?;
         out.write_str(&self.leftovers_text())?;
-        let cases = count(self.resources.iter().map(|resource| resource.cases).sum(), "case");
-        let (findings, warnings) = (count(self.findings.len(), "finding"), count(self.warnings.len(), "warning"));
-        write!(out, "\n{findings} and {warnings} in {cases} and {:.1} s, with seed {}.", self.seconds, self.seed)?;
-        match (self.interrupted, self.is_complete() || !self.findings.is_empty()) {
-            (true, _) => writeln!(out, " The run was interrupted."),
-            (false, false) => writeln!(out, " Nothing could be created, so nothing was tested."),
-            (false, true) => writeln!(out),
-        }
+        writeln!(out, "\n{}", self.conclusion())
     }
 }
 
 impl Report {
+    /// How much was found in how much, and why that may not be all.
+    pub(super) fn conclusion(&self) -> String {
+        let cases = count(self.resources.iter().map(|resource| resource.cases).sum(), "case");
+        let (findings, warnings) = (count(self.findings.len(), "finding"), count(self.warnings.len(), "warning"));
+        let (created, types) = (self.resources.iter().filter(|it| it.created > 0).count(), self.resources.len());
+        let caveat = match &self.stopped {
+            Some(reason) => format!(" The run was stopped, as {}", printable(reason)),
+            None if self.interrupted => " The run was interrupted.".to_owned(),
+            None if !self.is_complete() && self.findings.is_empty() => {
+                " Nothing could be created, so nothing was tested.".to_owned()
+            }
+            None if created < types => format!(" Objects of {created} of the {} were created.", count(types, "type")),
+            None => String::new(),
+        };
+        format!("{findings} and {warnings} in {cases} and {:.1} s, with seed {}.{caveat}", self.seconds, self.seed)
+    }
+
     pub(crate) fn leftovers_text(&self) -> String {
         let mut text = String::from(if self.leftovers.is_empty() { "" } else { "\nThese could not be destroyed:\n" });
         for leftover in self.leftovers.iter().take(MOST_LEFTOVERS) {
@@ -128,6 +160,7 @@ impl Report {
 fn likely_reason(unexercised: Action) -> &'static str {
     match unexercised {
         Action::Import => " (no id was accepted: see import_id)",
+        Action::ReadData => " (no arguments found the object)",
         Action::Drift => " (no change in place was read back)",
         Action::Vanish => " (it seems to live only in the state)",
         _ => "",
@@ -136,9 +169,11 @@ fn likely_reason(unexercised: Action) -> &'static str {
 
 pub(super) fn headline(finding: &Finding) -> String {
     let label = if finding.severity == Severity::Error { "finding" } else { "warning" };
-    let attribute = finding.attribute.as_ref().map(|path| format!(".{path}")).unwrap_or_default();
-    printable(&format!("{label}: {}{attribute} [{}] {}", finding.resource, finding.property, finding.summary))
-        .replace('\n', " ")
+    printable(&format!("{label}: {} [{}] {}", place(finding), finding.property, finding.summary)).replace('\n', " ")
+}
+
+pub(super) fn place(finding: &Finding) -> String {
+    finding.attribute.as_ref().map_or(finding.resource.clone(), |path| format!("{}.{path}", finding.resource))
 }
 
 fn count(number: usize, noun: &str) -> String {
@@ -150,6 +185,6 @@ fn indented(text: &str, depth: usize) -> String {
 }
 
 /// A provider's text, with nothing in it that a terminal would obey.
-fn printable(text: &str) -> String {
+pub(super) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }

@@ -39,16 +39,14 @@ impl Exemption {
         Self { property: Some(property), ..self }
     }
 
-    pub(crate) fn concerns(&self, resource: &str) -> bool {
-        self.resource.as_ref().is_none_or(|own| own == resource)
-    }
-
-    pub(crate) fn covers(&self, property: Property, attribute: Option<&str>) -> bool {
+    pub(crate) fn covers(&self, resource: &str, property: Property, attribute: Option<&str>) -> bool {
         let is_within = |own: &String| {
             attribute
                 .and_then(|path| path.strip_prefix(own))
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        self.property.is_none_or(|own| own == property) && self.attribute.as_ref().is_none_or(is_within)
+        self.resource.as_ref().is_none_or(|own| own == resource)
+            && self.property.is_none_or(|own| own == property)
+            && self.attribute.as_ref().is_none_or(is_within)
     }
 }

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::commands::Commands;
 use super::{Exemption, Settings, Values};
 use crate::Error;
+use crate::case::Input;
 use crate::error::read_text;
-use crate::input::Input;
 
 const VERSION: u32 = 1;
 
@@ -21,6 +21,7 @@ const VERSION: u32 = 1;
 struct File {
     version: Option<u32>,
     resources: Vec<String>,
+    parents: Vec<String>,
     hcl: String,
     examples: Vec<PathBuf>,
     prefix: Option<String>,
@@ -62,6 +63,7 @@ impl Settings {
             ));
         }
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        self.parents.extend(file.parents.iter().chain(&file.resources).cloned());
         if self.chosen.is_empty() {
             self.chosen = file.resources;
         }

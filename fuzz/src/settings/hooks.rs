@@ -7,7 +7,7 @@ use std::sync::Arc;
 use planproof_model::Value;
 
 use crate::Error;
-use crate::history::Fault;
+use crate::case::Fault;
 
 /// The objects in an API, by id.
 pub(crate) type Inventory = BTreeMap<String, serde_json::Value>;

@@ -1,9 +1,13 @@
 //! What an author can tell the fuzzer.
 
 mod commands;
+mod conceal;
+mod examples;
 mod exemption;
 mod file;
 mod hooks;
+mod setup;
+mod subject;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -11,14 +15,31 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use conceal::is_collection;
+pub(crate) use examples::{Example, Examples};
 pub use exemption::Exemption;
 pub use hooks::Hooks;
 pub(crate) use hooks::Inventory;
 use planproof_model::provider::ProviderFactory;
+pub(crate) use setup::Setup;
+pub(crate) use subject::{Subject, fill_in, placeholder};
 
-use crate::generate::Dice;
-use crate::input::Input;
-use crate::report::Progress;
+use crate::case::Input;
+use crate::dice::Dice;
+
+/// How far a run has come.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The type that the last case was about.
+    pub resource: String,
+    /// The cases so far, of all types.
+    pub cases: usize,
+    /// The findings so far.
+    pub findings: usize,
+    /// The time so far.
+    pub elapsed: Duration,
+}
 
 /// Draws a value from an author's strategy.
 pub(crate) type Sampler = Arc<dyn Fn(&mut Dice) -> Option<Input> + Send + Sync>;
@@ -51,9 +72,15 @@ pub(crate) struct Settings {
     pub hooks: Option<Hooks>,
     /// The types to fuzz, or none for all.
     pub chosen: Vec<String>,
+    /// The other types of which objects may be made, as parents.
+    pub parents: Vec<String>,
     pub resources: BTreeMap<String, ResourceSettings>,
     pub hcl: String,
+    /// The values of variables in the HCL that already stand for sensitive values.
+    pub secrets: conceal::Secrets,
     pub examples: Vec<PathBuf>,
+    /// Folders of examples that the author did not name, and so has not vouched for.
+    pub found_examples: Vec<PathBuf>,
     pub exemptions: Vec<Exemption>,
     pub prefix: String,
 
@@ -101,6 +128,10 @@ impl Settings {
     /// The cases for each resource.
     pub fn case_limit(&self) -> usize {
         self.cases.unwrap_or(if self.time.is_some() { usize::MAX } else { 256 })
+    }
+
+    pub fn learnt_file(&self) -> Option<PathBuf> {
+        Some(self.out.as_ref()?.join("learnt.json"))
     }
 
     pub fn regressions_file(&self) -> Option<PathBuf> {

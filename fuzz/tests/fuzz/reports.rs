@@ -61,8 +61,8 @@ fn saved_findings_are_replayed_first_and_serve_as_a_baseline() {
     replayed(false).run();
     assert_eq!(zoo::fuzz("case-folded", true).baseline(&saved).cases(7).try_run().unwrap().findings.len(), 1);
 
-    std::fs::write(&saved, r#"{"version": 2}"#).unwrap();
-    assert!(replayed(true).try_run().unwrap_err().to_string().contains("it is of version 2"));
+    std::fs::write(&saved, r#"{"version": 3}"#).unwrap();
+    assert!(replayed(true).try_run().unwrap_err().to_string().contains("it is of version 3"));
 }
 
 #[test]
@@ -155,4 +155,66 @@ fn what_cannot_be_destroyed_is_listed_with_its_state() {
     assert!(planproof::State::load(leftover.state_file.as_ref().unwrap()).unwrap().get("spy_thing.a.name").is_some());
     let text = report.to_string();
     assert!(text.contains("could not be destroyed") && !text.contains('\u{1b}'), "{text}");
+}
+
+#[derive(Model)]
+struct Lossy {
+    colour: Option<String>,
+    shape: Option<String>,
+    size: Option<i64>,
+}
+
+impl Behaviour for Lossy {
+    fn write(self, _: Option<Self>) -> Result<Self> {
+        assert!(self.size != Some(-1), "<script>@all | `negative`");
+        Ok(Self { colour: None, shape: None, ..self })
+    }
+}
+
+#[test]
+fn a_cause_comes_once_with_its_other_attributes_and_the_worst_comes_first() {
+    let out = tempfile::tempdir().unwrap();
+    let report = Spy::default().fuzz::<Lossy>().cases(12).out(&out).try_run().unwrap();
+    let places = |finding: &planproof_fuzz::Finding| {
+        let all = finding.attribute.iter().chain(finding.also.iter().flat_map(|it| &it.attribute));
+        all.cloned().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(report.findings.iter().map(places).collect::<Vec<_>>(), ["size", "colour shape"], "{report}");
+
+    let [page, summary] =
+        ["report.html", "summary.md"].map(|name| std::fs::read_to_string(out.path().join(name)).unwrap());
+    assert!(
+        page.contains("&lt;script&gt;") && !page.contains("<script") && page.contains("<ins>+   size = -1</ins>"),
+        "{page}"
+    );
+    assert!(
+        page.contains("<b title=\"set\">s</b>")
+            && page.contains("<s title=\"never set\">s</s>")
+            && !page.contains("src=")
+            && !page.contains("href="),
+        "{page}"
+    );
+    assert!(
+        summary.contains("\\<script\\>@\u{200b}all \\| \\`negative\\`") && summary.contains("| spy_thing (shape) |"),
+        "{summary}"
+    );
+}
+
+#[derive(Model)]
+struct Reworded<const WORDING: usize> {
+    name: String,
+}
+
+impl<const WORDING: usize> Behaviour for Reworded<WORDING> {
+    fn delete(self) -> Result<()> {
+        Err(Error::new(["It stays", "Deleting is not allowed"][WORDING], ""))
+    }
+}
+
+#[test]
+fn a_baseline_outlasts_another_seed_and_another_wording() {
+    let out = tempfile::tempdir().unwrap();
+    Spy::default().fuzz::<Reworded<0>>().cases(1).out(&out).try_run().unwrap();
+    let later = Spy::default().fuzz::<Reworded<1>>().seed(7).cases(1).out(out.path().join("later"));
+    assert_eq!(later.baseline(out.path().join("regressions.json")).run().known.len(), 1);
 }

@@ -47,7 +47,7 @@ struct Thing {
     #[attr(requires_replace)]
     name: String,
     size: Attr<i64>,
-    keep_on_destroy: Option<bool>,
+    refuse_destroy: Option<bool>,
 }
 
 impl Thing {
@@ -85,7 +85,7 @@ impl Resource for Thing {
     async fn delete(self, api: &Arc<Api>, _: &mut Context) -> Result<()> {
         api.request()?;
         api.fail_if(Flaw::NeverDeletes, true)?;
-        api.fail_if(Flaw::HasAGuard, self.keep_on_destroy == Some(true))?;
+        api.fail_if(Flaw::HasAGuard, self.refuse_destroy == Some(true))?;
         let is_first_try = api.names.lock().unwrap().insert(self.name.clone());
         api.fail_if(Flaw::DeletesAtTheSecondTry, is_first_try)?;
         api.names.lock().unwrap().remove(&self.name);

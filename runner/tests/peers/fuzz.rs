@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -110,7 +110,8 @@ fn stored_regressions_of_a_real_provider_replay_and_match() {
     let types = "--resource random_pet --resource random_id --resource random_integer";
     let mut command = fuzz(&peers::plugin("random").unwrap(), &format!("{types} --cases 1 --jobs 1 --baseline"));
     let report = report(command.arg(stored).arg("--out").arg(out.path()), 0);
-    assert_eq!(report["known"].as_array().unwrap().len(), 5, "{report:#}");
+    let places = report["known"].as_array().unwrap().iter().map(|it| 1 + it["also"].as_array().unwrap().len());
+    assert_eq!(places.sum::<usize>(), 5, "{report:#}");
 }
 
 #[test]
@@ -141,17 +142,84 @@ fn a_binary_sees_a_scratch_folder_and_only_the_variables_that_are_passed() {
     assert!(scratch.contains("planproof-fuzz-") && !Path::new(scratch).exists(), "{scratch}");
 }
 
+fn objects_in(folder: &Path) -> usize {
+    folder.read_dir().unwrap().flatten().filter(|it| it.file_name() != "provider").count()
+}
+
+fn signal(name: &str, run: &Child) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {}", run.id())]).status().unwrap().success());
+}
+
+#[test]
+fn a_sweep_removes_what_a_killed_run_has_left() {
+    let (folder, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let provider = wrapped(folder.path(), &format!("cd '{}'", folder.path().display()));
+    let mut command = fuzz(&provider, "--resource zoo_case_folded_mended --seconds 600 --jobs 1 --out");
+    let mut run = command.arg(out.path()).spawn().unwrap();
+    // It is held still until it is seen to have an object, and no call under way.
+    loop {
+        signal("STOP", &run);
+        std::thread::sleep(Duration::from_millis(100));
+        if objects_in(folder.path()) > 0 {
+            break;
+        }
+        signal("CONT", &run);
+        assert_eq!(run.try_wait().unwrap(), None);
+    }
+    run.kill().and_then(|()| run.wait()).unwrap();
+
+    let swept = Command::new(env!("CARGO_BIN_EXE_planproof")).arg("sweep").arg(out.path()).output().unwrap();
+    let printed = String::from_utf8(swept.stdout).unwrap();
+    // The server chooses these ids, so an object whose create was cut short can only be named.
+    assert!(objects_in(folder.path()) == 0 || printed.contains("may be left: zoo_case_folded_mended"), "{printed}");
+    assert!(printed.contains("zoo_case_folded_mended"), "{printed}");
+}
+
+#[test]
+fn a_finding_replays_and_its_go_test_fails_until_the_bug_is_mended() {
+    let (out, module) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/go"));
+    let kinds = ["case_folded", "gone_is_an_error", "import_incomplete", "read_ignores_drift", "unset_not_cleared"];
+    let resources = kinds.map(|kind| format!("--resource zoo_{kind} ")).concat();
+    let found = report(fuzz(&ZOO, &format!("{resources} --cases 6 --out")).arg(out.path()), 1);
+    let folders = found["findings"].as_array().unwrap().iter().map(|it| Path::new(it["folder"].as_str().unwrap()));
+    let mut files = serde_json::Map::new();
+    for (at, folder) in folders.enumerate() {
+        if at == 0 {
+            assert_eq!(report(fuzz(&ZOO, "--replay").arg(folder), 1)["findings"].as_array().unwrap().len(), 1);
+        }
+        let test = std::fs::read_to_string(folder.join("finding_test.go"))
+            .unwrap()
+            .replace("package provider", "package main");
+        let mended = kinds.iter().fold(test.replace("func TestAcc", "func TestMended"), |test, kind| {
+            test.replace(&format!("zoo_{kind}"), &format!("zoo_{kind}_mended"))
+        });
+        for (name, code) in [(format!("bug{at}_test.go"), test), (format!("mended{at}_test.go"), mended)] {
+            std::fs::write(out.path().join(&name), code).unwrap();
+            files.insert(format!("zoo/{name}"), serde_json::json!(out.path().join(name)));
+        }
+    }
+    let (count, overlay) = (files.len() / 2, out.path().join("overlay.json"));
+    std::fs::write(&overlay, serde_json::json!({ "Replace": files }).to_string()).unwrap();
+    let mut command = Command::new("go");
+    command.args(["test", "-v", "-vet=off", "-count=1", "-buildvcs=false", "-overlay"]).arg(overlay).arg("./zoo");
+    command.current_dir(module).env("TF_ACC", "1").env("TF_ACC_TERRAFORM_PATH", env!("CARGO_BIN_EXE_planproof"));
+    let done = command.output().unwrap();
+    let printed = String::from_utf8([done.stdout, done.stderr].concat()).unwrap();
+    let verdicts = ["--- FAIL: TestAcc", "--- PASS: TestMended"].map(|verdict| printed.matches(verdict).count());
+    assert!(count >= kinds.len() && verdicts == [count; 2], "{printed}");
+}
+
 #[test]
 fn everything_is_destroyed_after_ctrl_c() {
     let folder = tempfile::tempdir().unwrap();
-    let objects = || folder.path().read_dir().unwrap().flatten().filter(|it| it.file_name() != "provider").count();
+    let objects = || objects_in(folder.path());
     let provider = wrapped(folder.path(), &format!("cd '{}'", folder.path().display()));
     let mut command = fuzz(&provider, "--resource zoo_case_folded_mended --seconds 600");
     let mut run = command.stdout(Stdio::piped()).spawn().unwrap();
     while objects() == 0 && run.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(2));
     }
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", run.id())]).status().unwrap().success());
+    signal("INT", &run);
 
     let done = run.wait_with_output().unwrap();
     let report: Value = serde_json::from_slice(&done.stdout).unwrap();

@@ -4,6 +4,7 @@
 //! no description, so that nothing hints at its bug. A kind says only how it differs from a sound resource.
 
 mod api;
+pub mod family;
 mod faults;
 mod loud;
 mod memory;

@@ -1,0 +1,282 @@
+//! The steps that create, change and destroy objects through Terraform.
+
+use std::time::{Duration, Instant};
+
+use planproof::Action as Planning;
+
+use super::commands::Apply;
+use super::journal::Entry;
+use super::{Execution, Outcome, Patience, RETRIES, Release};
+use crate::Error;
+use crate::case::FieldId;
+use crate::case::{Address, Fault, Input, Lifecycle, Operation, Siblings, Step};
+use crate::knowledge::{self, Knowledge};
+use crate::trace::{Action, Moment, Planned, Whose};
+
+/// Terraform's default.
+const PARALLELISM: usize = 10;
+const SLOW: Duration = Duration::from_millis(1500);
+
+impl Execution<'_> {
+    /// Brings one of the case's own objects to a configuration.
+    pub(super) fn configure(
+        &mut self,
+        step: &Step,
+        config: &Input,
+        knowledge: &Knowledge,
+        patience: Patience,
+    ) -> Result<Outcome, Error> {
+        let object = &self.trace.case.address(&step.object);
+        // Two objects that go by one name would be the configuration's mistake.
+        let has_sibling = self.blocks.keys().any(|other| other != object && !other.is_parent());
+        if has_sibling && knowledge.has_fixed_name(config) {
+            return Ok(Outcome::Done);
+        }
+        let blocks = self.blocks.clone();
+        // Creating first would make a cycle with the removal of the last step's sources of unknown values.
+        let create_first = step.create_first && !blocks.get(object).is_some_and(|it| it.config.has_unknown());
+        let (address, is_forced) = (object.to_string(), step.operation == Operation::Replace);
+        let ignoring = step.ignoring.as_ref().filter(|_| blocks.get(object).is_some_and(|block| block.is_settled));
+        let is_safe = |plan: &Planned| {
+            let Some(change) = plan.changes.get(object) else { return true };
+            // A new object would be made with the value that is only there to be ignored.
+            let is_new = change.action == Planning::Create || change.action.is_replace();
+            let is_renamed = |&id: &FieldId| {
+                let name = &knowledge.outline[id].name;
+                is_new || change.before.get(name) != change.after.get(name)
+            };
+            let takes_default = knowledge.default_names(config, &change.after).iter().any(is_renamed);
+            !(takes_default || (is_new && ignoring.is_some()))
+        };
+        for attempt in 0..=RETRIES {
+            let mut written = config.clone();
+            ignoring.iter().for_each(|(name, value)| written.set(name, Some(value.clone())));
+            let ignored = ignoring.iter().map(|(name, _)| name.clone()).collect();
+            self.declare(object, &written, Lifecycle { create_first, ignored });
+            self.blocks.entry(object.clone()).and_modify(|block| block.config = config.clone());
+            self.drop_failed_parents();
+            let action = match self.objects.contains_key(object) {
+                _ if is_forced => Action::Replace,
+                _ if step.operation == Operation::CreateAfresh => Action::CreateAfresh,
+                true => Action::Update,
+                false => Action::Create,
+            };
+            let (fault, options) = (step.fault.filter(|_| attempt == 0), &|it: planproof::Step| {
+                if is_forced { it.replace(&address) } else { it }
+            });
+            let started = Instant::now();
+            self.apply(Apply { fault, options, is_safe: &is_safe, ..Apply::of(action, object, attempt) })?;
+
+            let last = self.last();
+            if last.was_applied() {
+                return self.check(object);
+            }
+            if knowledge::is_fault(last) || last.errors().any(|said| said.whose == Whose::Surroundings) {
+                return Ok(Outcome::Ended);
+            }
+            let (is_withheld, had_effect) = (!last.has_failed(), last.failed_in_apply());
+            let patience = if self.stage.is_hurried && started.elapsed() > SLOW { Patience::Never } else { patience };
+            let mut goes_on = (fault.is_some() && had_effect) || patience.is_worth_it(last);
+            if had_effect && last.planning(object) == Planning::Update {
+                // A failure that was saved in the state would pass for a success.
+                self.plan(Action::Plan, object)?;
+                goes_on &= fault.is_some() || self.last().planning(object) != Planning::NoOp;
+            }
+            if !had_effect && attempt == 0 && !goes_on {
+                self.blocks = blocks;
+                return Ok(if is_withheld && ignoring.is_none() { Outcome::Withheld } else { Outcome::Refused });
+            }
+            if !goes_on {
+                break;
+            }
+        }
+        let (is_faulty, step) = (step.fault.is_some(), self.last().step);
+        if !self.trace.records.iter().any(|record| record.step == step && record.failed_in_apply()) {
+            self.blocks = blocks;
+        } else if !is_faulty {
+            // A repair under the same name would run into what a failed create has left, or take it over unnoticed.
+            self.remove_strays(object, Entry::is_failed_create);
+        }
+        Ok(Outcome::Refused)
+    }
+
+    pub(super) fn replace(&mut self, step: &Step, config: &Input, knowledge: &Knowledge) -> Result<Outcome, Error> {
+        // Where names are unique, creating first is bound to be refused.
+        let patience = if step.create_first { Patience::IfTransient } else { Patience::Always };
+        match self.configure(step, config, knowledge, patience)? {
+            Outcome::Refused => self.reapply(step, config, knowledge),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// Applies a configuration that has been accepted before, as part of a step.
+    pub(super) fn reapply(&mut self, step: &Step, config: &Input, knowledge: &Knowledge) -> Result<Outcome, Error> {
+        let plain = Step { object: step.object.clone(), ..Step::apply(config.clone()) };
+        let outcome = self.configure(&plain, config, knowledge, Patience::Always)?;
+        Ok(if outcome == Outcome::Done { outcome } else { Outcome::Ended })
+    }
+
+    pub(super) fn create_afresh(
+        &mut self,
+        step: &Step,
+        config: &Input,
+        knowledge: &Knowledge,
+    ) -> Result<Outcome, Error> {
+        let object = &self.trace.case.address(&step.object);
+        let life = Moment { trace: &self.trace, at: self.trace.records.len() }.life(object);
+        let has_past = life.is_some_and(|it| {
+            it.configs.len() > 1 || it.had_fault || it.was_upgraded || it.configs.iter().any(|it| it.has_unknown())
+        });
+        if !has_past {
+            return Ok(Outcome::Done);
+        }
+        if !self.destroy(Action::Destroy, object, None)? {
+            return Ok(Outcome::Ended);
+        }
+        let outcome = self.configure(step, config, knowledge, Patience::Always)?;
+        Ok(if outcome == Outcome::Done { outcome } else { Outcome::Ended })
+    }
+
+    /// Takes an object out of the configuration, applies that, and says whether it went.
+    pub(super) fn destroy(&mut self, action: Action, object: &Address, fault: Option<Fault>) -> Result<bool, Error> {
+        let blocks = self.blocks.clone();
+        self.undeclare(object);
+        self.persist(|run, attempt| {
+            run.apply(Apply { fault: fault.filter(|_| attempt == 0), ..Apply::of(action, object, attempt) })
+        })?;
+        let is_gone = self.last().was_applied();
+        if !is_gone {
+            self.blocks = blocks;
+            self.blocks.values_mut().for_each(|block| block.is_settled = false);
+        }
+        Ok(is_gone)
+    }
+
+    pub(super) fn destroy_step(&mut self, object: &Address, fault: Option<Fault>) -> Result<Outcome, Error> {
+        let fault = fault.filter(|fault| *fault != Fault::StaleRead);
+        let (blocks, before) = (self.blocks.clone(), self.state());
+        if !self.destroy(Action::Destroy, object, fault)? {
+            return Ok(Outcome::Ended);
+        }
+        // Without an inventory, only the provider can say whether the object went.
+        if fault.is_some() && blocks[object].is_settled && self.trace.inventory.is_none() {
+            let after = (std::mem::replace(&mut self.blocks, blocks), self.state());
+            self.set_state(before);
+            self.plan(Action::Plan, object)?;
+            if self.last().planning(object) != Planning::Create {
+                return Ok(Outcome::Ended);
+            }
+            self.blocks = after.0;
+            self.set_state(after.1);
+            return Ok(Outcome::Done);
+        }
+        let has_sibling = self.blocks.keys().any(|other| !other.is_parent());
+        if has_sibling { self.check(object) } else { Ok(Outcome::Done) }
+    }
+
+    pub(super) fn refresh(&mut self, object: &Address, fault: Option<Fault>) -> Result<Outcome, Error> {
+        let (fault, state) = (fault.filter(|fault| *fault != Fault::StaleRead), self.state());
+        let refresh = |attempt| Apply {
+            fault,
+            options: &planproof::Step::refresh_only,
+            ..Apply::of(Action::Refresh, object, attempt)
+        };
+        match fault {
+            Some(_) => self.apply(refresh(0))?,
+            None => self.persist(|run, attempt| run.apply(refresh(attempt)))?,
+        }
+        let last = self.last();
+        if knowledge::is_fault(last) || (last.has_failed() && fault.is_none()) || last.after.len() < last.before.len() {
+            self.set_state(state);
+            self.blocks.values_mut().for_each(|block| block.is_settled = false);
+            return Ok(Outcome::Ended);
+        }
+        self.check(object)
+    }
+
+    /// Terraform does nothing for a child whose references keep their values, so that gets a second apply.
+    pub(super) fn change_parent(
+        &mut self,
+        parent: &Address,
+        config: &Input,
+        is_forced: bool,
+    ) -> Result<Outcome, Error> {
+        let (address, child) = (parent.to_string(), Address::own(&self.trace.case.resource, 0));
+        self.declare(parent, config, Lifecycle::default());
+        let options = &|step: planproof::Step| if is_forced { step.replace(&address) } else { step };
+        self.apply(Apply {
+            options,
+            ..Apply::of(if is_forced { Action::Replace } else { Action::Update }, parent, 0)
+        })?;
+        if self.last().was_applied() && self.check(parent)? == Outcome::Ended && self.last().plan.is_some() {
+            self.apply(Apply::of(Action::Update, &child, 0))?;
+            if self.last().was_applied() {
+                return self.check(&child);
+            }
+        }
+        Ok(self.settle_after_failure())
+    }
+
+    fn settle_after_failure(&mut self) -> Outcome {
+        if self.last().action == Action::Plan {
+            return self.settle();
+        }
+        self.blocks.values_mut().for_each(|block| block.is_settled = false);
+        Outcome::Ended
+    }
+
+    pub(super) fn create_parents(&mut self, parents: &[Address]) -> Result<Outcome, Error> {
+        let Some(first) = parents.first() else { return Ok(Outcome::Done) };
+        self.declare_parents(parents);
+        self.apply(Apply::of(Action::Create, first, 0))?;
+        Ok(if self.last().was_applied() { Outcome::Done } else { Outcome::Ended })
+    }
+
+    pub(super) fn siblings(&mut self, siblings: &Siblings) -> Result<Outcome, Error> {
+        let count = siblings.count.min(crate::case::OBJECTS.len());
+        let all: Vec<Address> = (0..count).map(|at| Address::own(&self.trace.case.resource, at)).collect();
+        let Some(first) = all.first().filter(|_| self.blocks.is_empty()) else { return Ok(Outcome::Done) };
+        let config_of = |at: usize| {
+            let mut config = siblings.config.wholly_known();
+            siblings.varied.iter().for_each(|name| config.set(name, config.get(name).map(|it| it.renumbered(at))));
+            config
+        };
+        // The parents come first and in turn, so that only the siblings can be in each other's way.
+        if self.create_parents(&(0..count).flat_map(|at| config_of(at).parents()).collect::<Vec<_>>())? != Outcome::Done
+        {
+            return Ok(Outcome::Ended);
+        }
+        all.iter().enumerate().for_each(|(at, object)| self.declare(object, &config_of(at), Lifecycle::default()));
+        self.apply_together(Action::CreateTogether, first, siblings.at_once)?;
+        if self.last().was_applied() && self.check(first)? == Outcome::Done {
+            self.blocks.retain(|address, _| address.is_parent());
+            self.apply_together(Action::DestroyTogether, first, siblings.at_once)?;
+        }
+        self.blocks.values_mut().for_each(|block| block.is_settled = false);
+        Ok(Outcome::Ended)
+    }
+
+    fn apply_together(&mut self, action: Action, first: &Address, at_once: bool) -> Result<(), Error> {
+        self.session.set_parallelism(if at_once { PARALLELISM } else { 1 });
+        let result = self.apply(Apply::of(action, first, 0));
+        self.session.set_parallelism(1);
+        result
+    }
+
+    /// Hands the objects that the old provider made to the new one.
+    pub(super) fn upgrade(&mut self, object: &Address) -> Result<Outcome, Error> {
+        if self.session.release() == Release::New {
+            return Ok(Outcome::Done);
+        }
+        if self.blocks.values().any(|block| !block.is_settled) {
+            return Ok(Outcome::Ended);
+        }
+        self.session.switch_to(Release::New);
+        self.plan(Action::Upgrade, object)?;
+        if self.last().has_failed() {
+            // Only the old provider can destroy what the new one cannot read.
+            self.session.switch_to(Release::Old);
+        }
+        Ok(self.settle())
+    }
+}
