@@ -12,7 +12,7 @@ impl Suite {
     /// One case for each test file, named after it. If the files cannot be loaded, a single case fails with the reason.
     pub fn cases(&self) -> Vec<Trial> {
         let (files, suite) = match self.load() {
-            Ok((tests, suite)) if !tests.files.is_empty() => (tests.files, Arc::new(suite)),
+            Ok((tests, suite)) if !tests.files.is_empty() => (tests.files, suite),
             failed => {
                 let why = match failed {
                     Ok((tests, _)) => format!("{}there is no test file", Messages::from(tests.warnings)),
@@ -22,7 +22,8 @@ impl Suite {
             }
         };
         let case = |file: super::TestFile| {
-            let suite = suite.clone();
+            // Cases run in any order, so each is as if a filter had chosen it alone.
+            let suite = Self { carried: Arc::default(), ..suite.clone() };
             Trial::test(file.name.clone(), move || {
                 let report = FileRun::execute(&suite, &file, &mut |_| {});
                 if report.status == Status::Pass { Ok(()) } else { Err(report.into()) }

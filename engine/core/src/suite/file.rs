@@ -164,7 +164,10 @@ impl<'a> FileRun<'a> {
         self.tell_of_runs();
         let (mut harness, mut messages) = (self.harness(), Messages::from(self.objections(position)));
         let job = match messages.has_errors() {
-            true => Err(Diagnostics::new()),
+            true => {
+                self.jobs.note_refusal(position);
+                Err(Diagnostics::new())
+            }
             false => self.jobs.job(position, &harness, &mut messages),
         };
         match job {
@@ -247,6 +250,8 @@ impl<'a> FileRun<'a> {
     fn clean_up(&mut self) -> (Vec<String>, Vec<PathBuf>) {
         let mut states: Vec<_> = self.states.drain().map(|(_, state)| state).collect();
         states.sort_by_key(|(_, position, _)| std::cmp::Reverse(*position));
+        // The clean-up puts the blocks of each of those runs in force again.
+        states.iter().for_each(|(_, position, _)| drop(self.jobs.file_overrides(*position)));
         let (mut left_behind, mut state_files, mut harness) = (Vec::new(), Vec::new(), self.harness());
         for (state, position, job) in states.into_iter().filter(|(state, ..)| managed(state).next().is_some()) {
             (self.tell)(Event::Destroying(self.file.runs[position].0.name.clone()));

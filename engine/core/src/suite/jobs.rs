@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use planproof_engine::{Configuration, PlanMode, PlanOptions};
-use planproof_lang::config::testing::{Subject, TestFile};
+use planproof_lang::config::testing::{Overrides, Subject, TestFile};
 use planproof_lang::config::{Config, ProviderName, provider_instances};
 use planproof_lang::evaluate;
 use planproof_lang::files::Disk;
@@ -19,6 +19,7 @@ use super::stand_ins::{StandIns, Supplied, overridden};
 use super::variables::{ForRun, Variables};
 use super::{Messages, Suite};
 use crate::Harness;
+use crate::harness::lock;
 
 pub(super) struct Jobs<'a> {
     suite: &'a Suite,
@@ -57,6 +58,7 @@ impl<'a> Jobs<'a> {
         messages.add(std::mem::take(&mut self.variables.warnings));
         let ForRun { values, for_assertions, for_providers } = given?;
 
+        let of_file = self.file_overrides(position);
         let mut providers = BTreeMap::new();
         for (address, name) in subject.providers.iter().filter(|(_, name)| !self.file.providers[*name].joins_module()) {
             let provider = &self.file.providers[name];
@@ -72,12 +74,10 @@ impl<'a> Jobs<'a> {
                 }
             };
             let own = provider.mock.iter().flat_map(|mock| &mock.overrides);
-            let own = own
-                .filter(|(target, _)| [&run.overrides, &self.file.overrides].iter().all(|it| !it.contains_key(target)));
+            let own = own.filter(|(target, _)| [&run.overrides, &of_file].iter().all(|it| !it.contains_key(target)));
             providers.insert(address.clone(), (supplied, overridden(own, &self.variables)?));
         }
-        let blocks = self.file.overrides.iter().filter(|(target, _)| !run.overrides.contains_key(target));
-        let overrides = overridden(blocks.chain(&run.overrides), &self.variables)?;
+        let overrides = overridden(of_file.iter().chain(&run.overrides), &self.variables)?;
 
         let mut options = PlanOptions::of(if run.refresh_only { PlanMode::RefreshOnly } else { PlanMode::Normal });
         (options.skip_refresh, options.testing, options.variables.values) = (!run.refresh, true, values);
@@ -99,6 +99,27 @@ impl<'a> Jobs<'a> {
             verbose: self.suite.verbose,
             tally: self.suite.tally.clone(),
         })
+    }
+
+    /// The file's override blocks that a run does not replace. Where they outlive their file, they join those that
+    /// earlier files have left on the root module, until a run overrides the same target.
+    pub fn file_overrides(&self, position: usize) -> Overrides {
+        let (run, mut own) = (&self.file.runs[position].0, Overrides::new());
+        let outlive = self.file.dialect.rules().tests.overrides_outlive_their_file && run.state_key.is_empty();
+        let mut carried = lock(&self.suite.carried);
+        let blocks = if outlive { &mut *carried } else { &mut own };
+        blocks.extend(self.file.overrides.clone());
+        blocks.retain(|target, _| !run.overrides.contains_key(target));
+        blocks.clone()
+    }
+
+    /// A run that is refused for one override block has still put the others in force.
+    pub fn note_refusal(&mut self, position: usize) {
+        let (run, subject) = &self.file.runs[position];
+        let outlive = self.file.dialect.rules().tests.overrides_outlive_their_file;
+        if subject.config.as_ref().is_ok_and(|config| outlive && self.variables.for_run(run, &config.root).is_ok()) {
+            self.file_overrides(position);
+        }
     }
 
     /// A mock with `for_each` may have other instances in each run. As in OpenTofu, a test file's real provider has none.

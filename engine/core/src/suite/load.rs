@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use planproof_lang::config::testing::{Overrides, TestFile, Tests, load_tests};
+use planproof_lang::config::testing::{TestFile, Tests, load_tests};
 use planproof_lang::config::{LoadOptions, dialect_or_environment};
 use planproof_lang::files::{Disk, Files};
 use planproof_model::address::ProviderSource;
@@ -33,11 +33,12 @@ impl Suite {
             errors.extend(needs::unused(self.providers.iter().map(|(name, _)| name), &self.not_imported, files));
         }
         files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
-        if dialect.rules().tests.overrides_outlive_their_file {
-            carry_overrides(files);
-        }
-        let mut suite =
-            Self { dialect: Some(dialect), tally: self.tally.as_ref().map(|_| Arc::default()), ..self.clone() };
+        let mut suite = Self {
+            dialect: Some(dialect),
+            carried: Arc::default(),
+            tally: self.tally.as_ref().map(|_| Arc::default()),
+            ..self.clone()
+        };
         if let Some(find) = &self.finder {
             let needed = needs::needed_providers(files).into_iter().filter(|source| !self.has_provider(source));
             for source in needed.cloned().collect::<Vec<_>>() {
@@ -78,18 +79,6 @@ fn fail_users(files: &mut [TestFile], source: &ProviderSource, errors: &Diagnost
         }
         for (_, subject) in runs.iter_mut().filter(|(_, it)| it.providers.keys().any(|given| given.source == *source)) {
             subject.objections.extend(errors());
-        }
-    }
-}
-
-/// Leaves each file's override blocks on the root module, until a run overrides the same target.
-fn carry_overrides(files: &mut [TestFile]) {
-    let mut carried = Overrides::new();
-    for TestFile { overrides, runs, .. } in files {
-        for (run, _) in runs.iter_mut().filter(|(run, _)| run.state_key.is_empty()) {
-            carried.extend(overrides.clone());
-            carried.retain(|target, _| !run.overrides.contains_key(target));
-            run.overrides.extend(carried.clone());
         }
     }
 }

@@ -28,10 +28,10 @@ mod stand_ins;
 mod variables;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use planproof_lang::config::testing::TestFile;
+use planproof_lang::config::testing::{Overrides, TestFile};
 use planproof_lang::config::{Inputs, Module};
 use planproof_lang::files::clean;
 use planproof_model::address::ProviderSource;
@@ -71,6 +71,8 @@ pub struct Suite {
     parallelism: Option<usize>,
     run_parallelism: usize,
     tally: Option<Arc<coverage::Tally>>,
+    /// The override blocks that files have left on the root module, where those outlive their file.
+    carried: Arc<Mutex<Overrides>>,
     timeout: Option<Duration>,
     rescue: Option<Rescue>,
     should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
@@ -98,6 +100,7 @@ impl Suite {
             parallelism: None,
             run_parallelism: 10,
             tally: None,
+            carried: Arc::default(),
             timeout: None,
             rescue: None,
             should_stop: Arc::new(|| false),

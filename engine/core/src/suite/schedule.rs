@@ -12,6 +12,11 @@ use crate::harness::lock;
 
 pub(super) fn run(suite: &Suite, files: &[TestFile], observe: &mut dyn FnMut(Progress<'_>)) -> Vec<FileReport> {
     let cores = thread::available_parallelism().map_or(1, usize::from).min(suite.run_parallelism);
+    let carries =
+        files.iter().any(|it| it.dialect.rules().tests.overrides_outlive_their_file && !it.overrides.is_empty());
+    let has_overrides =
+        |file: &TestFile| !file.overrides.is_empty() || file.runs.iter().any(|(run, _)| !run.overrides.is_empty());
+    let is_isolated = |file: &TestFile| is_isolated(file) && !(carries && has_overrides(file));
     let mut reports = Vec::new();
     for group in files.chunk_by(|first, second| cores > 1 && is_isolated(first) && is_isolated(second)) {
         if let [file] = group {

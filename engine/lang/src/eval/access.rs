@@ -143,16 +143,18 @@ impl<'a> Evaluator<'a> {
             results.push(self.steps(item.clone(), each, self.errors.len()));
             self.cap_errors(errors);
         }
-        let failed = self.errors.len() > errors;
-        if matches!(source, Type::Tuple(_)) {
-            let tuple = Value::tuple(results);
-            return if failed { Value::unknown(tuple.ty().clone()) } else { tuple };
-        }
-        if failed {
+        if self.errors.len() > errors {
+            // An inner splat has found its own type, and to ask again would double the work at each level.
+            if matches!(source, Type::Tuple(_)) && each.iter().any(|it| matches!(it.kind, AccessKind::Splat(_))) {
+                return Value::unknown(Value::tuple(results).ty().clone());
+            }
             let kept = self.errors.len();
             let ty = self.splat_type(source, each);
             self.errors.truncate(kept);
             return Value::unknown(ty);
+        }
+        if matches!(source, Type::Tuple(_)) {
+            return Value::tuple(results);
         }
         if results.is_empty() {
             return Value::list(self.splat_type(source, each).element().cloned().unwrap_or_default(), []);

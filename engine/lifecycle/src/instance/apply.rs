@@ -121,10 +121,10 @@ impl Subject<'_> {
         let diff = self.diff(current, config, Replacing { create_first, forced }).await?;
         if diff.deferred.is_some() {
             let detail = format!(
-                "Terraform has encountered a bug where a provider would mark the resource \"{}\" as deferred during \
+                "Terraform has encountered a bug where a provider would mark the resource {:?} as deferred during \
                  apply, but not during plan. This is most likely a bug in the provider. Please file an issue with the \
                  provider.",
-                self.address
+                self.address.to_string()
             );
             return Err(self.fail("Resource deferred during apply, but not during plan", detail));
         }

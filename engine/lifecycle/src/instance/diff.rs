@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, ProviderConfig};
-use planproof_model::contract::{check_plan, go_path, propose};
+use planproof_model::contract::{check_plan, go_path, propose_in};
 use planproof_model::provider::{Deferred, PlanRequest, PlanResponse};
 use planproof_model::schema::Schema;
 use planproof_model::{Marks, Path, Value};
@@ -133,7 +133,11 @@ impl Subject<'_> {
 
     /// A null `config` asks about a deletion.
     async fn ask(&self, prior: &Value, config: &Value, identity: Value, private: Vec<u8>) -> PlanResponse {
-        let proposed = if config.is_null() { config.clone() } else { propose(&self.schema.block, prior, config) };
+        let proposed = if config.is_null() {
+            config.clone()
+        } else {
+            propose_in(self.walk.store.configuration.config.root.dialect, &self.schema.block, prior, config)
+        };
         let request = (PlanRequest::default().type_name(self.address.resource.type_name.clone()))
             .prior(prior.clone())
             .proposed(proposed)

@@ -1,9 +1,9 @@
 //! Brings an existing object under management.
 
-use planproof_model::Value;
 use planproof_model::address::AbsInstance;
 use planproof_model::contract::check_write_only;
 use planproof_model::provider::{Deferred, ImportRequest, ImportResponse, ImportedObject};
+use planproof_model::{GoQuoted, Value};
 
 use super::{Remote, Subject};
 use crate::explain::{IMPORTING, Stage};
@@ -105,11 +105,11 @@ impl Subject<'_> {
         }
         if current.value.is_null() {
             let detail = format!(
-                "While attempting to import an existing object to \"{}\", the provider detected that no object exists \
+                "While attempting to import an existing object to {}, the provider detected that no object exists \
                  with the given id. Only pre-existing objects can be imported; check that the id is correct and that \
                  it is associated with the provider's configured region or endpoint, or use \"terraform apply\" to \
                  create a new remote object for this resource.",
-                self.address
+                GoQuoted(&self.address.to_string())
             );
             return Err(self.fail("Cannot import non-existent remote object", detail));
         }

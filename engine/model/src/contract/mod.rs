@@ -33,6 +33,6 @@ pub use legacy::normalize_legacy;
 #[doc(hidden)]
 pub use nearest::nearest;
 pub use plan::check_plan;
-pub use propose::{propose, propose_read};
+pub use propose::{propose, propose_in, propose_read};
 pub use shape::{check_known, check_shape, check_write_only};
 pub use violation::{Breach, Violation};

@@ -3,33 +3,39 @@
 use super::parts::{count, has, member, part, same};
 use super::set_index::{Aspect, Probe, SetIndex};
 use crate::schema::{Attribute, Block, Member, Nested, Nesting};
-use crate::{Path, Step, Text, Type, Value};
+use crate::{Dialect, Path, Step, Text, Type, Value};
 
 /// What Terraform proposes to a provider that is about to plan.
 ///
 /// Nested objects are paired with prior ones by position in a list, by key in a map, and by their
 /// configured content in a set.
 pub fn propose(schema: &Block, prior: &Value, config: &Value) -> Value {
+    propose_in(Dialect::Terraform, schema, prior, config)
+}
+
+/// As [`propose`], in a dialect.
+#[doc(hidden)] // for the engine
+pub fn propose_in(dialect: Dialect, schema: &Block, prior: &Value, config: &Value) -> Value {
     match (prior.is_null(), config.is_null()) {
-        (true, false) => merge_block(schema, &schema.empty_value(), config),
-        _ => merge_block(schema, prior, config),
+        (true, false) => merge_block(dialect, schema, &schema.empty_value(), config),
+        _ => merge_block(dialect, schema, prior, config),
     }
 }
 
 /// The planned value of a data source whose reading waits for apply: unknown wherever it is computed.
 pub fn propose_read(schema: &Block, config: &Value) -> Value {
-    merge_block(schema, &Value::unknown(schema.ty().clone()), config)
+    merge_block(Dialect::Terraform, schema, &Value::unknown(schema.ty().clone()), config)
 }
 
-fn merge_block(schema: &Block, prior: &Value, config: &Value) -> Value {
-    if config.is_null() || config.is_unknown() { prior.clone() } else { merge_members(schema, prior, config) }
+fn merge_block(dialect: Dialect, schema: &Block, prior: &Value, config: &Value) -> Value {
+    if config.is_null() || config.is_unknown() { prior.clone() } else { merge_members(dialect, schema, prior, config) }
 }
 
-fn merge_object(schema: &Block, prior: &Value, config: &Value) -> Value {
-    if config.is_null() { config.clone() } else { merge_members(schema, prior, config) }
+fn merge_object(dialect: Dialect, schema: &Block, prior: &Value, config: &Value) -> Value {
+    if config.is_null() { config.clone() } else { merge_members(dialect, schema, prior, config) }
 }
 
-fn merge_members(schema: &Block, prior: &Value, config: &Value) -> Value {
+fn merge_members(dialect: Dialect, schema: &Block, prior: &Value, config: &Value) -> Value {
     let merge = |(position, (name, declared)): (usize, &(Text, Member))| {
         let (config, prior) = (member(config, position, name), || member(prior, position, name));
         match declared {
@@ -38,16 +44,19 @@ fn merge_members(schema: &Block, prior: &Value, config: &Value) -> Value {
                 if was_configured(attribute, &prior) { config } else { prior }.into_owned()
             }
             Member::Attribute(Attribute { nested: Some(nested), .. }) => {
-                merge_nested(nested, &prior(), &config, merge_object)
+                merge_nested(dialect, nested, &prior(), &config, merge_object)
             }
             Member::Attribute(_) => config.into_owned(),
-            Member::Block(nested) => merge_nested(nested, &prior(), &config, propose),
+            Member::Block(nested) => merge_nested(dialect, nested, &prior(), &config, propose_in),
         }
     };
     Value::object_of(schema.ty(), schema.members().iter().enumerate().map(merge))
 }
 
-fn merge_nested(nested: &Nested, prior: &Value, config: &Value, merge: fn(&Block, &Value, &Value) -> Value) -> Value {
+type Merge = fn(Dialect, &Block, &Value, &Value) -> Value;
+
+fn merge_nested(dialect: Dialect, nested: &Nested, prior: &Value, config: &Value, merge: Merge) -> Value {
+    let merge = |schema, prior: &Value, config: &Value| merge(dialect, schema, prior, config);
     let schema = &nested.block;
     match nested.nesting {
         _ if config.is_unknown() => config.clone(),
@@ -61,6 +70,7 @@ fn merge_nested(nested: &Nested, prior: &Value, config: &Value, merge: fn(&Block
         }),
         Nesting::Map => config.map_children(|step, object| match prior.at(&[step]) {
             Some(prior) => merge(schema, prior, object),
+            None if !dialect.rules().merges_new_keys => object.clone(),
             None if prior.is_unknown() => merge(schema, &Value::unknown(object.ty().clone()), object),
             None => merge(schema, &Value::null(object.ty().clone()), object),
         }),

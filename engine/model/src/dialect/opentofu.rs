@@ -82,6 +82,8 @@ pub(super) const OPENTOFU: Rules = Rules {
     compares_file_results: false,
     deprecated_attributes: false,
     encodes_maps_as_tfvars: false,
+    merges_new_keys: false,
+    flags_inside_sets: true,
     tests: TestRules {
         form_a_graph: false,
         providers_must_be_named: false,

@@ -62,6 +62,10 @@ pub struct Rules {
     pub deprecated_attributes: bool,
     /// `encode_tfvars` takes a map, and not only an object.
     pub encodes_maps_as_tfvars: bool,
+    /// A new element of a nested map is proposed as one with a null prior is, and not just as it is configured.
+    pub merges_new_keys: bool,
+    /// A plan's JSON flags the sensitive parts of a set that has no mark of its own, and not all of it.
+    pub flags_inside_sets: bool,
     pub tests: TestRules,
 }
 

@@ -55,6 +55,8 @@ pub(super) const TERRAFORM: Rules = Rules {
     compares_file_results: true,
     deprecated_attributes: true,
     encodes_maps_as_tfvars: true,
+    merges_new_keys: true,
+    flags_inside_sets: false,
     tests: TestRules {
         form_a_graph: true,
         providers_must_be_named: true,

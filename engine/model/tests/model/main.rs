@@ -1,4 +1,5 @@
 //! The model's tests.
+mod addresses;
 mod contract;
 mod conversion;
 mod numbers;

@@ -128,8 +128,13 @@ fn merge(call: &Call) -> Outcome {
     let mut merged = Vec::new();
     let mut marks = Default::default();
     for argument in call.arguments.iter().filter(|argument| !argument.is_null()) {
-        let entries = argument.entries().ok_or_else(|| failure("arguments must be maps or objects"))?;
-        merged.extend_from_slice(entries);
+        // After an untyped null Terraform checks no type, and takes whatever has strings for its keys.
+        let keyed = |item: &Value| {
+            Some((item.as_str().filter(|_| matches!(argument.ty(), Type::Set(_)))?.into(), item.clone()))
+        };
+        let entries =
+            argument.entries().map(<[_]>::to_vec).or_else(|| argument.elements()?.iter().map(keyed).collect());
+        merged.extend(entries.ok_or_else(|| failure("arguments must be maps or objects"))?);
         marks |= argument.marks();
     }
     if merged.is_empty() && call.result_type.as_object().is_some_and(|object| !object.attributes().is_empty()) {

@@ -32,12 +32,17 @@ fn formatlist(call: &Call) -> Outcome {
     let Some(length) = common_length(arguments)? else {
         return Ok(call.unknown());
     };
-    let mut bytes = 0;
+    let (mut bytes, mut taken) = (0, vec![0; arguments.len()]);
     let line = |index: usize| {
-        let row = arguments.iter().map(|argument| argument.elements().map_or(argument, |items| &items[index]).clone());
-        let row: Vec<Value> = row.collect();
-        if !row.iter().all(Value::is_wholly_known) {
-            return Ok(Value::unknown(Type::String).not_null());
+        let mut row = Vec::with_capacity(arguments.len());
+        for (argument, taken) in arguments.iter().zip(&mut taken) {
+            let value = argument.elements().map_or(argument, |items| &items[*taken]);
+            *taken += 1;
+            // As in Terraform, the later lists then fall a line behind.
+            if !value.is_wholly_known() {
+                return Ok(Value::unknown(Type::String).not_null());
+            }
+            row.push(value.clone());
         }
         let line = render(call.text(0), &row);
         let line = line.map_err(|error| failure(format_args!("error on format iteration {index}: {error}")))?;

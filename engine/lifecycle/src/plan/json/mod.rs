@@ -19,6 +19,8 @@ use crate::state::State;
 impl Plan {
     /// As `terraform show -json`, which includes sensitive values. It fails on an infinite number.
     pub fn to_json(&self) -> Result<String, Diagnostic> {
+        let rules = self.configuration.config.root.dialect.rules();
+        let resource_change = |change| resource_change(change, rules.flags_inside_sets);
         let deferred_changes = self.deferred.iter().map(|deferred| {
             let change = resource_change(&deferred.change).replaced(&["address".into()], (&deferred.address).into());
             object([("reason", deferral(deferred.reason)), ("resource_change", some(change))])
@@ -30,7 +32,7 @@ impl Plan {
         let timestamp = jiff::Timestamp::try_from(self.timestamp).ok().and_then(|time| text(&format!("{time:.0}")));
         let document = object([
             ("format_version", some("1.2")),
-            ("terraform_version", some(self.configuration.config.root.dialect.version())),
+            ("terraform_version", some(rules.version)),
             ("variables", self.variables()),
             ("planned_values", some(values::planned(self))),
             ("resource_drift", array(self.shown_drift().map(resource_change))),
@@ -93,15 +95,27 @@ impl State {
     }
 }
 
-fn resource_change(change: &Change) -> Value {
+/// The value with tuples and objects for its collections. A mark inside a set would spread to all of it.
+fn without_sets(value: &Value) -> Value {
+    let rebuilt = match (value.elements(), value.entries()) {
+        (Some(items), _) => Value::tuple(items.iter().map(without_sets)),
+        (_, Some(entries)) => Value::object(entries.iter().map(|(name, part)| (name.clone(), without_sets(part)))),
+        _ => return value.clone(),
+    };
+    rebuilt.marked(value.marks())
+}
+
+fn resource_change(change: &Change, flags_inside_sets: bool) -> Value {
     let Change { before, after, .. } = change;
     let importing = change.importing.as_ref().map(|by| match by.as_str() {
         _ if !by.is_wholly_known() => object([("unknown", some(true))]),
         Some(_) => object([("id", some(by))]),
         None => object([("identity", some(by))]),
     });
-    let [before_sensitive, after_sensitive] =
-        [before, after].map(|it| sensitive_flags(&change.schema.block.mark_sensitive(it)));
+    let [before_sensitive, after_sensitive] = [before, after].map(|it| {
+        let shaped = if flags_inside_sets { without_sets(it) } else { it.clone() };
+        sensitive_flags(&change.schema.block.mark_sensitive(&shaped))
+    });
     let details = object([
         ("actions", actions(change.action)),
         ("before", some(before)),
