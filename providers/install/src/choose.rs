@@ -67,7 +67,7 @@ pub fn choose(
     let package = packages.get(version).ok_or_else(|| unavailable(format!("the lock file selects {version}")))?;
     let allowed = hash::supported(&lock.hashes);
     let matches = || HashCache::new(&environment, &data_dir).of_folder(package).is_ok_and(|it| allowed.contains(&it));
-    if !allowed.is_empty() && !matches() {
+    if hash::can_judge_folder(&allowed) && !matches() {
         let why = format!("{} does not match any of the checksums in the dependency lock file", package.display());
         return Err(refuse("Failed to install provider", why).into());
     }

@@ -94,7 +94,8 @@ impl Fetch<'_> {
     }
 
     fn check_lock(&self, known: &[&String]) -> io::Result<()> {
-        if allows(self.locked, known) {
+        let is_unpacked = matches!(self.offer.package, Package::Unpacked(_));
+        if allows(self.locked, known) || (is_unpacked && !hash::can_judge_folder(self.locked)) {
             return Ok(());
         }
         let (which, hint) = match self.offer.package {

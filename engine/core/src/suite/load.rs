@@ -49,6 +49,12 @@ impl Suite {
                     Err(missing) => errors.extend(missing),
                 }
             }
+            // No run needs these, so they may be absent. But `init` would refuse a wrong version.
+            let needed = needs::needed_providers(files);
+            for source in required.iter().filter(|source| !needed.contains(source) && !self.has_provider(source)) {
+                let refusals = find(source, Some(&tests.modules)).err().into_iter().flatten();
+                errors.extend(refusals.filter(|error| error.summary != "Missing required provider"));
+            }
         }
         errors.extend(suite.start_providers(files));
         if errors.has_errors() { Err(tests.warnings.into_iter().chain(errors).collect()) } else { Ok((tests, suite)) }

@@ -15,6 +15,11 @@ pub fn supported<'a>(hashes: impl IntoIterator<Item = &'a String>) -> BTreeSet<S
     hashes.into_iter().filter(|it| it.starts_with("h1:") || it.starts_with("zh:")).cloned().collect()
 }
 
+/// An unpacked package cannot be held against the hashes of archives, so as in Terraform those alone allow any.
+pub fn can_judge_folder(hashes: &BTreeSet<String>) -> bool {
+    hashes.iter().any(|it| it.starts_with("h1:"))
+}
+
 pub fn of_archive(path: &Path) -> io::Result<String> {
     Ok(format!("zh:{}", of_file(path)?))
 }
