@@ -8,7 +8,7 @@ use planproof_lang::config::testing::{Overrides, Subject, TestFile};
 use planproof_lang::config::{Config, ProviderName, provider_instances};
 use planproof_lang::evaluate;
 use planproof_lang::files::Disk;
-use planproof_model::Diagnostics;
+use planproof_model::{Diagnostic, Diagnostics};
 
 use super::job::Job;
 use super::mock::stable_hash;
@@ -59,6 +59,11 @@ impl<'a> Jobs<'a> {
         let ForRun { values, for_assertions, for_providers } = given?;
 
         let of_file = self.file_overrides(position);
+        let marked = values.iter().find(|(_, value)| !value.deep_marks().is_empty());
+        if let Some((name, _)) = marked.filter(|_| !self.file.dialect.rules().tests.marked_variables) {
+            let detail = format!("The value for variable {name:?} is marked as sensitive, so a plan cannot store it.");
+            return Err(Diagnostic::error("Failed to prepare variable value for plan", detail).at(&run.span).into());
+        }
         let mut providers = BTreeMap::new();
         for (address, name) in subject.providers.iter().filter(|(_, name)| !self.file.providers[*name].joins_module()) {
             let provider = &self.file.providers[name];

@@ -98,6 +98,7 @@ pub(super) const OPENTOFU: Rules = Rules {
         clean_up_counts: false,
         resupplies_ephemerals: false,
         installs_file_providers: true,
+        marked_variables: false,
         report_progress: false,
     },
 };

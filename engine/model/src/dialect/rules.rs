@@ -102,6 +102,8 @@ pub struct TestRules {
     pub resupplies_ephemerals: bool,
     /// `init` installs a provider for a test file's `provider` block, though no module needs it.
     pub installs_file_providers: bool,
+    /// A value in a `variables` block may be sensitive or ephemeral.
+    pub marked_variables: bool,
     /// The JSON stream tells of starts and teardowns, and not only of results.
     pub report_progress: bool,
 }

@@ -71,6 +71,7 @@ pub(super) const TERRAFORM: Rules = Rules {
         clean_up_counts: true,
         resupplies_ephemerals: true,
         installs_file_providers: false,
+        marked_variables: true,
         report_progress: true,
     },
 };

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use planproof_lang::Target;
 use planproof_lang::config::Module;
 use planproof_lang::config::testing::Run;
-use planproof_model::{Diagnostic, Diagnostics, Marks, Text, Type, Value};
+use planproof_model::{Diagnostics, Marks, Text, Type, Value};
 
 use super::{ForRun, Variables};
 use crate::State;
@@ -42,10 +42,6 @@ impl Variables<'_> {
 
         let values = module.variables.keys().filter_map(|name| Some(written(name)?.map(|it| (name.clone(), it))));
         let mut values = values.collect::<Result<BTreeMap<_, _>, _>>()?;
-        if let Some((name, _)) = values.iter().find(|(_, value)| !value.deep_marks().is_empty()) {
-            let detail = format!("The value for variable {name:?} is marked as sensitive, so a plan cannot store it.");
-            return Err(Diagnostic::error("Failed to prepare variable value for plan", detail).at(&run.span).into());
-        }
         self.complete(&mut values, run, module)?;
 
         let mut for_assertions = Bindings::new();
