@@ -6,8 +6,11 @@ use std::fmt;
 /// Any count of numbers, with an optional prerelease and build: `1.2.0-rc.1+linux`. Numbers that are left out are zero.
 #[derive(Clone, Debug)]
 pub struct Version {
+    /// Those that are written.
     pub numbers: Vec<u64>,
+    /// Without its dash; empty for a release.
     pub prerelease: String,
+    /// The part after `+`, if any.
     pub build: String,
 }
 
@@ -23,6 +26,7 @@ impl Version {
         is_valid.then(|| Self { numbers, prerelease: prerelease.trim_start_matches('-').into(), build: build.into() })
     }
 
+    /// The number at a position, counted from zero.
     pub fn number(&self, at: usize) -> u64 {
         self.numbers.get(at).copied().unwrap_or(0)
     }
@@ -32,6 +36,7 @@ impl Version {
         (0..count).all(|at| self.number(at) == other.number(at))
     }
 
+    /// The order by the numbers alone.
     pub fn cmp_numbers(&self, other: &Self) -> Ordering {
         let places = 0..self.numbers.len().max(other.numbers.len());
         places.clone().map(|at| self.number(at)).cmp(places.map(|at| other.number(at)))

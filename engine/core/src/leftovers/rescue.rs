@@ -19,7 +19,7 @@ const PULSE: Duration = Duration::from_millis(20);
 
 type Settings = dyn Fn(&ProviderConfig) -> Option<(Block, Value)> + Send;
 
-/// A thread that saves the states which are followed. It ends with the last clone and [`Follower`].
+/// A thread that saves the states which are followed. It ends with the last clone and follower.
 #[derive(Clone)]
 pub struct Rescue(Arc<Mutex<Followed>>);
 

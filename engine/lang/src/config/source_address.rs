@@ -10,8 +10,11 @@ use crate::files::clean;
 /// A source that is not a local path.
 #[derive(Clone, PartialEq)]
 pub struct SourceAddress {
+    /// What is downloaded.
     pub package: String,
+    /// The part after `//`, if any.
     pub subfolder: String,
+    /// Whether `package` is an entry of a registry, and not a URL.
     pub is_registry: bool,
 }
 

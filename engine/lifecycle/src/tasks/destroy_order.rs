@@ -13,6 +13,7 @@ use super::{Task, TaskId, Tasks};
 use crate::state::{Dependencies, DependencyGraph, Object};
 
 /// The creating or the deleting half of a change.
+#[derive(Clone)]
 pub(super) struct Endpoint<'a> {
     pub task: TaskId,
     pub address: &'a AbsInstance,
@@ -104,17 +105,21 @@ impl Tasks {
     /// A provider that is configured from a replaced resource can close a cycle. Only then is each
     /// pair of objects looked at, to leave out the edges between providers that would.
     pub(super) fn order_removals_without_provider_cycles(&mut self, sides: &Sides, destroying: bool) {
-        let (task_count, edge_count) = (self.len(), self.graph.edge_count());
-        self.order_removals(sides);
         let mut providers = sides.removals.iter().chain(&sides.creations).map(|endpoint| &endpoint.provider);
         let first = providers.next();
-        if destroying || sides.removals.is_empty() || providers.all(|it| Some(it) == first) || self.cycles().is_empty()
-        {
-            return;
+        if destroying || sides.removals.is_empty() || providers.all(|it| Some(it) == first) {
+            return self.order_removals(sides);
         }
+        // Terraform chooses while every deletion still comes first, and only then turns the edges round.
+        let (task_count, edge_count) = (self.len(), self.graph.edge_count());
+        let unturned = sides.removals.iter().map(|removal| Endpoint { comes_last: false, ..removal.clone() });
+        self.order_removals(&Sides { creations: sides.creations.clone(), removals: unturned.collect() });
+        let has_cycle = !self.cycles().is_empty();
         self.graph.retain_edges(|_, edge| edge.index() < edge_count);
         self.live[task_count..].fill(false);
-        // Terraform chooses while every deletion still comes first, and only then turns the edges round.
+        if !has_cycle {
+            return self.order_removals(sides);
+        }
         let last: HashSet<TaskId> = sides.removals.iter().filter(|it| it.comes_last).map(|it| it.task).collect();
         let creations: HashSet<TaskId> = sides.creations.iter().map(|it| it.task).collect();
         let mut edges = Vec::new();

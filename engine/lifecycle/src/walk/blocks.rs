@@ -34,8 +34,9 @@ impl Walk<'_> {
         let has_parts = !self.phase().is_applying() || matches!(block.mode(), Mode::Ephemeral | Mode::Action);
         let targets = &self.brief.targets;
         let is_narrowed = block.mode() != Mode::Ephemeral && block.is_resource() && targets.touches(&block.address);
-        let awaited =
-            if block.mode() == Mode::Data && has_parts { self.awaited_changes(node, block) } else { Vec::new() };
+        let may_wait =
+            block.mode() == Mode::Data || (block.mode() == Mode::Ephemeral && self.store.rules().ephemerals_wait);
+        let awaited = if may_wait && has_parts { self.awaited_changes(node, block) } else { Vec::new() };
 
         let (mut parts, mut outcome) = (Vec::new(), Ok(()));
         for frame in self.store.frames(node) {
@@ -142,7 +143,7 @@ impl Walk<'_> {
         let mut subject = Subject::served_by(self, &address, &provider, Some(block), site)?;
         match (block.mode(), self.brief.import) {
             (Mode::Data, _) => Box::pin(subject.plan_read(node, must_wait)).await,
-            (Mode::Ephemeral, _) => Box::pin(self.open(node, &mut subject)).await,
+            (Mode::Ephemeral, _) => Box::pin(self.open(node, &mut subject, must_wait)).await,
             (Mode::List, _) => Box::pin(subject.list(node)).await,
             (Mode::Action, _) => Box::pin(self.prepare_action(node, &subject)).await,
             (_, Some((target, id))) if *target == address => Box::pin(subject.import_into_state(node, id)).await,
@@ -236,7 +237,9 @@ impl Walk<'_> {
         let call = |inside: &NodeId| self.graph.modules[self.graph.nodes[*inside].module].call.map(|(call, _)| call);
         // A module that it refers to as a whole counts like one that it is in.
         let whole = self.graph.nodes[node].edges.iter().filter_map(|edge| match self.graph.nodes[edge.to].kind {
-            Kind::CallDone(child) => self.graph.modules[child].call.map(|(call, _)| call),
+            Kind::CallDone(child) if self.store.rules().reads_wait_for_whole_modules => {
+                self.graph.modules[child].call.map(|(call, _)| call)
+            }
             _ => None,
         });
         deep.extend(

@@ -10,7 +10,7 @@ use crate::instance::Subject;
 use crate::tasks::Outcome;
 
 impl Walk<'_> {
-    pub(super) async fn open(&self, node: NodeId, subject: &mut Subject<'_>) -> Outcome {
+    pub(super) async fn open(&self, node: NodeId, subject: &mut Subject<'_>, must_wait: bool) -> Outcome {
         let schema = subject.schema.clone();
         let publish = |subject: &Subject, value: Value| subject.publish(node, Some(value.marked(Marks::EPHEMERAL)));
         if self.store.rules().plans_ephemerals && self.brief.plan.is_none() {
@@ -24,7 +24,7 @@ impl Walk<'_> {
         let config = subject.config().await?;
         let plain = self.unmark(&config);
         let sensitive = config.marked_paths(Marks::SENSITIVE);
-        if !plain.is_wholly_known() {
+        if must_wait || !plain.is_wholly_known() {
             publish(subject, propose_read(&schema.block, &plain).marked_at(&sensitive, Marks::SENSITIVE));
             return Ok(());
         }

@@ -84,6 +84,8 @@ pub(super) const OPENTOFU: Rules = Rules {
     encodes_maps_as_tfvars: false,
     merges_new_keys: false,
     flags_inside_sets: true,
+    reads_wait_for_whole_modules: false,
+    ephemerals_wait: true,
     tests: TestRules {
         form_a_graph: false,
         providers_must_be_named: false,

@@ -66,6 +66,10 @@ pub struct Rules {
     pub merges_new_keys: bool,
     /// A plan's JSON flags the sensitive parts of a set that has no mark of its own, and not all of it.
     pub flags_inside_sets: bool,
+    /// A data source that refers to a whole module waits for what that module depends on.
+    pub reads_wait_for_whole_modules: bool,
+    /// An ephemeral resource is not opened in a plan that changes what it depends on.
+    pub ephemerals_wait: bool,
     pub tests: TestRules,
 }
 

@@ -57,6 +57,8 @@ pub(super) const TERRAFORM: Rules = Rules {
     encodes_maps_as_tfvars: true,
     merges_new_keys: true,
     flags_inside_sets: false,
+    reads_wait_for_whole_modules: true,
+    ephemerals_wait: false,
     tests: TestRules {
         form_a_graph: true,
         providers_must_be_named: true,

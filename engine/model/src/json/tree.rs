@@ -25,13 +25,16 @@ pub enum Tree<'a> {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{reason} at byte {offset}")]
 pub struct Malformed {
+    /// What is wrong.
     pub reason: String,
+    /// From the start of the text.
     pub offset: usize,
 }
 
 type Read<T> = Result<T, Malformed>;
 
 impl<'a> Tree<'a> {
+    /// Refuses nesting beyond `max_depth`.
     pub fn parse(text: &'a str, max_depth: usize) -> Read<Self> {
         Reader::new(text, max_depth).whole()
     }

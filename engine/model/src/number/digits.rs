@@ -8,6 +8,7 @@ use dashu_int::UBig;
 pub struct Decimal {
     /// ASCII digits, of which neither the first nor the last is a zero.
     pub digits: Vec<u8>,
+    /// The power of ten.
     pub point: isize,
 }
 
