@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use petgraph::Direction;
+use petgraph::graph::NodeIndex;
 use planproof_model::address::{AbsInstance, ConfigResource, ModuleInstance, ModulePath, ProviderConfig};
 
 use super::{Task, TaskId, Tasks};
@@ -129,6 +130,10 @@ impl Tasks {
             if !may_drop || !tasks.reach([to], Direction::Outgoing)[from] {
                 tasks.wait(from, to);
                 edges.push((later, earlier));
+            } else if edges.extract_if(.., |edge| *edge == (later, earlier)).count() > 0 {
+                // Terraform's edges are a set, so the one that another rule made goes too.
+                let ends = Some((NodeIndex::new(from), NodeIndex::new(to)));
+                tasks.graph.retain_edges(|graph, edge| edge.index() < edge_count || graph.edge_endpoints(edge) != ends);
             }
         };
         sides.replacements().into_iter().for_each(|edge| try_edge(self, edge, false));

@@ -173,7 +173,10 @@ impl Reader<'_> {
             source: module.provider_source(&local),
             alias,
         };
-        let providers = supplied.into_iter().flatten().map(|(inner, outer)| (address(inner), outer)).collect();
+        // A run waits for the providers that it is given, even if it cannot use them.
+        let defined = block.providers.iter().filter(|it| file.providers.contains_key(&it.outer));
+        let supplied = supplied.unwrap_or_else(|_| defined.map(|it| (it.inner.clone(), it.outer.clone())).collect());
+        let providers = supplied.into_iter().map(|(inner, outer)| (address(inner), outer)).collect();
         Subject { config, objections, providers }
     }
 
