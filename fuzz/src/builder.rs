@@ -194,6 +194,24 @@ impl Fuzz {
         self.set(|it| it.paused_time = paused)
     }
 
+    /// Puts a proxy between a binary and its API, to check its traffic and to inject faults. It needs the feature
+    /// `intercept`.
+    pub fn intercept(self) -> Self {
+        self.set(|it| _ = it.interception.get_or_insert_default())
+    }
+
+    /// Intercepts, and lets the proxy forward to a host that the provider has built in: `HOST`, `HOST:PORT` or
+    /// `*.DOMAIN`.
+    pub fn allow_host(self, host: &str) -> Self {
+        self.set(|it| it.interception.get_or_insert_default().hosts.push(host.to_owned()))
+    }
+
+    /// Goes by the code that each case reaches. The provider must be the binary that `planproof_gocover::build` gave
+    /// with it.
+    pub fn coverage(self, code: planproof_gocover::Code) -> Self {
+        self.set(|it| it.code = Some(Arc::new(code)))
+    }
+
     /// Writes each finding to a folder of its own here, with the reports, the journals and what was learnt, and keeps
     /// `regressions.json` here by default.
     pub fn out(self, folder: impl AsRef<Path>) -> Self {
@@ -270,6 +288,8 @@ impl Fuzz {
         if let Some(setup) = saved.setup.as_ref().filter(|_| self.config_files.is_empty() && settings.hcl.is_empty()) {
             setup.restore(settings)?;
         }
+        settings.interception =
+            settings.interception.take().or(saved.setup.as_ref().and_then(|it| it.interception.clone()));
         settings.chosen = saved.cases().map(|it| it.case.resource.to_string()).chain(saved.resources()).collect();
         settings
             .parents

@@ -50,7 +50,9 @@ mod builder;
 pub use builder::Fuzz;
 pub use error::Error;
 pub use execute::{Swept, sweep};
-pub use findings::{Coverage, Finding, Leftover, Message, Report, Severity, Sighting, Step, Usage};
+pub use findings::{
+    CodeReached, Coverage, Finding, Leftover, Message, Report, Request, Severity, Sighting, Step, Usage,
+};
 #[doc(hidden)] // for the `planproof` command
 pub use interrupt::Interrupts;
 pub use property::Property;

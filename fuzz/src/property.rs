@@ -54,6 +54,16 @@ pub enum Property {
     ParallelEqualsSerial,
     /// A data source says of an object what its resource does.
     DataSourceAgrees,
+    /// An update of which the API took nothing leaves the old values in the state.
+    FailedUpdateKeeps,
+    /// A delete that fails keeps the object in the state.
+    FailedDeleteKeeps,
+    /// A request that is repeated makes no second object.
+    RetryMakesOne,
+    /// A refresh or a plan changes nothing in the API.
+    ReadsDoNotWrite,
+    /// A destroy has the API delete something.
+    DestroyDeletes,
     /// The author's own invariants hold.
     Invariant,
 }

@@ -2,12 +2,14 @@
 
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use planproof_fuzz::{Fuzz, Progress, Report};
+use planproof_gocover::Built;
 use planproof_plugin::Plugin;
+use tempfile::TempDir;
 
 use crate::{COULD_NOT_RUN, FOUND, eprint, print};
 
@@ -22,7 +24,7 @@ const CLEAR_LINE: &str = "\r\x1b[2K";
 /// Exits with 0 when clean, 1 with findings, and 2 when it could not run.
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The provider's executable
+    /// The provider's executable, or the checkout of a Go provider to build with coverage
     #[arg(required_unless_present = "replay")]
     binary: Option<PathBuf>,
     /// Fuzz only this resource type; may be repeated
@@ -52,6 +54,12 @@ pub struct Arguments {
     /// A TOML file of values, surrounding HCL, hooks and exemptions
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Stand between the provider and its API, to check its traffic and inject faults
+    #[arg(long)]
+    intercept: bool,
+    /// Intercept, and forward to this host that the provider has built in; may be repeated
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
     /// Start each history with this older release, and upgrade part-way
     #[arg(long, value_name = "OLD_BINARY")]
     against: Option<PathBuf>,
@@ -72,7 +80,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> ExitCode {
     let shows_progress = std::io::stderr().is_terminal();
     let run = |fuzz: Fuzz| if shows_progress { fuzz.on_progress(show_progress) } else { fuzz }.try_run();
-    let outcome = arguments.to_fuzz().and_then(|fuzz| run(fuzz).map_err(|error| error.to_string()));
+    let outcome = arguments.to_fuzz().and_then(|(fuzz, _built_in)| run(fuzz).map_err(|error| error.to_string()));
     if shows_progress {
         eprint(CLEAR_LINE);
     }
@@ -102,7 +110,8 @@ pub fn run(arguments: Arguments) -> ExitCode {
 }
 
 impl Arguments {
-    fn to_fuzz(&self) -> Result<Fuzz, String> {
+    /// With the temporary folder that its provider was built in, if it was.
+    fn to_fuzz(&self) -> Result<(Fuzz, Option<TempDir>), String> {
         fn given<T>(fuzz: Fuzz, option: Option<T>, set: impl Fn(Fuzz, T) -> Fuzz) -> Fuzz {
             option.into_iter().fold(fuzz, set)
         }
@@ -111,11 +120,22 @@ impl Arguments {
             (binary, _) => binary.clone(),
         };
         let binary = binary.ok_or("the finding names no binary: give the provider's executable")?;
+        let (given_path, mut built_in) = (binary.clone(), None);
+        let built = binary.is_dir().then(|| self.build(&binary, &mut built_in)).transpose()?;
+        let binary = built.as_ref().map_or(binary, |built| built.binary.clone());
         let mut fuzz = Fuzz::new(Plugin::at(&binary)).binaries(&binary, self.against.as_deref()).seed(self.seed);
         let recorded = std::env::var_os("PLANPROOF_RECORD").map(PathBuf::from).filter(|folder| folder.is_dir());
-        fuzz =
-            self.examples.iter().chain(&recorded).fold(fuzz, Fuzz::examples).find_examples(&binary).find_examples(".");
+        fuzz = self
+            .examples
+            .iter()
+            .chain(&recorded)
+            .fold(fuzz, Fuzz::examples)
+            .find_examples(&given_path)
+            .find_examples(".");
         fuzz = self.parent.iter().fold(fuzz, |fuzz, parent| fuzz.parent(parent));
+        fuzz = given(fuzz, built.map(|built| built.code), Fuzz::coverage);
+        fuzz = if self.intercept { fuzz.intercept() } else { fuzz };
+        fuzz = self.allow_host.iter().fold(fuzz, |fuzz, host| fuzz.allow_host(host));
         fuzz = given(fuzz, self.replay.as_ref(), Fuzz::replay);
         fuzz = self.resource.iter().fold(fuzz, |fuzz, resource| fuzz.resource(resource));
         fuzz = given(fuzz, self.cases.map(usize::from), Fuzz::cases);
@@ -125,7 +145,19 @@ impl Arguments {
         fuzz = given(fuzz, self.against.as_ref().map(Plugin::at), Fuzz::against);
         fuzz = given(fuzz, self.out.as_ref(), Fuzz::out);
         fuzz = given(fuzz, self.baseline.as_ref(), Fuzz::baseline);
-        Ok(given(fuzz, self.jobs.map(usize::from), Fuzz::jobs))
+        Ok((given(fuzz, self.jobs.map(usize::from), Fuzz::jobs), built_in))
+    }
+
+    /// The binary stays under `--out`, where the findings' scripts look for it.
+    fn build(&self, checkout: &Path, temporary: &mut Option<TempDir>) -> Result<Built, String> {
+        let folder = match &self.out {
+            Some(out) => out.join("provider"),
+            None => temporary
+                .insert(TempDir::with_prefix("planproof-provider-").map_err(|it| it.to_string())?)
+                .path()
+                .to_owned(),
+        };
+        planproof_gocover::build(checkout, &folder).map_err(|error| error.to_string())
     }
 }
 

@@ -4,6 +4,7 @@ mod compare;
 mod environment;
 mod fuzz;
 mod options;
+mod proxy;
 mod sweep;
 mod terraform;
 mod test;
@@ -30,6 +31,8 @@ const COULD_NOT_RUN: u8 = 2;
 enum Command {
     Fuzz(fuzz::Arguments),
     Sweep(sweep::Arguments),
+    #[command(hide = true)]
+    Proxy(proxy::Arguments),
     Test(test::Arguments),
     Compare(compare::Arguments),
     Legacy(terraform::legacy::Arguments),
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Legacy(arguments) => terraform::legacy::run(&arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Proxy(arguments) => proxy::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
     }

@@ -13,7 +13,7 @@ use crate::{ours, peers, plot};
 
 type Group = fn() -> Result<()>;
 
-pub const GROUPS: [(&str, Group); 8] = [
+pub const GROUPS: [(&str, Group); 9] = [
     ("acceptance", acceptance),
     ("lifecycle", lifecycle),
     ("time", time),
@@ -21,6 +21,7 @@ pub const GROUPS: [(&str, Group); 8] = [
     ("aws", aws),
     ("growth", growth),
     ("fuzz", fuzz),
+    ("coverage", coverage),
     ("plot", plot),
 ];
 
@@ -131,6 +132,17 @@ fn fuzz() -> Result<()> {
     };
     let (figures, share) = (format!("{ours:.2} s of {:.2} s", ours + theirs), ours / (ours + theirs));
     alone("fuzzer's share of CPU, `time` binary", &figures, &format!("{share:.2}"));
+    Ok(())
+}
+
+fn coverage() -> Result<()> {
+    for (resource, [with, without]) in crate::coverage::cases_to_find()? {
+        alone(
+            &format!("cases to find the bug of `{resource}`"),
+            &format!("{with} with coverage, {without} without"),
+            "",
+        );
+    }
     Ok(())
 }
 

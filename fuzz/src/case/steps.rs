@@ -1,12 +1,12 @@
 //! What a case does, step by step.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::ops::Not;
 
 use planproof_model::Text;
 use serde::{Deserialize, Serialize};
 
+use super::Fault;
 use super::{Address, Input};
 
 /// A history of a few objects of one type, and of the parents that they refer to. Whatever it leaves is destroyed.
@@ -104,25 +104,6 @@ pub(crate) struct Siblings {
     pub varied: Option<String>,
     /// The provider is asked for all at the same time.
     pub at_once: bool,
-}
-
-/// What goes wrong in the API during a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Fault {
-    /// The nth request fails, counting from 1.
-    FailedRequest(usize),
-    /// The first read after a write does not see it.
-    StaleRead,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::FailedRequest(nth) => write!(out, "request {nth} to the API fails"),
-            Self::StaleRead => out.write_str("the API's reads lag its writes"),
-        }
-    }
 }
 
 impl From<Operation> for Step {

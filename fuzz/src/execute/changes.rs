@@ -32,6 +32,14 @@ impl Execution<'_> {
         if has_sibling && knowledge.has_fixed_name(config) {
             return Ok(Outcome::Done);
         }
+        // The fault is for the object's own requests, and so must its replay be.
+        let mut missing = config.parents();
+        missing.retain(|parent| {
+            !self.blocks.contains_key(parent) && step.fault.is_some_and(|it| it.injection().is_some())
+        });
+        if self.create_parents(&missing)? != Outcome::Done {
+            return Ok(Outcome::Ended);
+        }
         let blocks = self.blocks.clone();
         // Creating first would make a cycle with the removal of the last step's sources of unknown values.
         let create_first = step.create_first && !blocks.get(object).is_some_and(|it| it.config.has_unknown());
@@ -67,6 +75,9 @@ impl Execution<'_> {
             let started = Instant::now();
             self.apply(Apply { fault, options, is_safe: &is_safe, ..Apply::of(action, object, attempt) })?;
 
+            if self.last().injection().is_some() || (self.last().failed_in_apply() && !self.last().traffic.is_empty()) {
+                self.remove_what_was_lost(object, knowledge);
+            }
             let last = self.last();
             if last.was_applied() {
                 return self.check(object);

@@ -10,6 +10,7 @@ use super::{Execution, Remains};
 use crate::Error;
 use crate::case::{Address, Input, Lifecycle};
 use crate::knowledge::Knowledge;
+use crate::trace::Said;
 use crate::trace::{Action, Lookup, Planned, Record, Trace};
 
 impl Execution<'_> {
@@ -33,6 +34,19 @@ impl Execution<'_> {
         if remains.is_empty() && self.trace.inventory.is_none() && self.may_have_strayed() {
             self.remove_survivors(&object);
         }
+        let is_lost = |said: &Said| {
+            said.diagnostic.violation.as_ref().is_some_and(|it| it.path.is_empty() && it.actual.is_null())
+        };
+        let lost =
+            self.trace.records.iter().filter(|it| it.errors().any(is_lost) && !it.after.contains_key(&it.object));
+        if self.trace.inventory.is_none() && knowledge.behaviour.is_remote && !knowledge.is_recoverable() {
+            let reason = "its create gave neither an id nor an error, so it may exist".to_owned();
+            remains.extend(lost.map(|it| Remains {
+                objects: vec![it.object.to_string()],
+                reason: reason.clone(),
+                state: None,
+            }));
+        }
         let inventory = self.session.inventory()?;
         if let Some((now, before)) =
             inventory.as_ref().zip(self.trace.inventory.as_ref()).filter(|_| remains.is_empty())
@@ -45,6 +59,8 @@ impl Execution<'_> {
         if !self.trace.case.steps.is_empty() && inventory.is_some() {
             self.close(Record { inventory, ..self.open(Action::Search, &object, 0) });
         }
+        self.trace.reached = self.session.take_reached()?;
+        self.session.tap.iter().for_each(|tap| drop(tap.take()));
         self.session.journal.close_case(self.journal_mark, remains.iter().any(|it| it.state.is_some()));
         self.session.journal.check().map(|()| (self.trace, remains))
     }
@@ -105,6 +121,22 @@ impl Execution<'_> {
         if !strays.is_empty() {
             self.set_state(state);
         }
+    }
+
+    /// Removes what the last command made and the state lacks, by the ids that the API gave.
+    pub(super) fn remove_what_was_lost(&mut self, object: &Address, knowledge: &Knowledge) {
+        let last = self.last();
+        let planned = last.change(object).map(|change| change.after.unmarked_deep().unknown_as_null());
+        let ids: Vec<String> = knowledge.ids_made(last).into_iter().map(|(id, _)| id).collect();
+        planned
+            .into_iter()
+            .for_each(|planned| self.session.journal.add_guesses(&object.type_name, planned, ids.clone()));
+        let (records, state) = (self.trace.records.len(), self.state());
+        self.remove_strays(object, |entry| !entry.was_made());
+        // None of that is part of the case.
+        self.trace.records.truncate(records);
+        self.session.tap.iter().for_each(|tap| drop(tap.take()));
+        self.set_state(state);
     }
 
     fn destroy_all(&mut self, object: &Address) -> Result<bool, Error> {

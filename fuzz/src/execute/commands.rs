@@ -8,7 +8,9 @@ use super::{Execution, Outcome, RETRIES, Release};
 use crate::Error;
 use crate::case::{Address, Fault};
 use crate::knowledge;
+use crate::knowledge::text::SECRET_MARK;
 use crate::trace::{Action, Change, Lookup, Objects, Planned, Record, Said, Stored, Whose};
+use crate::trace::{Call, Told};
 
 /// A plan and an apply, of the configuration as it stands.
 pub(super) struct Apply<'a> {
@@ -48,12 +50,21 @@ impl Execution<'_> {
             said: Vec::new(),
             tolerated: Vec::new(),
             lookup: Lookup::Nothing,
+            traffic: Vec::new(),
+            logged: Vec::new(),
             inventory: None,
             broken_invariants: Vec::new(),
         }
     }
 
-    pub(super) fn close(&mut self, record: Record) {
+    pub(super) fn close(&mut self, mut record: Record) {
+        if let Some((traffic, log)) = self.session.tap.as_ref().map(|tap| tap.take()) {
+            let subject = self.stage.subject;
+            let told = log.into_iter().map(|line| Told { has_credential: subject.has_credential(&line), line });
+            let told = told.filter(|it| it.has_credential || it.line.contains(SECRET_MARK));
+            record.logged = told.map(|it| Told { line: subject.redact(&it.line), ..it }).collect();
+            record.traffic = traffic;
+        }
         if record.errors().any(Said::is_death) {
             self.session.restart();
         }
@@ -104,7 +115,9 @@ impl Execution<'_> {
                 }
             };
             let rendered = renderer.as_ref().map(|it| it.render(&knowledge::abridged(diagnostic))).unwrap_or_default();
-            Said { diagnostic: diagnostic.clone(), whose, rendered }
+            let has_credential =
+                [&diagnostic.summary, &diagnostic.detail].iter().any(|it| self.stage.subject.has_credential(it));
+            Said { diagnostic: diagnostic.clone(), whose, rendered, has_credential }
         };
         all.map(said).collect()
     }
@@ -146,11 +159,13 @@ impl Execution<'_> {
         let mut record = Record { fault, ..self.open(action, object, attempt) };
         // A refresh does its work in the plan.
         let (plan_fault, apply_fault) = if action == Action::Refresh { (fault, None) } else { (None, fault) };
-        let plan = self.with_fault(plan_fault, |run| run.plan_into(&mut record, options))?;
+        let plan = self.with_fault(plan_fault, object, Call::Read, |run| run.plan_into(&mut record, options))?;
         if let (Ok(plan), Some(planned)) = (plan, &mut record.plan) {
             planned.is_withheld = !is_safe(planned);
             if !planned.is_withheld {
-                let result = self.with_fault(apply_fault, |run| run.session.step(|_| plan.try_apply()))?;
+                self.session.tap.iter().for_each(|tap| tap.begin_apply());
+                let result =
+                    self.with_fault(apply_fault, object, Call::Create, |run| run.session.step(|_| plan.try_apply()))?;
                 self.note_messages(&mut record, result.as_ref().unwrap_or_else(|failure| failure));
                 record.after = self.read_state();
                 record.inventory = self.session.inventory()?;
@@ -169,10 +184,19 @@ impl Execution<'_> {
     }
 
     /// Does something while a fault is waiting to happen.
-    fn with_fault<T>(&mut self, fault: Option<Fault>, work: impl FnOnce(&mut Self) -> T) -> Result<T, Error> {
+    fn with_fault<T>(
+        &mut self,
+        fault: Option<Fault>,
+        object: &Address,
+        first: Call,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Result<T, Error> {
         let Some(fault) = fault else { return Ok(work(self)) };
         self.session.hooks.arm(self.session.scratch(), fault, true)?;
+        let (tap, injection) = (self.session.tap.clone(), fault.injection());
+        tap.iter().for_each(|tap| tap.inject(injection.map(|it| (it, object.type_name.clone(), first))));
         let result = work(self);
+        tap.iter().for_each(|tap| tap.inject(None));
         self.session.hooks.arm(self.session.scratch(), fault, false)?;
         Ok(result)
     }

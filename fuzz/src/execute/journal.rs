@@ -216,6 +216,24 @@ impl Journal {
         guesses.is_some().then(|| Entry { instance: Some(instance), guesses, is_lost: false, ..entry.clone() })
     }
 
+    /// Notes objects that the API has said it made.
+    pub fn add_guesses(&self, type_name: &Text, value: Value, ids: Vec<String>) {
+        let mut book = lock(&self.0);
+        let (number, type_name, guesses) = (book.next, type_name.clone(), Some(ids));
+        book.next += 1;
+        book.put(Entry {
+            number,
+            type_name,
+            value,
+            private: Vec::new(),
+            instance: None,
+            guesses,
+            is_create: false,
+            is_lost: true,
+            is_predictable: true,
+        });
+    }
+
     pub fn forget(&self, entry: &Entry) {
         lock(&self.0).remove(entry.number);
     }
@@ -437,5 +455,6 @@ impl wrapping::Wrapper for Watched {
         validate(request: ValidateRequest) -> Diagnostics;
         upgrade_state(request: UpgradeRequest) -> ValueResponse;
     }
+    pass_on!(lookups);
     pass_on!();
 }

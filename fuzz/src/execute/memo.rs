@@ -79,6 +79,7 @@ impl wrapping::Wrapper for Memo {
     }
 
     pass_on!(apply(request: ApplyRequest) -> ApplyResponse;);
+    pass_on!(lookups);
     pass_on!();
 }
 

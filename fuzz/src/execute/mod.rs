@@ -13,6 +13,7 @@ mod recovery;
 mod remains;
 mod session;
 mod sweep;
+mod tap;
 
 use std::collections::BTreeMap;
 
@@ -95,9 +96,16 @@ impl<'a> Execution<'a> {
     pub fn start(session: &'a mut Session, stage: Stage<'a>, case: &Case, names: &str) -> Result<Self, Error> {
         let starts_old = case.steps.iter().any(|step| step.operation == Operation::Upgrade);
         session.switch_to(if starts_old { Release::Old } else { Release::New });
+        session.take_reached()?;
         let case = Case { resource: case.resource.clone(), parents: case.parents.clone(), steps: Vec::new() };
         Ok(Self {
-            trace: Trace { case, names: names.to_owned(), inventory: session.inventory()?, records: Vec::new() },
+            trace: Trace {
+                case,
+                names: names.to_owned(),
+                inventory: session.inventory()?,
+                records: Vec::new(),
+                reached: Default::default(),
+            },
             journal_mark: session.journal.mark(),
             session,
             stage,

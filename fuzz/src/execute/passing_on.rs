@@ -1,6 +1,7 @@
 //! For the providers that wrap another.
 
-/// Implements calls by passing them to `self.inner`: those given, or else all that no wrapper here looks at.
+/// Implements calls by passing them to `self.inner`: those given, the `lookups`, or else all that no wrapper here
+/// looks at.
 macro_rules! pass_on {
     () => {
         pass_on! {
@@ -8,11 +9,7 @@ macro_rules! pass_on {
             validate_provider(config: Value) -> Diagnostics;
             upgrade_identity(request: UpgradeRequest) -> ValueResponse;
             move_state(request: MoveRequest) -> ReadResponse;
-            read(request: ReadRequest) -> ReadResponse;
-            plan(request: PlanRequest) -> PlanResponse;
-            import(request: ImportRequest) -> ImportResponse;
             generate_config(request: ConfigRequest) -> ValueResponse;
-            read_data(request: ConfigRequest) -> ValueResponse;
             open_ephemeral(request: ConfigRequest) -> EphemeralResponse;
             renew_ephemeral(request: EphemeralRequest) -> EphemeralResponse;
             close_ephemeral(request: EphemeralRequest) -> Diagnostics;
@@ -23,6 +20,14 @@ macro_rules! pass_on {
             state_store(request: StoreRequest) -> StoreResponse;
             stop() -> ();
             end_phase() -> ();
+        }
+    };
+    (lookups) => {
+        pass_on! {
+            read(request: ReadRequest) -> ReadResponse;
+            plan(request: PlanRequest) -> PlanResponse;
+            import(request: ImportRequest) -> ImportResponse;
+            read_data(request: ConfigRequest) -> ValueResponse;
         }
     };
     ($($call:ident($($argument:ident: $ty:ty),*) -> $answer:ty;)+) => {$(

@@ -1,5 +1,6 @@
 //! One worker's provider, kept from case to case.
 
+use planproof_gocover::{Blocks, Counters};
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use tempfile::TempDir;
 use super::journal::Journal;
 use super::memo::remembering;
 use super::remains::Remains;
+use super::tap::Tap;
 use crate::Error;
 use crate::settings::{Hooks, Inventory, Settings, Subject, World};
 
@@ -71,6 +73,8 @@ pub(crate) struct Session {
     /// The provider is a process of its own.
     pub is_binary: bool,
     pub(super) journal: Arc<Journal>,
+    pub(super) tap: Option<Arc<Tap>>,
+    counters: Option<Counters>,
     /// The surrounding HCL that has been applied.
     surroundings: String,
     /// The provider's diagnostics since they were last taken, without secrets.
@@ -87,12 +91,22 @@ impl Session {
         let scratch = TempDir::with_prefix("planproof-fuzz-")
             .map_err(|error| Error::new(format!("no scratch folder could be made: {error}")))?;
         let no_metadata = ("AWS_EC2_METADATA_DISABLED".into(), "true".into());
-        let sandbox = Sandbox::default()
+        let mut sandbox = Sandbox::default()
             .directory(scratch.path())
             .environment([no_metadata].into_iter().chain(settings.environment.iter().cloned()).collect::<Vec<_>>())
             .memory_limit(settings.memory_limit());
+        let tap = settings.interception.as_ref().map(|it| Tap::start(it, &mut sandbox)).transpose()?;
+        let counters = settings.code.as_deref().map(Counters::new).transpose().map_err(no_counters)?;
+        sandbox
+            .environment
+            .extend(counters.iter().map(Counters::variable).map(|(name, file)| (name.into(), file.into())));
         let (factory, hooks) = world();
         let is_binary = factory.confined(&sandbox).is_some();
+        if tap.is_some() && !is_binary {
+            return Err(Error::new(
+                "only a provider binary's traffic can be intercepted: give an in-process one hooks",
+            ));
+        }
         // An in-process provider's API is usually in the process too, and goes with it.
         let journal_folder = settings.out.clone().or(is_binary.then(std::env::temp_dir));
         let journal = Arc::new(Journal::new(journal_folder));
@@ -104,8 +118,8 @@ impl Session {
                 .fresh_providers(settings.fresh_processes)
                 .paused_time(settings.paused_time)
                 .timeout(settings.call_timeout());
-            let kept = journal.watching(factory.confined(&sandbox).map_or(factory.clone(), remembering));
-            let fresh = journal.watching(confined.unwrap_or(factory.clone()));
+            let kept = watched(factory.confined(&sandbox).map_or(factory.clone(), remembering), &journal, &tap);
+            let fresh = watched(confined.unwrap_or(factory.clone()), &journal, &tap);
             Driver { unconfined: factory, fresh, kept, harness, names: HashSet::new() }
         });
         let drivers = drivers.collect();
@@ -116,6 +130,8 @@ impl Session {
             hooks,
             is_binary,
             journal,
+            tap,
+            counters,
             surroundings: String::new(),
             messages: Vec::new(),
             is_fresh: settings.fresh_processes,
@@ -211,7 +227,7 @@ impl Session {
         for driver in self.drivers.iter_mut().filter(|_| !self.is_fresh) {
             // A factory keeps idle processes for its next provider, so it has to go too.
             if let Some(factory) = driver.unconfined.confined(&self.sandbox).map(remembering) {
-                driver.kept = self.journal.watching(factory);
+                driver.kept = watched(factory, &self.journal, &self.tap);
                 driver.register(false);
             }
         }
@@ -228,9 +244,30 @@ impl Session {
         result
     }
 
+    /// The provider's code that was reached since the last call.
+    pub(super) fn take_reached(&self) -> Result<Blocks, Error> {
+        self.counters.as_ref().map_or(Ok(Blocks::default()), Counters::take).map_err(no_counters)
+    }
+
+    pub fn why_proxy_is_unused(&self) -> Option<String> {
+        self.tap.as_ref().map(|tap| tap.why_unused())
+    }
+
     pub fn inventory(&self) -> Result<Option<Inventory>, Error> {
         self.hooks.inventory.as_ref().map(|list| list(self.scratch(), &())).transpose()
     }
+}
+
+fn watched(
+    factory: Arc<dyn ProviderFactory>,
+    journal: &Arc<Journal>,
+    tap: &Option<Arc<Tap>>,
+) -> Arc<dyn ProviderFactory> {
+    journal.watching(tap.iter().fold(factory, |factory, tap| tap.watching(factory)))
+}
+
+fn no_counters(error: std::io::Error) -> Error {
+    Error::new(format!("the provider's coverage cannot be counted: {error}"))
 }
 
 /// Some HCL, with the values of the variables that stand for the author's secrets.

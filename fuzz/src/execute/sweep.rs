@@ -85,6 +85,7 @@ fn remove(
         Some(file) => settings.read_file(file)?,
         None => setup.restore(&mut settings)?,
     }
+    settings.interception = None;
     let world: World = Box::new(move || (factory.clone(), None));
     let mut session = Session::new(&world, &settings)?;
     let outlines = Outlines::new(session.schema(Release::New)?);

@@ -51,14 +51,18 @@ impl Cause {
             && is_same_symptom
     }
 
-    /// Whether they are the same, or two ways of seeing that one attribute is never read.
+    /// Whether they are the same, or two ways of seeing that one attribute is never read or one object never deleted.
     pub fn is_beside(&self, other: &Self) -> bool {
         let is_about_reading = |it: &Self| {
             matches!(it.property, Property::ImportRoundTrip | Property::DriftNoticed | Property::RetryConverges)
         };
         let is_same_attribute =
             self.attribute.is_some() && (&self.resource, &self.attribute) == (&other.resource, &other.attribute);
-        self.matches(other) || (is_same_attribute && is_about_reading(self) && is_about_reading(other))
+        let is_about_staying =
+            |it: &Self| it.property == Property::DestroyDeletes || it.symptom.as_deref() == Some("still there");
+        self.matches(other)
+            || (self.resource == other.resource && is_about_staying(self) && is_about_staying(other))
+            || (is_same_attribute && is_about_reading(self) && is_about_reading(other))
     }
 }
 
@@ -71,7 +75,16 @@ pub(crate) fn share_a_cause((one, how): (&Cause, &str), (other, how_else): (&Cau
         |cause: &Cause| cause.attribute.as_deref().map(|path| path.rsplit('.').next().unwrap_or(path).to_owned());
     let is_related =
         one.resource == other.resource || is_particular || (name(one).is_some() && name(one) == name(other));
+    let block =
+        |cause: &Cause| Some((cause.resource.clone(), cause.attribute.as_deref()?.rsplit_once('.')?.0.to_owned()));
+    let is_in_one_block = block(one).is_some() && block(one) == block(other) && !is_particular;
+    // What a read gets wrong after an apply, it gets wrong after an import too.
+    let properties = [one.property.min(other.property), one.property.max(other.property)];
+    let is_same_attribute =
+        one.attribute.is_some() && (&one.resource, &one.attribute) == (&other.resource, &other.attribute);
     one.is_beside(other)
+        || (is_same_attribute && properties == [Property::EmptyPlan, Property::ImportRoundTrip])
+        || (is_same_symptom && is_in_one_block)
         || (is_same_symptom && severity == Severity::Warning)
         || (how == how_else && ((is_same_symptom && is_related) || (is_particular && one.resource == other.resource)))
 }
@@ -111,7 +124,13 @@ fn absorb(mut first: Finding, other: Finding) -> Finding {
 fn rank(finding: &Finding) -> (bool, u8) {
     let harm = match finding.property {
         Property::NoPanic | Property::NoHang => return (false, 0),
-        Property::NothingLeft | Property::FailedReadKeeps | Property::Destroyable | Property::NoSecretLeak => 1,
+        Property::FailedDeleteKeeps
+        | Property::RetryMakesOne
+        | Property::DestroyDeletes
+        | Property::NothingLeft
+        | Property::FailedReadKeeps
+        | Property::Destroyable
+        | Property::NoSecretLeak => 1,
         _ if finding.manner.starts_with("gone") || finding.cause.symptom.as_deref() == Some("gone") => 1,
         Property::Contract | Property::Readable | Property::ParallelEqualsSerial => 2,
         Property::EmptyPlan => 3,

@@ -1,5 +1,6 @@
 //! What a run exercised, and what it did not.
 
+use planproof_gocover::{Blocks, Code, Gap};
 use std::collections::{BTreeMap, BTreeSet};
 
 use planproof::Action as Planning;
@@ -43,8 +44,30 @@ pub struct Coverage {
     pub not_exercised: Vec<Action>,
     /// The provider's own warnings and errors.
     pub messages: Vec<Message>,
+    /// How much of its own code was reached, if the provider was built with coverage.
+    pub code: Option<CodeReached>,
     /// Why it could not be fuzzed, and what to supply.
     pub problem: Option<String>,
+}
+
+/// How much of the code that only one resource type uses was reached.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CodeReached {
+    /// How many statements it has.
+    pub statements: u32,
+    /// How many of them ran.
+    pub reached: u32,
+    /// The largest parts that did not.
+    pub gaps: Vec<Gap>,
+}
+
+impl CodeReached {
+    pub(crate) fn of(resource: &str, code: &Code, reached: &Blocks) -> Option<Self> {
+        let own = code.own_blocks(resource)?;
+        let gaps = code.gaps(&own, reached).into_iter().take(5).collect();
+        Some(Self { statements: code.statements(&own), reached: code.statements(&own.within(reached)), gaps })
+    }
 }
 
 /// What a run did with one attribute.
@@ -196,6 +219,7 @@ impl Coverage {
             costly: paths(&|outline, id| tally.costly.iter().any(|&costly| outline.named(costly) == id)),
             not_exercised: possible.into_iter().filter(|action| !tally.exercised.contains(action)).collect(),
             messages: tally.messages.all(),
+            code: None,
             problem: tally.problem.clone().or(unreached).filter(|_| tally.created == 0),
         }
     }

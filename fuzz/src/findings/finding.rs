@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::traffic::{self, Request};
 use super::{Cause, Sighting, transcript};
 use crate::Property;
-use crate::case::{Case, Outline};
+use crate::case::{Case, Outlines};
+use crate::knowledge::IdSource;
 use crate::properties::{Sign, Violation};
 use crate::settings::{Setup, Subject};
 use crate::trace::{Action, Moment, Trace};
@@ -41,6 +43,8 @@ pub struct Finding {
     pub explanation: String,
     /// The shortest history that was found to show it. It shows in the last step.
     pub steps: Vec<Step>,
+    /// The requests that bear on it, if the traffic was intercepted.
+    pub requests: Vec<Request>,
     /// The other attributes and types in which the same cause shows.
     pub also: Vec<Sighting>,
     /// It takes a value that few people would write, and so ranks last unless it is a crash.
@@ -67,6 +71,7 @@ pub struct Finding {
 pub(crate) struct Replay {
     pub case: Case,
     pub is_remote: bool,
+    pub id_source: Option<IdSource>,
     pub call_timeout: Duration,
     pub sign: Sign,
     /// The top-level attribute in which the sign shows.
@@ -82,6 +87,7 @@ pub(crate) struct Circumstances {
     pub seed: u64,
     pub case: usize,
     pub is_remote: bool,
+    pub id_source: Option<IdSource>,
     pub call_timeout: Duration,
 }
 
@@ -103,18 +109,22 @@ pub struct Step {
     pub fault: Option<String>,
     /// Whether it ends in an error.
     pub fails: bool,
+    /// The proxy's fault, with requests counted over the whole plan or apply.
+    #[serde(skip)]
+    pub(crate) injection: Option<crate::case::Injection>,
 }
 
 impl Finding {
-    /// `outline` is that of the object that is to blame.
     pub(crate) fn new(
         violation: &Violation,
         trace: &Trace,
-        outline: &Outline,
+        outlines: &Outlines,
         subject: &Subject,
         known: Circumstances,
     ) -> Self {
-        let Circumstances { cause, manner, needs_unusual_value, seed, case, is_remote, call_timeout } = known;
+        let outline = outlines.of(&violation.symptom.resource);
+        let Circumstances { cause, manner, needs_unusual_value, seed, case, is_remote, id_source, call_timeout } =
+            known;
         Self {
             resource: cause.resource.clone(),
             property: cause.property,
@@ -123,6 +133,7 @@ impl Finding {
             summary: subject.redact(&violation.summary),
             explanation: subject.redact(violation.explanation.trim_end()),
             steps: transcript::leading_to(Moment { trace, at: violation.at }),
+            requests: traffic::bearing_on(Moment { trace, at: violation.at }, outlines, subject),
             also: Vec::new(),
             needs_unusual_value,
             seed,
@@ -134,9 +145,10 @@ impl Finding {
             replay: Replay {
                 case: trace.case_up_to(violation.at),
                 is_remote,
+                id_source,
                 call_timeout,
                 sign: violation.sign,
-                shown_in: violation.attribute.map(|id| outline[outline.top(id)].name.to_string()),
+                shown_in: violation.attribute.or(violation.witness).map(|id| outline[outline.top(id)].name.to_string()),
                 setup: subject.setup(),
             },
         }

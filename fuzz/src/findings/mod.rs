@@ -6,18 +6,20 @@ mod finding;
 mod leftover;
 mod messages;
 mod saved;
+mod traffic;
 mod transcript;
 
 pub use cause::Sighting;
 pub(crate) use cause::{Cause, group, share_a_cause};
 pub(crate) use coverage::Tally;
-pub use coverage::{Coverage, Usage};
+pub use coverage::{CodeReached, Coverage, Usage};
 pub(crate) use finding::Circumstances;
 pub use finding::{Finding, Severity, Step};
 pub use leftover::Leftover;
 pub use messages::Message;
 pub(crate) use saved::{Saved, SavedCase};
 use serde::Serialize;
+pub use traffic::Request;
 
 /// The version of a report's JSON form.
 const VERSION: u32 = 1;
@@ -43,8 +45,11 @@ pub struct Report {
     pub seconds: f64,
     /// Whether a signal, such as Ctrl-C, ended it.
     pub interrupted: bool,
-    /// Why it ended early, if the API had begun to fail everything.
+    /// Why it ended early, if the API had begun to fail everything or no request came to the proxy.
     pub stopped: Option<String>,
+    /// The code that was reached, as `go tool cover` reads it, if the provider was built with coverage.
+    #[serde(skip)]
+    pub profile: Option<String>,
 }
 
 impl Report {
@@ -69,6 +74,7 @@ impl Report {
             seconds: 0.0,
             interrupted: false,
             stopped: None,
+            profile: None,
         }
     }
 

@@ -9,6 +9,7 @@ use super::{Cause, Finding};
 use crate::Error;
 use crate::case::{Address, Case, Parent, Step};
 use crate::error::{lock_folder, parse_versioned, read_text, write_json};
+use crate::knowledge::IdSource;
 use crate::settings::Setup;
 
 /// Version 2 adds parents and symptoms, and reads version 1 as it is.
@@ -38,6 +39,8 @@ struct Entry {
     summary: String,
     /// Whether the resource had been seen to exist outside the state.
     remote: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id_source: Option<IdSource>,
     /// The type that the history is about, if it is a parent that is to blame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     child: Option<String>,
@@ -51,6 +54,7 @@ pub(crate) struct SavedCase {
     pub case: Case,
     /// Whether its resource was known to be remote.
     pub is_remote: bool,
+    pub id_source: Option<IdSource>,
     pub cause: Cause,
 }
 
@@ -69,6 +73,7 @@ impl Entry {
             also: finding.causes().skip(1).cloned().collect(),
             summary: finding.summary.clone(),
             remote: finding.replay.is_remote,
+            id_source: finding.replay.id_source.clone(),
             child: (case.resource != finding.resource).then(|| case.resource.to_string()),
             parents: case.parents.clone(),
             history: case.steps.clone(),
@@ -138,6 +143,11 @@ impl Saved {
     }
 
     pub fn cases(&self) -> impl Iterator<Item = SavedCase> {
-        self.findings.iter().map(|it| SavedCase { case: it.case(), is_remote: it.remote, cause: it.cause.clone() })
+        self.findings.iter().map(|it| SavedCase {
+            case: it.case(),
+            is_remote: it.remote,
+            id_source: it.id_source.clone(),
+            cause: it.cause.clone(),
+        })
     }
 }

@@ -35,6 +35,7 @@ pub(super) fn leading_to(end: Moment) -> Vec<Step> {
         argument: it.argument.clone(),
         fault: it.fault.map(|fault| fault.to_string()),
         fails: it.has_failed(),
+        injection: it.injection_by_phase(),
     };
     end.trace.moments().take(end.at + 1).filter(is_needed).map(step).collect()
 }

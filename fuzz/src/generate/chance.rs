@@ -1,9 +1,11 @@
 //! Random configurations and histories, for the combinations that the sweep does not reach.
 
 use super::Generator;
+use crate::case::Fault;
 use crate::case::{Case, Field, FieldId, Input, Operation, Part, ROOT, Shape, Step};
 use crate::dice::Dice;
 use crate::knowledge::{LONGEST, is_outsized, text};
+use crate::trace::Call;
 
 impl Generator<'_> {
     pub fn random_case(&self, dice: &mut Dice) -> Case {
@@ -40,7 +42,13 @@ impl Generator<'_> {
                 Operation::Apply(_) | Operation::Replace | Operation::Refresh | Operation::Destroy
             );
             if can_fail && dice.one_in(4) {
-                step.fault = dice.pick(&self.abilities.faults).copied();
+                let call = match step.operation {
+                    Operation::Refresh => Call::Read,
+                    Operation::Destroy => Call::Delete,
+                    _ => Call::Create,
+                };
+                let injected = self.injections(call).into_iter().map(Fault::Injected);
+                step.fault = dice.pick(&Vec::from_iter(injected.chain(self.abilities.faults.clone()))).copied();
             }
             history.push(step.on(object));
         }
@@ -80,7 +88,7 @@ impl Generator<'_> {
     }
 
     /// The configuration with one of `slots` set, changed, rearranged or unset.
-    fn mutated(&self, config: &Input, slots: &[FieldId], dice: &mut Dice) -> Input {
+    pub(super) fn mutated(&self, config: &Input, slots: &[FieldId], dice: &mut Dice) -> Input {
         let Some(&id) = dice.pick(slots) else { return config.clone() };
         let parts = config.parts(&self.outline);
         let present: Vec<_> = parts.iter().filter(|part| part.field == id).collect();

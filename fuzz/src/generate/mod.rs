@@ -3,7 +3,9 @@
 mod chance;
 mod combine;
 mod discovery;
+mod faults;
 mod graph;
+mod guided;
 mod repair;
 mod shrink;
 mod sweep;
@@ -11,6 +13,7 @@ mod sweep;
 use std::ops::Deref;
 
 pub(crate) use discovery::{Discovery, Next};
+pub(crate) use guided::Corpus;
 pub(crate) use shrink::Shrinker;
 pub(crate) use sweep::Sweep;
 
@@ -31,7 +34,8 @@ impl Deref for Generator<'_> {
 
 impl Generator<'_> {
     /// The case for some steps, with its parents, and with a comparison to a new object wherever one ends.
-    pub fn case(&self, steps: Vec<Step>) -> Case {
+    pub fn case(&self, mut steps: Vec<Step>) -> Case {
+        self.contain(&mut steps);
         let mut case = Case::new(&self.outline.type_name, Vec::new());
         for mut step in steps {
             if let Some(config) = step.config_mut() {

@@ -83,7 +83,8 @@ impl<'a> Shrinker<'a> {
         self.edits.extend(further);
         let size = self.size(&self.smallest);
         while let Some(edit) = self.edits.pop_front() {
-            let candidate = edit.applied_to(&self.smallest);
+            let mut candidate = edit.applied_to(&self.smallest);
+            self.knowledge.contain(&mut candidate);
             let is_new = !candidate.is_empty() && candidate != self.smallest && !self.tried.contains(&candidate);
             if is_new && self.size(&candidate) < size {
                 self.tried.insert(candidate.clone());
@@ -188,7 +189,7 @@ impl<'a> Shrinker<'a> {
     fn size(&self, history: &History) -> (usize, usize, usize) {
         let outline = &self.knowledge.outline;
         let extras = |step: &Step| {
-            let fault = step.fault.map_or(0, |fault| if let Fault::FailedRequest(nth) = fault { nth } else { 1 });
+            let fault = step.fault.map_or(0, Fault::size);
             fault
                 + usize::from(step.object != Target::Own(0))
                 + usize::from(step.ignoring.is_some())
@@ -236,8 +237,7 @@ fn plainer_steps(step: &Step) -> impl Iterator<Item = Step> {
         _ => None,
     };
     let on_first = matches!(step.object, Target::Own(_)).then(|| step.clone().on(0));
-    let earlier_fault =
-        matches!(step.fault, Some(Fault::FailedRequest(2..))).then(|| step.clone().with_fault(Fault::FailedRequest(1)));
+    let earlier_fault = step.fault.into_iter().flat_map(Fault::simpler).map(|it| step.clone().with_fault(it));
     let always = [
         Step { fault: None, ..step.clone() },
         Step { create_first: false, ..step.clone() },

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use super::Generator;
 use crate::case::{Case, Fault, FieldId, Input, Operation, ROOT, Shape, Step};
 use crate::knowledge::{LARGEST_EXACT, is_outsized};
+use crate::trace::Call;
 
 /// How many attributes that have never been accepted share a case.
 const SURVEYED: usize = 6;
@@ -75,6 +76,8 @@ enum Recipe {
     FaultyLife(Fault),
     FaultyUpdate(FieldId, Fault),
     Tamper(usize),
+    /// One of the faults that the proxy can inject into a call.
+    Troubled(Call, usize),
 }
 
 pub(crate) struct Sweep {
@@ -106,7 +109,15 @@ impl Sweep {
             recipes.push(Recipe::Sibling);
             recipes.extend((0..3).flat_map(|at| [Recipe::Parent(at, false), Recipe::Orphan(at)]));
         }
+        let troubled = |ranks: std::ops::Range<usize>| {
+            ranks.flat_map(|rank| {
+                [Call::Read, Call::Create, Call::Delete, Call::Update].map(|call| Recipe::Troubled(call, rank))
+            })
+        };
+        let first_faults = troubled(0..4).filter(|_| abilities.is_intercepted);
+        recipes.splice(..0, first_faults);
         recipes.extend([Recipe::EverythingUnknown, Recipe::InPlace, Recipe::Flags]);
+        recipes.extend(troubled(4..24).filter(|_| abilities.is_intercepted));
         recipes.extend((3..knowledge.examples.len()).map(Recipe::Example));
         recipes.extend((0..PACKED_RANKS).map(Recipe::Packed));
         recipes.extend((0..3).map(|at| Recipe::Parent(at, true)));
@@ -443,6 +454,7 @@ impl Generator<'_> {
                 [base(), Refresh.into(), Replace.into(), Destroy.into()].map(|step| step.with_fault(fault)).to_vec()
             }
             Recipe::FaultyUpdate(id, fault) => vec![set(id, plain(id, 0)), set(id, plain(id, 1)).with_fault(fault)],
+            Recipe::Troubled(call, rank) => self.troubled(call, rank)?,
             Recipe::Tamper(at) => {
                 vec![Step::apply(self.full(ROOT, 0)), Tamper(self.abilities.tamperings[at].clone()).into()]
             }
@@ -453,7 +465,7 @@ impl Generator<'_> {
 
     /// Steps that each change one field other than `kept`: those that can be changed in place first, from
     /// both ends of the list, since related attributes have like names.
-    fn next_changes<'a>(&'a self, config: &'a Input, kept: FieldId) -> impl Iterator<Item = Step> + 'a {
+    pub(super) fn next_changes<'a>(&'a self, config: &'a Input, kept: FieldId) -> impl Iterator<Item = Step> + 'a {
         let name = self.outline[self.outline.top(kept)].name.as_str();
         let candidates = self.updatable.last().into_iter().chain(&self.updatable).copied().chain(self.slots());
         candidates.filter(|&id| self.doubt(id) == 0).filter_map(move |id| {

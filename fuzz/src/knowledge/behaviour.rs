@@ -1,10 +1,12 @@
 //! How a resource has been seen to behave.
 
+use planproof_intercept::{Access, Fault};
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::case::FieldId;
+use crate::trace::Call;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -26,6 +28,14 @@ pub(crate) struct Behaviour {
 
     /// How its id is made from its attributes, if it is.
     pub id_template: Option<String>,
+    /// Where its API tells a new object's id.
+    pub id_source: Option<super::IdSource>,
+    /// The most requests that a call has made.
+    #[serde(skip)]
+    pub requests: BTreeMap<(Call, Access), u32>,
+    /// The faults that its client goes on retrying for longer than a call may take.
+    #[serde(skip)]
+    pub outlasted: Vec<Fault>,
     /// How the id of an import that has succeeded was made.
     pub import_template: Option<String>,
     /// The templates that import refused before any was accepted, and those that its errors spelt out.

@@ -86,6 +86,10 @@ pub(crate) struct Domain {
     pub mentioned: Vec<Input>,
     /// Values to fall back on when plain words are refused.
     pub guessed: Vec<Input>,
+    /// Values that the code compares it against.
+    pub compared: Vec<Input>,
+    /// The same, and those of comparisons that may be about it.
+    pub constants: HashSet<Input>,
     /// Values that worked in an earlier run.
     pub recalled: Vec<Input>,
     /// Unset, it would make the object apply to everybody's, so it keeps its parent once it has one.
@@ -234,6 +238,7 @@ impl Domain {
         if self.supplied.is_empty() {
             let at = edges.len().min(2);
             edges.splice(at..at, self.mentioned.iter().cloned());
+            edges.extend(self.compared.iter().cloned());
         }
         let (mut plain, mut edges) = (usable(plain), usable(edges));
         if plain.is_empty() && needs_unique {
@@ -271,8 +276,9 @@ impl Domain {
     fn numbers(&self, field: &Field) -> (Vec<Input>, Vec<Input>) {
         // Required numbers tend to be totals, which optional ones are parts of.
         let usual: &[i64] = if field.required { &[8, 9, 10] } else { &[2, 3, 4] };
-        // An object must not expire while it is looked at.
-        let usual = if roles::is_lifetime(field) { &[600, 720, 900] } else { usual };
+        // An object must not expire, or come up for renewal, while it is looked at.
+        let lifetimes: &[i64] = if field.name.contains("min_") { &[60, 72, 90] } else { &[600, 720, 900] };
+        let usual = if roles::is_lifetime(field) { lifetimes } else { usual };
         let least = self.range.least.as_ref().or(self.suggested_range.least.as_ref());
         let near_least =
             least.and_then(Number::as_i64).into_iter().flat_map(|n| [1, 2, 0].map(|up| n.saturating_add(up)));

@@ -22,6 +22,7 @@ impl Knowledge {
         if now.object.is_parent() {
             return;
         }
+        self.learn_from_traffic(now);
         match now.action {
             Action::Import => self.learn_from_import(now),
             Action::ReadData => self.learn_from_data_source(now),
@@ -170,6 +171,7 @@ impl Knowledge {
         let mut parts = if config.any(&is_outsized) { config.parts(&self.outline) } else { Vec::new() };
         parts.retain(|part| {
             let is_ordinary = self.is_supplied(part.field)
+                || self.domains[part.field].compared.contains(part.input.known())
                 || self.domains[part.field].plain.iter().take(3).any(|it| it == part.input.known());
             is_outsized(part.input.known()) && !is_ordinary
         });

@@ -5,6 +5,7 @@
 
 mod behaviour;
 mod catalogue;
+mod constants;
 mod descriptions;
 mod domain;
 mod errors;
@@ -21,6 +22,7 @@ mod relations;
 mod roles;
 mod stored;
 pub(crate) mod text;
+mod traffic;
 mod values;
 pub(crate) mod wording;
 
@@ -29,6 +31,7 @@ use std::sync::Arc;
 
 pub(crate) use behaviour::Behaviour;
 pub(crate) use catalogue::{Catalogue, Standing, Template};
+pub(crate) use constants::Condition;
 pub(crate) use domain::{Domain, LARGEST_EXACT, LONGEST, is_inexact, is_outsized};
 pub(crate) use errors::{
     abridged, gist, is_breach, is_fault, may_pass, says_missing, sounds_transient, without_values,
@@ -41,6 +44,7 @@ pub(crate) use refusals::{Blame, Complaint};
 use relations::Relation;
 pub(crate) use roles::{is_instruction, is_lifetime, may_be_ignored, may_be_unreadable};
 pub(crate) use stored::{Learnt, LearntType};
+pub(crate) use traffic::{IdSource, is_change};
 
 use crate::case::{Address, Fault, FieldId, Input, Outline, Parent};
 use crate::dice::Dice;
@@ -51,6 +55,7 @@ use crate::settings::Values;
 pub(crate) struct Abilities {
     pub faults: Vec<Fault>,
     pub tamperings: Vec<String>,
+    pub is_intercepted: bool,
     pub has_identity: bool,
     pub has_list: bool,
     pub has_earlier_version: bool,
@@ -88,6 +93,8 @@ pub(crate) struct Knowledge {
     /// The fields that can be changed in place, as far as plans have shown.
     pub updatable: Vec<FieldId>,
     pub domains: Vec<Domain>,
+    /// The comparisons in its code, if that is known.
+    pub conditions: Vec<Condition>,
     relations: Vec<Relation>,
     /// The parents that its values may refer to, and what is known of their types.
     parents: BTreeMap<Address, Parent>,
@@ -112,6 +119,7 @@ impl Knowledge {
             examples: Vec::new(),
             variants: Vec::new(),
             updatable: Vec::new(),
+            conditions: Vec::new(),
             relations: Vec::new(),
             parents: BTreeMap::new(),
             templates: BTreeMap::new(),

@@ -82,6 +82,10 @@ impl Knowledge {
         if self.is_always_own(id) {
             return own.or(Some(Input::text(UNIQUE)));
         }
+        // Beside the object's own name, a word from the code is a choice and no second name.
+        if is_named && domain.constants.contains(input) && !field.is_name() && domain.is_in_id != Some(true) {
+            return None;
+        }
         // To most providers, an empty optional text is the same as none.
         let is_free_text = matches!(input, Input::Text(text) if field.required || !text.is_empty());
         own.filter(|_| is_free_text && (self.may_identify(id, is_named) || (!field.is_top && !domain.refuses_own)))

@@ -8,6 +8,7 @@ use planproof_model::Text;
 use super::links::{self, Link, STRONG};
 use super::{Catalogue, Knowledge, Standing, Template, formats, wording};
 use crate::case::{Address, Case, FieldId, Input, Parent, ROOT, Reference, Shape};
+use crate::case::{Step, configs};
 use crate::trace::Moment;
 
 /// The most other values of a parent's attributes that its children try.
@@ -258,6 +259,37 @@ impl Knowledge {
         }
     }
 
+    /// The type that an attribute is named after, if it says which of those the object is in.
+    fn place_type(&self, id: FieldId) -> Option<&Text> {
+        let link = self.domains[id].links.first().filter(|link| link.score >= STRONG)?;
+        let words = links::words(&self.outline[id].name);
+        words.first().is_some_and(|it| link.type_name.contains(it.as_str())).then_some(&link.type_name)
+    }
+
+    /// Puts an object in a place of the run's own if it is given a strange name or a new one. That is how providers
+    /// lose objects, and the place takes them with it when it is destroyed.
+    pub fn contain(&self, steps: &mut [Step]) {
+        let members = || self.outline.members(ROOT).iter().copied().filter(|&id| self.is_settable(id));
+        let is_risky = |config: &Input| {
+            let name = |id: FieldId| self.outline[id].name.as_str();
+            members()
+                .any(|id| self.is_always_own(id) && config.get(name(id)).map(Input::known) != self.base.get(name(id)))
+        };
+        let is_place = |&id: &FieldId| {
+            self.outline[id].is_primitive()
+                && !self.outline[id].required
+                && self.place_type(id).is_some_and(|it| *it != self.outline.type_name)
+        };
+        let places = members().filter(is_place).filter_map(|id| Some((id, self.domains[id].link.as_ref()?)));
+        let outermost = places.min_by_key(|(_, link)| self.places_in(link)).filter(|_| configs(steps).any(is_risky));
+        let Some((id, link)) = outermost else { return };
+        for config in steps.iter_mut().filter_map(Step::config_mut) {
+            if !config.get(&self.outline[id].name).is_some_and(Input::has_reference) {
+                *config = self.with(config, id, Some(link.clone()));
+            }
+        }
+    }
+
     /// How many places the parents that a value refers to can be put in.
     pub fn places_in(&self, input: &Input) -> usize {
         input.parents().iter().filter_map(|it| self.templates.get(&it.type_name)).map(|it| it.places.len()).sum()
@@ -336,12 +368,7 @@ impl Knowledge {
             .map(|id| (name(id), self.plain(id, 0)))
             .into_iter()
             .chain(renamed.map(|id| (name(id), self.plain(id, 1))));
-        let place = |id: FieldId| {
-            let link = self.domains[id].links.first().filter(|link| link.score >= STRONG)?;
-            let is_named_after_it =
-                links::words(&outline[id].name).first().is_some_and(|it| link.type_name.contains(it.as_str()));
-            is_named_after_it.then(|| (name(id), link.type_name.clone()))
-        };
+        let place = |id: FieldId| Some((name(id), self.place_type(id)?.clone()));
         let mut case = Case::new(&outline.type_name, Vec::new());
         self.add_parents(&mut case, &base);
         Template {

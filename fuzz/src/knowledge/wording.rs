@@ -98,6 +98,10 @@ cues! {
     ANOTHER: r"(?i)\b(?:parent|another|other|template|source|existing|member|base)s?\b", "The template to copy.";
     ID_OF: r"(?i)\b(?:ids?|uuid|identifier)\b", "ID of the team.";
 
+    // What a request is for.
+    QUESTION_PATH: r"(?i)(?:^|[:_.-])(?:look-?up|search|query|list|get|read|find|check|validate|verify|describe|preview|login|renew|oauth2?|sessions?|graphql|(?:json)?rpc|capabilities|\w*reviews)(?:$|[_.-])", "lookup-accessor";
+    DRY_RUN: r"(?i)[?&](?:dry_?run|validate_?only)=", "/things?dryRun=All";
+
     // Kinds of error.
     TRANSIENT: r"(?i)\b(?:429|50[234]) [a-z]|(?:status|code)\W*(?:code\W*)?(?:429|50[234])\b|\bunavailable|too many requests|throttl|rate.?limit exceed|try again|temporar",
         "503 Service Unavailable";

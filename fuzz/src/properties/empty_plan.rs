@@ -69,10 +69,29 @@ pub(super) fn violations(
         let what = attribute.map_or("nothing visible".to_owned(), |id| format!("`{}`", outline[id].path));
         new("not empty", format!("The plan is not empty {when}: it {verb} {what}"))
             .at(attribute)
-            .in_manner(how(&outline, change, attribute))
+            .in_manner(
+                blank_taken_for_unset(now, object, &outline, attribute).unwrap_or(how(&outline, change, attribute)),
+            )
             .explained(now.explain_change(object, &outline[outline.top(attribute.unwrap_or(ROOT))].name))
     };
     worth_reporting(&outline, planned_fields(&outline, change)).into_iter().map(violation).collect()
+}
+
+/// A provider that takes one such value for none does so throughout.
+fn blank_taken_for_unset(
+    now: Moment,
+    object: &Address,
+    outline: &Outline,
+    attribute: Option<FieldId>,
+) -> Option<&'static str> {
+    let is_spaces = |input: &Input| matches!(input, Input::Text(text) if text.trim().is_empty());
+    let field = attribute.map(|id| &outline[id]).filter(|it| it.parent == ROOT)?;
+    let is_new = now.checked().is_some_and(|it| it.created(object));
+    match now.config(object)?.get(&field.name)?.known() {
+        Input::List(all) if all.iter().any(is_spaces) => Some("error: blank element"),
+        input if is_new && (input.is_empty() || *input == Input::whole(0)) => Some("error: blank value"),
+        _ => None,
+    }
 }
 
 /// How what was read differs from what is wanted.

@@ -13,7 +13,7 @@ pub(super) fn check(now: Moment, judge: &mut Judge) {
         let advice = "Report an object gone only when the API says that it is not found. Return any other error.";
         judge.report(
             now,
-            Violation::new(now, Property::FailedReadKeeps, "dropped", summary, Sign::Unseen)
+            Violation::new(now, Property::FailedReadKeeps, "dropped", summary, Sign::Dropped)
                 .of(dropped)
                 .explained(advice)
                 .fatal(),

@@ -67,6 +67,7 @@ impl<'a> Judge<'a> {
         let outline = self.outline(&violation.object);
         violation.attribute = violation.attribute.filter(|&id| id != ROOT).map(|id| outline.named(id));
         violation.symptom.field = violation.attribute.filter(|&id| outline[id].configurable);
+        violation.injection = std::iter::once(now).chain(now.earlier()).find_map(|it| it.injection());
         violation.symptom.is_warning |= excuses::apply(now, &violation, &outline);
         if self.verdict.violations.iter().all(|earlier| earlier.symptom != violation.symptom) {
             self.verdict.violations.push(violation);

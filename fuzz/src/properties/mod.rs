@@ -2,22 +2,27 @@
 
 mod contract;
 mod data_source_agrees;
+mod destroy_deletes;
 mod destroyable;
 mod drift_noticed;
 mod empty_plan;
 mod excuses;
+mod failed_delete_keeps;
 mod failed_read_keeps;
+mod failed_update_keeps;
 mod import_round_trip;
 mod invariant;
 mod judge;
 mod justified_replacement;
 mod likeness;
 mod listed;
+mod made_is_kept;
 mod no_panic;
 mod no_secret_leak;
 mod nothing_left;
 mod parallel_equals_serial;
 mod readable;
+mod reads_do_not_write;
 mod retry_converges;
 mod stable_identity;
 mod stable_refresh;
@@ -39,6 +44,11 @@ const PROPERTIES: &[fn(Moment, &mut Judge)] = &[
     no_panic::check,
     contract::check,
     no_secret_leak::check,
+    made_is_kept::check,
+    failed_update_keeps::check,
+    failed_delete_keeps::check,
+    reads_do_not_write::check,
+    destroy_deletes::check,
     justified_replacement::check,
     stable_identity::check,
     invariant::check,

@@ -10,7 +10,9 @@ use crate::trace::Moment;
 pub(super) fn check(now: Moment, judge: &mut Judge) {
     let Some(death) = now.errors().find(|said| said.is_death()) else { return };
     let is_after_exhaustion = now.earlier().chain([now]).any(|it| is_exhaustion(it, judge.knowledge));
-    if is_after_exhaustion || (now.is_clean_up && judge.is_spoilt()) {
+    // A client may rightly go on trying for as long as the fault lasts.
+    let is_retrying = death.diagnostic.origin == Origin::Timeout && now.injection().is_some();
+    if is_after_exhaustion || is_retrying || (now.is_clean_up && judge.is_spoilt()) {
         return;
     }
     let detail = &death.diagnostic.detail;

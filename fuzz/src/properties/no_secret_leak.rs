@@ -11,6 +11,8 @@ use crate::trace::{Moment, Stored};
 
 pub(super) fn check(now: Moment, judge: &mut Judge) {
     let outline = judge.knowledge.outline.clone();
+    check_credentials(now, judge);
+    check_log(now, &outline, judge);
     if now.object.is_parent() || !outline.ids().any(|id| outline[id].secret) {
         return;
     }
@@ -25,7 +27,9 @@ pub(super) fn check(now: Moment, judge: &mut Judge) {
             let violation = violation("in a message", format!("The value of `{path}` appears in a message"));
             judge.report(
                 now,
-                violation.warning_if(may_be_stock).explained(said.text().replace(&secret, "(the secret)")),
+                Violation { sign: Sign::Told, ..violation }
+                    .warning_if(may_be_stock)
+                    .explained(said.text().replace(&secret, "(the secret)")),
             );
         }
         let stored = now.after.get(&now.object).filter(|_| now.was_applied());
@@ -34,6 +38,38 @@ pub(super) fn check(now: Moment, judge: &mut Judge) {
             judge.report(
                 now,
                 violation("in the state", format!("The value of `{path}` is stored in {place}")).explained(advice),
+            );
+        }
+    }
+}
+
+fn check_credentials(now: Moment, judge: &mut Judge) {
+    let said = now.said.iter().find(|it| it.has_credential && it.diagnostic.origin == Origin::Provider);
+    let places = [
+        ("a message", said.filter(|_| !now.traffic.is_empty()).map(|it| it.rendered.clone())),
+        ("the provider's log", now.logged.iter().find(|it| it.has_credential).map(|it| it.line.clone())),
+    ];
+    for (place, text) in places.into_iter().filter_map(|(place, text)| Some((place, text?))) {
+        let summary = format!("One of the sensitive values that the run was given appears in {place}");
+        let violation =
+            Violation::new(now, Property::NoSecretLeak, format!("credential in {place}"), summary, Sign::Unseen);
+        judge.report(now, violation.in_manner("error: credential").explained(text));
+    }
+}
+
+/// A line may come after the call that wrote it has ended.
+fn check_log(now: Moment, outline: &Outline, judge: &mut Judge) {
+    for told in &now.logged {
+        let recent = std::iter::once(now).chain(now.earlier()).filter(|it| !it.object.is_parent()).take(3);
+        let all: Vec<(FieldId, String)> = recent.flat_map(|it| secrets(it, outline)).collect();
+        if let Some((id, _)) = all.iter().find(|(_, secret)| told.line.contains(secret)) {
+            let summary = format!("The value of `{}` appears in the provider's log", outline[*id].path);
+            let line = all.iter().fold(told.line.clone(), |line, (_, secret)| line.replace(secret, "(the secret)"));
+            judge.report(
+                now,
+                Violation::new(now, Property::NoSecretLeak, "in the log", summary, Sign::Logged)
+                    .at(*id)
+                    .explained(line),
             );
         }
     }

@@ -9,7 +9,12 @@ use crate::case::{Fault, Step};
 use crate::trace::{Action, Moment};
 
 pub(super) fn check(now: Moment, judge: &mut Judge) {
-    if now.object.is_parent() || now.is_clean_up {
+    // The traffic says more of the proxy's faults.
+    if now.object.is_parent()
+        || now.is_clean_up
+        || now.first_try().injection().is_some()
+        || now.checked().is_some_and(|it| it.injection().is_some())
+    {
         return;
     }
     if let Some(update) = now.checked().filter(|it| it.action == Action::Update && it.failed_in_apply()) {

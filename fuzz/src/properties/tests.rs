@@ -10,7 +10,7 @@ use super::{Control, Judge};
 use crate::case::{Fault, Input, Operation, Outlines, Siblings, Step};
 use crate::knowledge::{Abilities, Knowledge};
 use crate::trace::written::{Written, config, own, parent, value};
-use crate::trace::{Action, Lookup};
+use crate::trace::{Action, Call, Lookup, Told};
 
 const NOTHING: [&str; 0] = [];
 
@@ -309,4 +309,74 @@ fn data_source_agrees() {
     };
     assert_eq!(judged(read("a")), NOTHING);
     assert_eq!(judged(read("b")), ["data-source-agrees note"]);
+}
+
+/// An object whose create was seen, so that it is known where the API tells an id.
+fn seen() -> Written {
+    let id = Written::created(json!({})).0.records[0].stored(&own()).get("id").unwrap().as_str().unwrap().to_owned();
+    Written::new().apply(json!({})).exchange(Call::Create, "POST /things 201", json!({ "id": id })).plan()
+}
+
+fn gone(written: Written) -> Written {
+    written.step(Operation::Destroy).remove(Action::Destroy)
+}
+
+#[test]
+fn an_object_that_the_api_made_is_in_the_state_or_was_deleted() {
+    let again = || gone(seen()).exchange(Call::Delete, "DELETE /things/1 204", json!(null)).apply(json!({}));
+    let made = |status: &str| again().exchange(Call::Create, &format!("POST /things {status}"), json!({ "id": "x" }));
+    let halfway = || made("201").exchange(Call::Create, "PUT /things/x/tags !500", json!(null));
+    assert_eq!(judged(halfway().fails("500")), ["nothing-left"]);
+    assert_eq!(judged(halfway().exchange(Call::Create, "DELETE /things/x 204", json!(null)).fails("500")), NOTHING);
+    assert_eq!(judged(made("?").fails("reset")), ["nothing-left?"]);
+    assert_eq!(judged(again().exchange(Call::Create, "POST /things !500", json!(null)).fails("500")), NOTHING);
+
+    let repeated =
+        |id| made("?").exchange(Call::Create, "POST /things 201", json!({ "id": id })).stores(json!({ "id": id }));
+    assert_eq!(judged(repeated("y")), ["retry-makes-one"]);
+    assert_eq!(judged(repeated("x")), NOTHING);
+}
+
+#[test]
+fn failed_update_keeps() {
+    let failed = |line| seen().apply(json!({ "note": "b" })).exchange(Call::Update, line, json!(null)).fails("no");
+    assert_eq!(judged(failed("PUT /things/1 !500").stores(json!({ "note": "b" }))), ["failed-update-keeps"]);
+    assert_eq!(judged(failed("PUT /things/1 ?").stores(json!({ "note": "b" }))), NOTHING);
+    assert_eq!(judged(failed("PUT /things/1 !500")), NOTHING);
+}
+
+#[test]
+fn failed_delete_keeps() {
+    let failed = || gone(seen()).exchange(Call::Delete, "DELETE /things/1 !500", json!(null));
+    assert_eq!(judged(failed()), ["failed-delete-keeps"]);
+    assert_eq!(judged(failed().exchange(Call::Delete, "DELETE /things/1 204", json!(null))), NOTHING);
+}
+
+#[test]
+fn destroy_deletes() {
+    assert_eq!(judged(gone(seen()).exchange(Call::Delete, "DELETE /things/n 404", json!(null))), ["destroy-deletes"]);
+    assert_eq!(judged(gone(seen())), ["destroy-deletes"]);
+    assert_eq!(judged(gone(seen()).exchange(Call::Delete, "POST /things/1/remove 200", json!(null))), NOTHING);
+}
+
+#[test]
+fn reads_do_not_write() {
+    let read = |line| judged(seen().exchange(Call::Read, line, json!(null)));
+    assert_eq!(read("PATCH /things/1 200"), ["reads-do-not-write"]);
+    for line in ["GET /things/1 200", "PUT /things/lookup-id 200", "POST /api 200", "PATCH /things/1?dryRun=All 200"] {
+        assert_eq!(read(line), NOTHING, "{line}");
+    }
+}
+
+#[test]
+fn a_secret_in_the_log() {
+    let logged = |line: &str| {
+        let created = Written::created(json!({ "secret": "hushqzqzqa" }));
+        judged(created.edit(|it| {
+            let line = it.declared[&own()].naming.spell(line);
+            it.logged.push(Told { line, has_credential: false });
+        }))
+    };
+    assert_eq!(logged("sending hushqzqzqa"), ["no-secret-leak secret"]);
+    assert_eq!(logged("hushed"), NOTHING);
 }

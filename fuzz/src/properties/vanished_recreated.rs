@@ -33,7 +33,10 @@ pub(super) fn check(now: Moment, judge: &mut Judge) {
     }
     let planning = now.planning(object);
     let is_still_there = now.plan.is_some() && matches!(planning, Planning::NoOp | Planning::Update);
-    if is_still_there && !object.is_parent() && judge.knowledge.behaviour.is_remote {
+    // The traffic has shown why, if it is the destroy's doing.
+    let is_explained =
+        judge.verdict.violations.iter().any(|it| it.at == loss.at) || loss.first_try().injection().is_some();
+    if is_still_there && !is_explained && !object.is_parent() && judge.knowledge.behaviour.is_remote {
         // What has no name may be only a setting of its parent, which a destroy empties or leaves alone.
         let is_setting =
             now.config(object).is_some_and(|it| !it.any(&Input::is_unique) && (it.has_reference() || it.is_empty()));

@@ -4,6 +4,7 @@ use planproof::explain::Difference;
 use planproof_model::{Text, Value};
 
 use crate::Property;
+use crate::case::Injection;
 use crate::case::{Address, FieldId};
 use crate::trace::Moment;
 
@@ -37,8 +38,35 @@ pub(crate) enum Sign {
     Disagreement,
     /// The object that a failed create left can be imported.
     Orphan,
+    /// The object is not in the state afterwards.
+    Dropped,
+    /// The API accepts so many changes or more, and the object is in the state afterwards or is not.
+    Changed {
+        times: usize,
+        is_kept: bool,
+    },
+    /// The API accepts a change during a plan.
+    ChangedByPlan,
+    /// It succeeds, and the API accepts no change.
+    Unchanged,
+    /// A generated secret is in a message.
+    Told,
+    /// One is in the provider's log.
+    Logged,
     /// Only in the API, the provider's messages or the time taken.
     Unseen,
+}
+
+impl Sign {
+    /// Whether it takes a look at the traffic.
+    pub fn is_in_traffic(self) -> bool {
+        matches!(self, Self::Changed { .. } | Self::ChangedByPlan | Self::Unchanged)
+    }
+
+    /// Whether a test of the usual kind has a check for it.
+    pub fn can_be_asserted(self) -> bool {
+        !self.is_in_traffic() && !matches!(self, Self::Dropped | Self::Told | Self::Logged | Self::Unseen)
+    }
 }
 
 /// A field, with the value that was expected of it and the one that it had.
@@ -51,6 +79,10 @@ pub(crate) struct Violation {
     pub at: usize,
     pub object: Address,
     pub attribute: Option<FieldId>,
+    /// Where it can be seen, if any attribute would do as well and so none is to blame.
+    pub witness: Option<FieldId>,
+    /// The last of the proxy's faults that the case had met by then.
+    pub injection: Option<Injection>,
     /// What faults with one cause have in common: how a value changed, or where and how the provider failed.
     pub manner: String,
     pub summary: String,
@@ -83,6 +115,8 @@ impl Violation {
             at: now.at,
             object: now.object.clone(),
             attribute: None,
+            witness: None,
+            injection: None,
             manner: String::new(),
             summary: summary.into(),
             explanation: String::new(),
@@ -100,6 +134,10 @@ impl Violation {
 
     pub fn at(self, attribute: impl Into<Option<FieldId>>) -> Self {
         Self { attribute: attribute.into(), ..self }
+    }
+
+    pub fn shown_in(self, witness: FieldId) -> Self {
+        Self { witness: Some(witness), ..self }
     }
 
     pub fn in_manner(self, manner: impl Into<String>) -> Self {

@@ -30,6 +30,7 @@ impl Report {
                 }
             }
         }
+        self.profile.iter().try_for_each(|profile| write_text(&out.join("cover.out"), profile))?;
         write_text(&out.join("report.html"), &self.to_html())?;
         write_text(&out.join("summary.md"), &self.to_markdown())
     }

@@ -85,7 +85,7 @@ impl Finding {
             }
         }
         body += "\t\t},\n\t})\n";
-        if self.replay.sign == Sign::Unseen
+        if !self.replay.sign.can_be_asserted()
             || self.steps.iter().any(|step| is_beyond_the_library(step) || step.fault.is_some())
         {
             _ = writeln!(

@@ -53,7 +53,7 @@ fn finding(finding: &Finding) -> String {
         }
         before = &step.hcl;
     }
-    format!("{item}</ol>\n<pre>{}</pre></details>\n", escaped(&finding.explanation))
+    format!("{item}</ol>\n<pre>{}</pre></details>\n", escaped(&(finding.requests_text() + &finding.explanation)))
 }
 
 /// The lines of two configurations, each marked as added, removed or kept. Only the lining up of `=` does not count.
@@ -82,6 +82,7 @@ fn diff<'a>(old: &'a str, new: &'a str) -> Vec<(char, &'a str)> {
 fn row(coverage: &Coverage) -> String {
     let mut row = format!("<tr><th>{}<br><small>{} cases</small><td>", escaped(&coverage.resource), coverage.cases);
     row.extend(coverage.problem.iter().map(|problem| format!("<p>{}</p>", escaped(problem))));
+    row.extend(coverage.code.iter().map(|_| format!("<pre>{}</pre>", escaped(&coverage.code_text()))));
     for usage in &coverage.attributes {
         let facts = [
             ("set", Some(usage.set)),

@@ -3,7 +3,7 @@ steps=$(cd "$(dirname "$0")/steps" && pwd) && work=$(mktemp -d) && cd "$work" &&
 printf 'provider_installation {\n  dev_overrides {\n    "%s" = "%s"\n  }\n}\n' "$source" "$work/provider" > cli.tfrc
 export TF_CLI_CONFIG_FILE="$work/cli.tfrc" TF_INPUT=0 TF_CLI_ARGS=-no-color CHECKPOINT_DISABLE=1
 export AWS_EC2_METADATA_DISABLED=true
-limit= hung=
+limit= hung= child=
 
 use() { ln -sf "$1" "provider/terraform-provider-$name"; }
 in_turn() { export TF_CLI_ARGS_apply=-parallelism=1 TF_CLI_ARGS_plan=-parallelism=1 TF_CLI_ARGS_destroy=-parallelism=1; }
@@ -22,6 +22,7 @@ run_within_limit() {
   wait "$pid"
 }
 failed() { [ "$status" != 0 ] && grep -q '^Error: ' last.log; }
+in_state() { "$terraform" state list 2> /dev/null | grep -qxF "$1"; }
 by_hand() { printf '%s, then press Enter. ' "$1"; read -r _; }
 text() { echo "base64encode(nonsensitive($1))" | "$terraform" console | tail -n 1 | tr -d '"' | base64 -d; }
 value() { text "jsonencode($1)"; }
@@ -43,6 +44,9 @@ clean_up() {
   for state in terraform.tfstate kept.tfstate; do
     [ -f "$state" ] && "$terraform" destroy -auto-approve -state="$state" > destroy.log 2>&1 && destroyed=1
   done
+  if [ -z "$destroyed" ] && [ -n "$child" ] && "$terraform" state rm "$child" > destroy.log 2>&1; then
+    "$terraform" destroy -auto-approve > destroy.log 2>&1 && destroyed=1
+  fi
   if [ -n "$destroyed" ] || [ ! -f terraform.tfstate ]; then rm -rf "$work"; else echo "Could not destroy: see $work"; fi
 }
 trap clean_up EXIT

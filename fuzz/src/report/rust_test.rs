@@ -54,7 +54,7 @@ impl Finding {
                     path.map(|path| format!("assert_eq!(tf.state().get(\"data.{path}\"), tf.state().get({path:?}));")),
                 );
             }
-            None if replay.sign == Sign::Unseen && !is_tolerated => {
+            None if !replay.sign.can_be_asserted() && !is_tolerated => {
                 lines.push(format!("todo!(\"check that this is not so: {{}}\", {:?});", self.summary))
             }
             None => {}

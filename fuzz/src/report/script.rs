@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::text::headline;
+use crate::knowledge::text::SECRET_MARK;
 use crate::pattern::pattern;
 use crate::properties::Sign;
 use crate::settings::placeholder;
@@ -11,6 +12,8 @@ use crate::{Action, Finding, Property, Step};
 
 /// The functions that every script uses.
 const PRELUDE: &str = include_str!("prelude.sh");
+/// Those for a finding that needs the proxy.
+const PROXY: &str = include_str!("proxy.sh");
 
 impl Finding {
     pub(super) fn script(&self, binaries: &[Option<PathBuf>; 2]) -> String {
@@ -37,7 +40,18 @@ impl Finding {
             quoted(&replay.setup.provider),
             quoted(&replay.setup.source())
         );
-        if !replay.case.parents.is_empty() || is_race {
+        if !replay.case.parents.is_empty() {
+            let child = quoted(&replay.case.address(&Default::default()).to_string());
+            _ = writeln!(script, "# If it will not be destroyed by itself, it goes with its parents.\nchild={child}");
+        }
+        let has_proxy = replay.sign.is_in_traffic() || self.steps.iter().any(|step| step.injection.is_some());
+        if has_proxy {
+            script += &self.proxy_setup();
+        }
+        if replay.sign == Sign::Logged {
+            script += "export TF_LOG_PROVIDER=TRACE TF_LOG_PATH=\"$work/provider.log\"\n";
+        }
+        if !replay.case.parents.is_empty() || is_race || has_proxy {
             script += "# Only the objects that are meant to are worked on at the same time.\nin_turn\n";
         }
         _ = writeln!(script, "use \"${}\"", if has_upgrade { "OLD_PROVIDER" } else { "PROVIDER" });
@@ -53,19 +67,41 @@ impl Finding {
             if at == last && self.property == Property::NoHang {
                 _ = writeln!(script, "limit={}", replay.call_timeout.as_secs_f64().ceil());
             }
-            if let Some(fault) = &step.fault {
+            if let Some(fault) = step.fault.as_ref().filter(|_| replay.setup.interception.is_none() || !has_proxy) {
                 _ = writeln!(script, "by_hand {}", quoted(&format!("Arrange that, during the next apply, {fault}")));
             }
-            _ = writeln!(script, "step {}\n{}", file_name(at, step), commands(step));
+            let is_watched = at == last && replay.sign.is_in_traffic();
+            let commands = match step.injection.is_some() || is_watched {
+                true => watched_commands(step, is_watched && replay.sign == Sign::ChangedByPlan),
+                false => commands(step),
+            };
+            _ = writeln!(script, "step {}\n{commands}", file_name(at, step));
             if at == last && watched.is_some() && matches!(step.operation, Action::Plan | Action::Upgrade) {
                 script += "run apply -refresh-only -auto-approve\n";
             }
         }
+        let address = quoted(self.steps.last().map_or("", |step| &step.address));
         let (sign, test) = match (replay.sign, watched, self.steps.last().zip(replay.shown_in.as_ref())) {
             _ if self.property == Property::NoHang => {
                 ("the last step does not end in time", "[ -n \"$hung\" ]".to_owned())
             }
             (Sign::Error, ..) => ("the last step fails", "failed".to_owned()),
+            (Sign::Dropped, ..) => ("the object has left the state", format!("! in_state {address}")),
+            (Sign::Changed { times, is_kept }, ..) => {
+                let state = format!("{}in_state {address}", if is_kept { "" } else { "! " });
+                (
+                    "the API has made an object that is not in the state",
+                    format!("[ \"$changes\" -ge {times} ] && {state}"),
+                )
+            }
+            (Sign::ChangedByPlan, ..) => ("a plan changes something in the API", "[ \"$changes\" -gt 0 ]".to_owned()),
+            (Sign::Unchanged, ..) => {
+                ("the destroy succeeds and changes nothing in the API", "[ \"$status $changes\" = '0 0' ]".to_owned())
+            }
+            (Sign::Told, ..) => {
+                ("a secret is in a message", format!("grep -v '^ *[0-9]*: ' last.log | grep -q {SECRET_MARK}"))
+            }
+            (Sign::Logged, ..) => ("a secret is in the provider's log", format!("grep -q {SECRET_MARK} provider.log")),
             (Sign::Changes, ..) => ("the plan is not empty", "[ \"$status\" = 2 ]".to_owned()),
             (Sign::NoChanges, ..) => ("the plan is empty, and should not be", "[ \"$status\" = 0 ]".to_owned()),
             (Sign::Replacement, ..) => ("the object is replaced", "grep -q 'must be replaced' last.log".to_owned()),
@@ -86,7 +122,31 @@ impl Finding {
                 "\n# A race is not lost every time.\nfor _ in 1 2 3 4 5 6 7 8; do{steps}{test} && break\n  run destroy -auto-approve\ndone\n"
             );
         }
-        format!("{script}\nverdict '{sign}' {test}\n")
+        format!("{script}\nshows() {{ {test}; }}\nverdict {} shows\n", quoted(sign))
+    }
+
+    /// Starts the proxy, and leads to it what the run did.
+    fn proxy_setup(&self) -> String {
+        let setup = &self.replay.setup;
+        let interception = setup.interception.clone().unwrap_or_default();
+        let own = std::env::current_exe().ok().filter(|it| it.file_stem().is_some_and(|name| name == "planproof"));
+        let mut lines = vec![
+            PROXY.trim_end().to_owned(),
+            format!(
+                "[ -n \"$PLANPROOF\" ] || PLANPROOF={}",
+                quoted(&own.map_or("planproof".into(), |it| it.display().to_string()))
+            ),
+            format!(
+                "start_proxy {}",
+                interception.trust.map(|file| quoted(&file.display().to_string())).unwrap_or_default()
+            ),
+        ];
+        lines.extend(interception.hosts.iter().map(|host| format!("allow {}", quoted(host))));
+        let variables = setup.variables.iter().map(|(name, _)| format!("TF_VAR_{name}"));
+        let names =
+            setup.environment.iter().cloned().chain(variables).filter(|it| pattern!(r"^[A-Za-z_]\w*$").is_match(it));
+        lines.extend(names.map(|name| format!("export {name}=\"$(printf '%s\\n' \"${name}\" | route)\"")));
+        lines.join("\n") + "\n"
     }
 
     /// The step before which a value is as it should be.
@@ -102,6 +162,22 @@ impl Finding {
 
 pub(super) fn file_name(at: usize, step: &Step) -> String {
     format!("{}-{}.tf", at + 1, step.operation)
+}
+
+/// A step whose plan or apply is watched by the proxy, which may inject a fault.
+fn watched_commands(step: &Step, is_only_planned: bool) -> String {
+    let rule = quoted(&step.injection.map(|it| serde_json::json!(it.rule()).to_string()).unwrap_or_default());
+    let plan = match step.operation {
+        Action::Replace => format!("plan -out=saved.plan -replace={}", quoted(&step.address)),
+        Action::Refresh => "plan -out=saved.plan -refresh-only".to_owned(),
+        _ => "plan -out=saved.plan".to_owned(),
+    };
+    let keep = "rm -f saved.plan; [ ! -f terraform.tfstate ] || cp terraform.tfstate kept.tfstate";
+    match step.operation {
+        _ if is_only_planned => format!("watch {rule} {plan}"),
+        Action::Refresh => format!("{keep}\nwatch {rule} {plan}\n[ ! -f saved.plan ] || run apply saved.plan"),
+        _ => format!("{keep}\nrun {plan}\nwatch {rule} apply saved.plan"),
+    }
 }
 
 fn commands(step: &Step) -> String {

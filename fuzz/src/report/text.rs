@@ -26,6 +26,13 @@ impl Finding {
         Some(by_type.into_iter().map(place).collect::<Vec<_>>().join(", ")).filter(|places| !places.is_empty())
     }
 
+    pub(super) fn requests_text(&self) -> String {
+        let body = |mark: &str, text: &str| if text.is_empty() { String::new() } else { format!("  {mark} {text}\n") };
+        let request =
+            |it: &crate::Request| format!("{}: {}\n{}{}", it.call, it.line, body(">", &it.sent), body("<", &it.answer));
+        self.requests.iter().map(request).collect()
+    }
+
     fn write_history(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", headline(self))?;
         if let Some(places) = self.other_places() {
@@ -53,6 +60,9 @@ impl Finding {
 impl Display for Finding {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         self.write_history(out)?;
+        if !self.requests.is_empty() {
+            write!(out, "\n{}", indented(&self.requests_text(), 2))?;
+        }
         write!(out, "\n{}", indented(&self.explanation, 2))?;
         match &self.folder {
             Some(folder) => writeln!(out, "  Seed {}. Written out in {}", self.seed, folder.display()),
@@ -74,6 +84,7 @@ impl Display for Coverage {
             "{resource}: {}, {share}% accepted in the end; {applied} configurations applied, and {refused} refused on the way",
             count(self.cases, "case")
         )?;
+        out.write_str(&indented(&self.code_text(), 2))?;
         let operations: Vec<String> =
             self.not_exercised.iter().map(|&it| format!("{it}{}", likely_reason(it))).collect();
         let links: Vec<String> =
@@ -91,6 +102,15 @@ impl Display for Coverage {
             .filter(|(_, all)| !all.is_empty())
             .try_for_each(|(label, all)| writeln!(out, "  {label}: {}", all.join(", ")))?;
         write_messages(&self.messages, out)
+    }
+}
+
+impl Coverage {
+    pub(super) fn code_text(&self) -> String {
+        let Some(crate::CodeReached { statements, reached, gaps }) = &self.code else { return String::new() };
+        let share = 100 * reached / statements.max(&1);
+        let gaps: String = gaps.iter().map(|gap| format!("not reached: {gap}\n")).collect();
+        format!("its own code: {share}% reached, {reached} of {statements} statements\n{gaps}")
     }
 }
 

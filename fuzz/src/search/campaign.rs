@@ -1,5 +1,6 @@
 //! One whole run: what its workers share, and the report of what they found.
 
+use planproof_gocover::Blocks;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -15,12 +16,14 @@ use super::schedule::{Schedule, Task};
 use super::workers::{self, Crew};
 use crate::case::{Case, Operation, Outlines};
 use crate::execute::{Release, Remains, Session};
+use crate::findings::CodeReached;
 use crate::findings::{Cause, Coverage, Leftover, Report, Saved, SavedCase, Tally};
 use crate::interrupt::Interrupts;
 use crate::knowledge::{Catalogue, Learnt};
 use crate::lock::lock;
 use crate::pattern::pattern;
 use crate::settings::{Examples, Progress, Settings, Subject, World};
+use crate::trace::Trace;
 use crate::{Error, Property};
 
 pub(super) struct Campaign<'a> {
@@ -42,6 +45,10 @@ pub(super) struct Campaign<'a> {
     has_failed: AtomicBool,
     cases: AtomicUsize,
     leftovers: Mutex<Vec<Leftover>>,
+    reached: Mutex<Blocks>,
+    has_seen_traffic: AtomicBool,
+    /// What to tell the author if none is ever seen.
+    why_no_traffic: Mutex<Option<String>>,
 }
 
 /// Replays the saved cases and then searches. If the run breaks off, the report has what it came to.
@@ -78,6 +85,9 @@ pub(crate) fn run(world: &World, settings: &Settings, saved: Saved) -> Result<(R
         has_failed: AtomicBool::new(false),
         cases: AtomicUsize::new(0),
         leftovers: Mutex::default(),
+        reached: Mutex::default(),
+        has_seen_traffic: AtomicBool::new(false),
+        why_no_traffic: Mutex::default(),
     };
     campaign.check_settings()?;
     let (jobs, has_spares) = campaign.share_out()?;
@@ -214,6 +224,19 @@ impl Campaign<'_> {
         }
     }
 
+    pub fn note_trace(&self, trace: &Trace, session: &Session) {
+        lock(&self.reached).add(&trace.reached);
+        if trace.records.iter().any(|record| !record.traffic.is_empty()) {
+            self.has_seen_traffic.store(true, Relaxed);
+        }
+        let why = (!self.has_seen_traffic.load(Relaxed)).then(|| session.why_proxy_is_unused()).flatten();
+        // Each type has had its chance by then.
+        if why.is_some() && self.cases.load(Relaxed) > 4 * self.chosen.len() && !self.schedule.has_untried() {
+            lock(&self.health.reason_to_stop).clone_from(&why);
+        }
+        *lock(&self.why_no_traffic) = why;
+    }
+
     pub fn keep_remains(&self, subject: &Subject, all: Vec<Remains>) {
         let out = self.settings.out.as_deref();
         lock(&self.leftovers).extend(all.into_iter().map(|remains| Leftover::save(remains, subject, out)));
@@ -243,11 +266,18 @@ impl Campaign<'_> {
                 if explorers.iter().any(|it| matches!(&it.stage, Stage::Discovering(state) if state.has_created)) {
                     tally.count_case(false, true);
                 }
-                Coverage::new(resource, &tally, explorers.first().map(|explorer| &explorer.knowledge))
+                let code =
+                    self.settings.code.as_ref().and_then(|code| CodeReached::of(&resource, code, &lock(&self.reached)));
+                Coverage {
+                    code,
+                    ..Coverage::new(resource, &tally, explorers.first().map(|explorer| &explorer.knowledge))
+                }
             });
         let mut report = Report::new(self.settings.seed, self.claims.take(), baseline, coverage.collect());
         report.leftovers = std::mem::take(&mut lock(&self.leftovers));
-        report.stopped = lock(&self.health.reason_to_stop).take();
+        let unused = lock(&self.why_no_traffic).take().filter(|_| !self.has_seen_traffic.load(Relaxed));
+        report.stopped = lock(&self.health.reason_to_stop).take().or(unused);
+        report.profile = self.settings.code.as_ref().map(|code| code.profile(&lock(&self.reached)));
         (report.seconds, report.interrupted) = (self.started.elapsed().as_secs_f64(), self.interrupts.received());
         (report, saved)
     }

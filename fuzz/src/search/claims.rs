@@ -21,12 +21,17 @@ struct Claim {
     /// What its smallest case needs. `None` while it is being shrunk.
     triggers: Option<Triggers>,
     finding: Option<Finding>,
+    needs_injection: bool,
 }
 
 impl Claim {
     /// Whether this would account for a violation, in a case with these triggers.
     fn explains(&self, violation: &Violation, triggers: &Triggers) -> bool {
-        let Some(needed) = &self.triggers else { return true };
+        // Which attribute happens to show it says nothing.
+        let Some(needed) = self.triggers.as_ref().filter(|_| violation.witness.is_none() || self.finding.is_none())
+        else {
+            return true;
+        };
         let is_met = |&(id, quality): &(FieldId, Quality)| match quality {
             Quality::Plain => triggers.iter().any(|trigger| trigger.0 == id),
             _ => triggers.contains(&(id, quality)),
@@ -98,25 +103,42 @@ impl Claims {
     pub fn claim(&self, about: &str, violation: &Violation, triggers: &Triggers) -> Option<usize> {
         let mut all = self.all();
         let alike: Vec<&Claim> = all.iter().filter(|it| it.symptom == violation.symptom).collect();
-        let is_explained = |claim: &&Claim| {
-            if claim.about == about { claim.explains(violation, triggers) } else { claim.finding.is_some() }
+        let is_explained = |claim: &&Claim| match claim.about == about {
+            _ if claim.needs_injection && violation.injection.is_none() => false,
+            true => claim.explains(violation, triggers),
+            false => claim.finding.is_some(),
         };
         if alike.len() >= MOST_CAUSES || alike.iter().any(is_explained) {
             return None;
         }
         let (symptom, attribute) = (violation.symptom.clone(), violation.attribute);
-        all.push(Claim { about: about.into(), symptom, attribute, triggers: None, finding: None });
+        all.push(Claim {
+            about: about.into(),
+            symptom,
+            attribute,
+            triggers: None,
+            finding: None,
+            needs_injection: false,
+        });
         Some(all.len() - 1)
     }
 
-    pub fn settle(&self, place: usize, attribute: Option<FieldId>, triggers: Triggers, finding: Option<Finding>) {
+    pub fn settle(
+        &self,
+        place: usize,
+        attribute: Option<FieldId>,
+        triggers: Triggers,
+        finding: Option<Finding>,
+        needs_injection: bool,
+    ) {
         let claim = &mut self.all()[place];
         (claim.attribute, claim.triggers, claim.finding) = (attribute, Some(triggers), finding);
+        claim.needs_injection = needs_injection;
     }
 
     /// Leaves a claim so that it explains nothing, but still counts against its symptom.
     pub fn dismiss(&self, place: usize) {
-        self.settle(place, None, [(FieldId::MAX, Quality::Unknown)].into(), None);
+        self.settle(place, None, [(FieldId::MAX, Quality::Unknown)].into(), None, false);
     }
 
     pub fn add_culprit(&self, resource: &str, culprit: Option<(FieldId, Input)>) {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::explore::Explorer;
 use super::workers::Worker;
+use crate::case::Fault;
 use crate::case::{Case, Operation, Step, configs};
 use crate::execute::{Execution, Outcome, Patience, Stage};
 use crate::generate::Generator;
@@ -63,7 +64,10 @@ impl Explorer {
         };
         // A call may have to wait for its process to start.
         let is_impatient = is_impatient && !(is_fresh && worker.session.is_binary);
-        let patience = self.usual_time.filter(|_| is_impatient).map(|usual| (usual * 30).max(LEAST_PATIENCE));
+        let patience = self
+            .usual_time
+            .filter(|_| is_impatient && case.steps.iter().all(|step| step.fault.is_none()))
+            .map(|usual| (usual * 30).max(LEAST_PATIENCE));
         let limit = campaign.settings.call_timeout();
         worker.session.set_timeout(patience.map_or(limit, |patience| patience.min(limit)));
 
@@ -86,7 +90,10 @@ impl Explorer {
             if !matches!(outcome, Ok(true)) || campaign.is_interrupted() || campaign.is_out_of_time() {
                 break;
             }
-            campaign.crew.note_activity(worker.number);
+            match step.fault.and_then(Fault::injection) {
+                Some(_) => campaign.crew.note_fault(worker.number),
+                None => campaign.crew.note_activity(worker.number),
+            }
             outcome = self.take(step, purpose, &mut execution, &mut wasted, campaign);
         }
         campaign.crew.note_activity(worker.number);
@@ -98,6 +105,7 @@ impl Explorer {
         let (trace, remains) = execution.finish(&self.knowledge, stays_fresh)?;
         drop(turn);
         campaign.keep_remains(&subject, remains);
+        campaign.note_trace(&trace, &worker.session);
         outcome?;
         trace.moments().skip(learnt).for_each(|now| self.knowledge.learn(now));
         worker.session.set_timeout(limit);
@@ -192,6 +200,9 @@ impl Explorer {
         }
         let was_slow = patience.is_some_and(|patience| took / steps.div_ceil(2) > patience)
             && !trace.records.iter().any(|it| it.has_failed());
+        if trace.records.iter().any(|it| it.fault.is_some()) {
+            return;
+        }
         if was_slow || trace.moments().any(|now| is_exhaustion(now, &self.knowledge)) {
             let recent = configs(&trace.case.steps).rev().take(if was_slow { usize::MAX } else { 2 });
             self.tally.costly.extend(recent.flat_map(|config| self.knowledge.restrain(config)));

@@ -10,6 +10,7 @@ use super::workers::Worker;
 use crate::case::{Case, ROOT, Step, configs};
 use crate::dice::Dice;
 use crate::findings::{Cause, SavedCase, Tally};
+use crate::generate::Corpus;
 use crate::generate::{Generator, Sweep};
 use crate::knowledge::{Abilities, Knowledge, LearntType};
 use crate::settings::Subject;
@@ -50,6 +51,7 @@ pub(super) struct Explorer {
     /// Its base comes to rest.
     pub is_sound: bool,
     pub dice: Dice,
+    pub corpus: Corpus,
     lane: Lane,
     /// Saved failures that are yet to be replayed.
     replays: Vec<SavedCase>,
@@ -82,6 +84,7 @@ impl Explorer {
         let mut dice = Dice::new(&format!("{} {type_name} {}/{}", campaign.settings.seed, lane.number, lane.of));
         let mut abilities = Abilities::of(type_name, schema);
         abilities.faults = hooks.faults();
+        abilities.is_intercepted = campaign.settings.interception.is_some();
         abilities.tamperings = hooks.tamperings.keys().cloned().collect();
         abilities.has_old_provider = campaign.schemas.get(1).is_some_and(|it| it.resources.contains(type_name));
         // The old provider's own state is a better test of upgrades than a relabelled one.
@@ -89,6 +92,7 @@ impl Explorer {
         let mut knowledge =
             Knowledge::new(subject.outline.clone(), &schema.provider.block, abilities, !subject.prefix.is_empty());
         subject.values.iter().for_each(|(id, values)| knowledge.supply(*id, values, &mut dice));
+        campaign.settings.code.iter().for_each(|code| knowledge.add_constants(&code.constants_of(type_name)));
         knowledge.infer_links(catalogue);
         subject.examples.iter().for_each(|example| knowledge.add_example(example, &catalogue.types));
         let learnt = campaign.learnt.types.get(type_name).filter(|learnt| knowledge.recall(learnt, &catalogue.types));
@@ -102,6 +106,7 @@ impl Explorer {
             stage: Stage::Discovering(discovering),
             is_sound: false,
             dice,
+            corpus: Corpus::default(),
             lane,
             second_replays: Vec::new(),
             saved_cause: None,
@@ -171,7 +176,9 @@ impl Explorer {
         let (case, purpose, is_fresh) = match (self.replays.pop(), std::mem::replace(&mut self.stage, Stage::Done)) {
             (Some(saved), stage) => {
                 self.stage = stage;
-                self.knowledge.behaviour.is_remote |= saved.is_remote;
+                let behaviour = &mut self.knowledge.behaviour;
+                behaviour.is_remote |= saved.is_remote;
+                behaviour.id_source = behaviour.id_source.take().or(saved.id_source.clone());
                 if configs(&saved.case.steps).any(|config| self.knowledge.with_own_names(config) != *config) {
                     self.second_replays.push(saved.clone());
                 }
@@ -197,6 +204,7 @@ impl Explorer {
         self.investigate_all(&trace, violations, is_fresh, worker)?;
         self.saved_cause = None;
         if purpose == Purpose::Explore {
+            self.corpus.add(&trace.case, &trace.reached, Generator(&self.knowledge));
             self.publish(worker);
             self.check_health(&trace, worker)?;
         }
@@ -218,9 +226,17 @@ impl Explorer {
         if self.swept == NAMES_KNOWN {
             self.replays = std::mem::take(&mut self.second_replays);
         }
-        let swept = (sweep.is_surveying() || !is_for_chance(self.tally.cases)).then(|| sweep.next(generator)).flatten();
+        // What the code asks for is likelier to reach something new than the sweep is, but may be endless.
+        let is_guided = !sweep.is_surveying() && !self.swept.is_multiple_of(4);
+        let guided = is_guided.then(|| self.corpus.next_attempt(generator)).flatten();
+        let swept =
+            || (sweep.is_surveying() || !is_for_chance(self.tally.cases)).then(|| sweep.next(generator)).flatten();
+        let mutation = |dice: &mut Dice| {
+            (settings.code.is_some() && dice.one_in(2)).then(|| self.corpus.mutation(generator, dice)).flatten()
+        };
+        let case = guided.or_else(swept).or_else(|| mutation(&mut self.dice));
         (
-            swept.unwrap_or_else(|| generator.random_case(&mut self.dice)),
+            case.unwrap_or_else(|| generator.random_case(&mut self.dice)),
             (is_turn && is_affordable) || settings.fresh_processes,
         )
     }

@@ -10,6 +10,7 @@ use super::triggers::{Quality, Triggers, blame, culprit, has_unusual_value, is_a
 use super::workers::Worker;
 use crate::case::Operation;
 use crate::case::{Case, FieldId};
+use crate::case::{Fault, Step};
 use crate::findings::{Cause, Circumstances, Finding, Severity};
 use crate::generate::Shrinker;
 use crate::properties::{Evidence, Sign, Symptom, Violation};
@@ -106,7 +107,10 @@ impl Explorer {
             return Ok(());
         };
         let smallest = trace.case_up_to(seen.at);
-        needs_fresh = needs_fresh && self.reproduce(goal, &smallest, false, worker)?.is_none() && !campaign.is_over();
+        needs_fresh = needs_fresh
+            && !is_injected(&smallest.steps)
+            && self.reproduce(goal, &smallest, false, worker)?.is_none()
+            && !campaign.is_over();
         if needs_fresh {
             seen.summary += " (only with a new provider for each plan and apply, as in Terraform)";
             seen.explanation = format!("{}\n{NEEDS_FRESH}", seen.explanation.trim_end());
@@ -118,8 +122,10 @@ impl Explorer {
     fn settle(&mut self, place: usize, mut seen: Violation, trace: &Trace, is_unconfirmed: bool, worker: &Worker) {
         let (campaign, steps) = (worker.campaign, trace.case_up_to(seen.at).steps);
         let triggers = triggers(&steps, &self.knowledge);
-        let is_blameless =
-            seen.object.is_parent() || steps.iter().any(|it| matches!(it.operation, Operation::Siblings(_)));
+        let is_blameless = seen.object.is_parent()
+            || seen.witness.is_some()
+            || (seen.attribute.is_none() && seen.injection.is_some())
+            || steps.iter().any(|it| matches!(it.operation, Operation::Siblings(_)));
         let blamed = if is_blameless { seen.attribute } else { blame(&seen, &triggers) };
         let is_saved =
             |it: &&Cause| Cause { attribute: None, ..(*it).clone() }.matches(&self.cause(&seen, None, worker));
@@ -145,14 +151,19 @@ impl Explorer {
             seed: campaign.settings.seed,
             case: self.tally.cases,
             is_remote: self.knowledge.behaviour.is_remote,
+            id_source: self.knowledge.behaviour.id_source.clone(),
         };
-        let outline = campaign.catalogue.outlines.of(&seen.symptom.resource);
-        let finding = (!campaign.is_exempt(&known.cause))
-            .then(|| Finding { is_unconfirmed, ..Finding::new(&seen, trace, &outline, &self.subject, known) });
-        if let Some(blamed) = blamed.filter(|_| seen.is_fatal && !is_blameless) {
+
+        let finding = (!campaign.is_exempt(&known.cause)).then(|| Finding {
+            is_unconfirmed,
+            ..Finding::new(&seen, trace, &campaign.catalogue.outlines, &self.subject, known)
+        });
+        if let Some(blamed) =
+            blamed.filter(|_| seen.is_fatal && !is_blameless && steps.iter().all(|it| it.fault.is_none()))
+        {
             campaign.claims.add_culprit(self.subject.type_name(), culprit(&steps, blamed, &self.knowledge));
         }
-        campaign.claims.settle(place, seen.attribute, triggers, finding);
+        campaign.claims.settle(place, seen.attribute, triggers, finding, seen.injection.is_some());
     }
 
     fn cause(&self, violation: &Violation, attribute: Option<FieldId>, worker: &Worker) -> Cause {
@@ -171,7 +182,7 @@ impl Explorer {
         let (claims, symptom) = (&worker.campaign.claims, &violation.symptom);
         let is_known = triggers.iter().all(|(_, quality)| *quality != Quality::Unknown);
         let is_plain = is_known && symptom.field.is_some() && !symptom.is_warning && violation.evidence.is_empty();
-        if !is_plain && !symptom.is_warning {
+        if (!is_plain || violation.injection.is_some()) && !symptom.is_warning {
             return false;
         }
         let severity = if symptom.is_warning { Severity::Warning } else { Severity::Error };
@@ -286,13 +297,21 @@ impl Explorer {
     ) -> Result<Option<Seen>, Error> {
         let campaign = worker.campaign;
         let is_race = case.steps.iter().any(|step| matches!(step.operation, Operation::Siblings(_)));
-        for _ in 0..tries * if is_race { 2 } else { 1 } {
+        // A new provider may log in during its first call, so that the request that is meant comes later.
+        let tries = if is_injected(&case.steps) { CONFIRMATIONS } else { tries };
+        for later in 0..tries * if is_race { 2 } else { 1 } {
+            let mut case = case.clone();
+            for step in &mut case.steps {
+                if let Some(Fault::Injected(injection)) = &mut step.fault {
+                    injection.skip += later as u32;
+                }
+            }
             if campaign.is_interrupted() || campaign.is_out_of_time() {
                 break;
             }
             let names = self.new_names();
             if let Some((seen, trace)) =
-                self.look_for(goal, case, Purpose::Confirm(goal), &names, is_fresh || !goal.is_warning, worker)?
+                self.look_for(goal, &case, Purpose::Confirm(goal), &names, is_fresh || !goal.is_warning, worker)?
             {
                 return Ok(self.is_steady(&seen, &trace, REPETITIONS, is_fresh, worker)?.then_some((seen, trace)));
             }
@@ -301,8 +320,17 @@ impl Explorer {
     }
 }
 
-/// A fault that takes an unknown has another cause than one that does not.
+fn is_injected(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.fault.and_then(Fault::injection).is_some())
+}
+
+/// A fault that takes an unknown or an injection has another cause than one that does not.
 fn manner(violation: &Violation, triggers: &Triggers) -> String {
+    if let Some(injection) = violation.injection.filter(|_| !violation.manner.starts_with("error: ")) {
+        // Types that share a client meet a fault in the same way, and a lagging read shows in many ways.
+        let property = if injection.is_lagging() { String::new() } else { violation.symptom.property.to_string() };
+        return format!("error: {property} after {}", injection.kind());
+    }
     let needs_unknown = triggers.iter().any(|(_, quality)| *quality == Quality::Unknown);
     if needs_unknown && violation.sign == Sign::Error && violation.symptom.property == Property::Contract {
         "unknown".to_owned()

@@ -69,6 +69,10 @@ impl Schedule {
         !lock(&self.0).waiting.is_empty()
     }
 
+    pub fn has_untried(&self) -> bool {
+        lock(&self.0).waiting.iter().any(|task| task.explorer.is_none())
+    }
+
     pub fn sound_types(&self) -> usize {
         lock(&self.0).sound.len()
     }

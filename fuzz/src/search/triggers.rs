@@ -45,7 +45,7 @@ fn quality(part: &Part, knowledge: &Knowledge) -> Quality {
         input if is_plain(input) || input.has_reference() || (1..=10).any(|small| *input == Input::whole(small)) => {
             Quality::Plain
         }
-        input if is_outsized(input) => Quality::Outsized,
+        input if is_outsized(input) && !knowledge.domains[part.field].compared.contains(input) => Quality::Outsized,
         _ => Quality::Odd,
     }
 }
@@ -57,7 +57,11 @@ pub(super) fn has_unusual_value(steps: &[Step], knowledge: &Knowledge) -> bool {
         _ if quality(&Part { input: part.input.known(), ..part.clone() }, knowledge) == Quality::Plain => false,
         Input::Text(text) if knowledge.domains[part.field].format.is_some() => text.trim() != text,
         Input::Text(text) => {
-            text.trim() != text || text.len() > 100 || !text.chars().all(is_usual) || text.contains("  ")
+            text.trim() != text
+                || (text.is_empty() && knowledge.outline[part.field].is_element)
+                || text.len() > 100
+                || !text.chars().all(is_usual)
+                || text.contains("  ")
         }
         Input::Number(number) => !(0.0..=1e9).contains(&number.to_f64()),
         input @ Input::Map(_) => knowledge.outline[part.field].is_block && input.is_empty(),
@@ -70,7 +74,9 @@ pub(super) fn has_unusual_value(steps: &[Step], knowledge: &Knowledge) -> bool {
 /// The attribute to name: one that must be unknown, a configured one that shows the fault, one that must
 /// have an odd value, or any other that is involved.
 pub(super) fn blame(violation: &Violation, triggers: &Triggers) -> Option<FieldId> {
-    let strongest = |least| triggers.iter().filter(|it| it.1 >= least).max_by_key(|it| it.1).map(|it| it.0);
+    // Of many, as when there was no time to shrink, any one would be a guess.
+    let strongest =
+        |least| triggers.iter().filter(|it| it.1 >= least && triggers.len() <= 4).max_by_key(|it| it.1).map(|it| it.0);
     let mut unknown = triggers.iter().filter(|it| it.1 == Quality::Unknown).map(|it| it.0);
     let only_unknown = unknown.next().filter(|_| unknown.next().is_none());
     (only_unknown.or(violation.symptom.field))

@@ -21,6 +21,7 @@ const LONG_SLICE: Duration = Duration::from_secs(5);
 
 /// A worker whose step takes this long is taken to be waiting for the API, and another is started beside it.
 const STUCK: Duration = Duration::from_secs(5);
+const BACKING_OFF: Duration = Duration::from_millis(400);
 
 /// How many workers there can be for each that was asked for.
 const MOST_SPARES: usize = 4;
@@ -39,8 +40,8 @@ pub(super) struct Worker<'a> {
 /// What the workers know of each other.
 #[derive(Default)]
 pub(super) struct Crew {
-    /// When each last began a step.
-    activity: Mutex<BTreeMap<usize, Instant>>,
+    /// Until when each counts as busy. A spare that is not needed just now has no time.
+    activity: Mutex<BTreeMap<usize, Option<Instant>>>,
     running_cases: AtomicUsize,
     asking_for_quiet: AtomicUsize,
 }
@@ -56,11 +57,26 @@ impl Drop for CaseTurn<'_> {
 
 impl Crew {
     pub fn note_activity(&self, worker: usize) {
-        lock(&self.activity).insert(worker, Instant::now());
+        lock(&self.activity).insert(worker, Some(Instant::now() + STUCK));
     }
 
-    fn active(&self) -> usize {
-        lock(&self.activity).values().filter(|since| since.elapsed() < STUCK).count()
+    /// The same for a step in which the provider is likely to sleep between tries.
+    pub fn note_fault(&self, worker: usize) {
+        lock(&self.activity).insert(worker, Some(Instant::now() + BACKING_OFF));
+    }
+
+    /// Lets a spare rest if enough others are busy, and says whether it does.
+    fn rest(&self, worker: usize, jobs: usize) -> bool {
+        let mut activity = lock(&self.activity);
+        activity.insert(worker, None);
+        let is_resting = worker >= jobs && active(&activity) >= jobs;
+        activity.insert(worker, (!is_resting).then(|| Instant::now() + STUCK));
+        is_resting
+    }
+
+    fn is_short_of(&self, jobs: usize) -> bool {
+        let activity = lock(&self.activity);
+        active(&activity) < jobs && activity.len() < jobs * MOST_SPARES && activity.values().all(Option::is_some)
     }
 
     pub fn take_turn(&self, is_alone: bool) -> CaseTurn<'_> {
@@ -76,6 +92,10 @@ impl Crew {
         own.fetch_add(usize::from(!is_alone), SeqCst);
         CaseTurn(own)
     }
+}
+
+fn active(activity: &BTreeMap<usize, Option<Instant>>) -> usize {
+    activity.values().flatten().filter(|until| Instant::now() < **until).count()
 }
 
 /// Works through the schedule. With `has_spares`, more workers are started while some are stuck.
@@ -104,8 +124,7 @@ pub(super) fn work(
         };
         let mut threads: Vec<_> = (0..jobs).map(&mut start).collect();
         while has_spares && !threads.iter().all(|thread| thread.is_finished()) {
-            let is_short = campaign.crew.active() < jobs && lock(&campaign.crew.activity).len() < jobs * MOST_SPARES;
-            if is_short && campaign.schedule.has_waiting() && campaign.has_room_for_a_case() {
+            if campaign.crew.is_short_of(jobs) && campaign.schedule.has_waiting() && campaign.has_room_for_a_case() {
                 threads.push(start(threads.len()));
             }
             std::thread::sleep(PAUSE * 10);
@@ -119,9 +138,11 @@ impl Worker<'_> {
     fn work(mut self, jobs: usize) -> Result<(), Error> {
         let (campaign, crew) = (self.campaign, &self.campaign.crew);
         loop {
-            crew.note_activity(self.number);
-            if !campaign.has_room_for_a_case() || (self.number >= jobs && crew.active() > jobs) {
+            if !campaign.has_room_for_a_case() {
                 return Ok(());
+            } else if crew.rest(self.number, jobs) {
+                std::thread::sleep(PAUSE * 10);
+                continue;
             }
             match campaign.schedule.next(&campaign.catalogue) {
                 Turn::Work(mut task, may_wait) => {

@@ -38,7 +38,10 @@ impl Settings {
     pub(crate) fn find_examples(&mut self, start: &Path) {
         let is_checkout = |folder: &&Path| {
             let manifest = ["go.mod", "Cargo.toml"].map(|name| read_text(&folder.join(name)).unwrap_or_default());
-            manifest.iter().any(|text| pattern!(r#"(?m)^(?:module \S*|name = ")terraform-provider-"#).is_match(text))
+            (*folder == start && folder.join("main.go").exists())
+                || manifest
+                    .iter()
+                    .any(|text| pattern!(r#"(?m)^(?:module \S*|name = ")terraform-provider-"#).is_match(text))
         };
         let folders = start.ancestors().find(is_checkout).map(|checkout| USUAL_FOLDERS.map(|it| checkout.join(it)));
         for folder in folders.into_iter().flatten().filter(|folder| folder.is_dir()) {

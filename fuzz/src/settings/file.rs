@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::commands::Commands;
-use super::{Exemption, Settings, Values};
+use super::{Exemption, Interception, Settings, Values};
 use crate::Error;
 use crate::case::Input;
 use crate::error::read_text;
@@ -34,6 +34,7 @@ struct File {
     regressions: Option<PathBuf>,
     baseline: Option<PathBuf>,
     hooks: Option<Commands>,
+    intercept: Option<Interception>,
     resource: BTreeMap<String, ResourceTable>,
     exempt: Vec<Exemption>,
 }
@@ -73,6 +74,11 @@ impl Settings {
         file.pass_env.iter().for_each(|name| self.pass_env(name));
         self.environment.extend(file.env.into_iter().map(|(name, value)| (name.into(), value.into())));
         self.fresh_processes |= file.fresh_processes;
+        if let Some(Interception { hosts, trust }) = file.intercept {
+            let interception = self.interception.get_or_insert_default();
+            interception.hosts.extend(hosts);
+            interception.trust = trust.and_then(|file| std::path::absolute(folder.join(file)).ok());
+        }
         if self.prefix.is_empty() {
             self.prefix = file.prefix.unwrap_or_default();
         }

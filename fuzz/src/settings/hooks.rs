@@ -97,6 +97,7 @@ impl Hooks {
     pub(crate) fn arm(&self, scratch: &Path, fault: Fault, armed: bool) -> Result<(), Error> {
         let outcome = match fault {
             Fault::FailedRequest(nth) => self.fail_request.as_ref().map(|hook| hook(scratch, &armed.then_some(nth))),
+            Fault::Injected(_) => None,
             Fault::StaleRead => self.stale_read.as_ref().map(|hook| hook(scratch, &armed)),
         };
         outcome.unwrap_or(Ok(()))

@@ -21,7 +21,7 @@ pub use exemption::Exemption;
 pub use hooks::Hooks;
 pub(crate) use hooks::Inventory;
 use planproof_model::provider::ProviderFactory;
-pub(crate) use setup::Setup;
+pub(crate) use setup::{Interception, Setup};
 pub(crate) use subject::{Subject, fill_in, placeholder};
 
 use crate::case::Input;
@@ -97,6 +97,9 @@ pub(crate) struct Settings {
     pub memory_limit: Option<u64>,
     pub fresh_processes: bool,
     pub paused_time: bool,
+    pub interception: Option<Interception>,
+    /// What the provider's counters stand for, if it was built with them.
+    pub code: Option<Arc<planproof_gocover::Code>>,
 
     pub out: Option<PathBuf>,
     /// The new provider's binary and the old one's.

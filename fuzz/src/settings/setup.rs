@@ -19,6 +19,18 @@ pub(crate) struct Setup {
     pub hcl: String,
     /// The variables in it that stand for the author's sensitive values, each with whether it is a collection.
     pub variables: Vec<(String, bool)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interception: Option<Interception>,
+}
+
+/// How the proxy between the provider and its API is set up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Interception {
+    /// Those that it forwards to, besides the endpoints in the provider's arguments and variables.
+    pub hosts: Vec<String>,
+    /// The authority that the API's certificate comes from, if the system does not know it.
+    pub trust: Option<PathBuf>,
 }
 
 impl Setup {

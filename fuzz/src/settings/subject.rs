@@ -30,6 +30,7 @@ pub(crate) struct Subject {
     /// The names of the variables that its provider is given.
     environment: Vec<String>,
     binary: Option<std::path::PathBuf>,
+    interception: Option<super::Interception>,
 }
 
 impl Subject {
@@ -54,6 +55,7 @@ impl Subject {
             prefix: settings.prefix.clone(),
             environment: settings.environment.iter().map(|(name, _)| name.to_string_lossy().into_owned()).collect(),
             binary: settings.binaries[0].clone(),
+            interception: settings.interception.clone(),
         };
         for (path, mut values) in own.values {
             let id = subject.field(&path)?;
@@ -92,6 +94,7 @@ impl Subject {
         Setup {
             provider: self.provider.clone(),
             binary: self.binary.clone(),
+            interception: self.interception.clone(),
             environment: self.environment.clone(),
             hcl: self.surroundings.clone(),
             variables: self.secrets.iter().map(|(name, it)| (name.clone(), super::is_collection(it))).collect(),
@@ -101,6 +104,12 @@ impl Subject {
     /// The text without the author's sensitive values.
     pub fn redact(&self, text: &str) -> String {
         self.spellings.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "(sensitive value)"))
+    }
+
+    /// Whether a text has one of the author's sensitive values that is too long to be there by chance.
+    pub fn has_credential(&self, text: &str) -> bool {
+        let is_telling = |secret: &&String| secret.len() >= 8 && secret.contains(|c: char| c.is_ascii_digit());
+        self.spellings.iter().filter(is_telling).any(|secret| text.contains(secret))
     }
 
     fn field(&self, path: &str) -> Result<FieldId, Error> {

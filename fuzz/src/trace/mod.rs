@@ -3,15 +3,18 @@
 mod action;
 mod life;
 mod record;
+mod traffic;
 #[cfg(test)]
 pub(crate) mod written;
 
 pub use action::Action;
 pub(crate) use life::{Life, Moment};
-pub(crate) use record::{Change, Declared, Lookup, Objects, Planned, Record, Said, Stored, Whose};
+pub(crate) use record::{Change, Declared, Lookup, Objects, Planned, Record, Said, Stored, Told, Whose};
 
 use crate::case::{Address, Case, Input, Operation, Reference};
 use crate::settings::Inventory;
+
+pub(crate) use traffic::{Call, Exchanged};
 
 #[derive(Clone)]
 pub(crate) struct Trace {
@@ -22,6 +25,8 @@ pub(crate) struct Trace {
     /// What the author's inventory held before it began.
     pub inventory: Option<Inventory>,
     pub records: Vec<Record>,
+    /// The provider's code that it reached, if that is counted.
+    pub reached: planproof_gocover::Blocks,
 }
 
 impl Trace {

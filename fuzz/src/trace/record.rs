@@ -7,6 +7,7 @@ use planproof::Action as Planning;
 use planproof_model::{Diagnostic, Origin, Path, Value};
 
 use super::Action;
+use super::Exchanged;
 use crate::case::{Address, Fault, Input, Naming};
 use crate::settings::Inventory;
 
@@ -39,6 +40,10 @@ pub(crate) struct Record {
     /// What Terraform lets a provider with the legacy type system get away with.
     pub tolerated: Vec<Said>,
     pub lookup: Lookup,
+    /// It is empty unless the provider's traffic is intercepted.
+    pub traffic: Vec<Exchanged>,
+    /// The lines of the provider's log that may hold a secret, with the author's own masked.
+    pub logged: Vec<Told>,
     /// What the author's inventory holds afterwards.
     pub inventory: Option<Inventory>,
     /// The author's invariants that do not hold afterwards, each with the reason.
@@ -87,6 +92,14 @@ pub(crate) struct Said {
     pub whose: Whose,
     /// With its source lines and without secrets, if the run was to be explained.
     pub rendered: String,
+    pub has_credential: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Told {
+    pub line: String,
+    /// It had one of the author's sensitive values.
+    pub has_credential: bool,
 }
 
 /// What a diagnostic is about.

@@ -3,6 +3,7 @@
 //! Each is about `x_thing.a`. A method that records a command assumes that all goes well, and the methods after it
 //! say what went otherwise.
 
+use planproof_intercept::{Access, Exchange, Fault as Failure};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -11,7 +12,9 @@ use planproof_model::{Diagnostic, Origin, Path, Value};
 use serde_json::{Value as Json, json};
 
 use super::{Action, Change, Declared, Lookup, Planned, Record, Said, Stored, Trace, Whose};
+use super::{Call, Exchanged};
 use crate::case::{Address, Case, Input, Naming, Operation, Reference, Step, Target};
+use crate::case::{Fault, Injection};
 
 pub(crate) struct Written(pub Trace);
 
@@ -56,6 +59,7 @@ impl Written {
             names: String::new(),
             inventory: None,
             records: Vec::new(),
+            reached: Default::default(),
         })
     }
 
@@ -91,6 +95,8 @@ impl Written {
             said: Vec::new(),
             tolerated: Vec::new(),
             lookup: Lookup::Nothing,
+            traffic: Vec::new(),
+            logged: Vec::new(),
             inventory: None,
             broken_invariants: Vec::new(),
         });
@@ -167,7 +173,12 @@ impl Written {
         self.edit(|it| {
             let mut diagnostic = Diagnostic::error(text, text);
             diagnostic.origin = origin;
-            it.said.push(Said { diagnostic, whose: Whose::Object(own()), rendered: text.to_owned() });
+            it.said.push(Said {
+                diagnostic,
+                whose: Whose::Object(own()),
+                rendered: text.to_owned(),
+                has_credential: false,
+            });
             it.after = it.before.clone();
             it.plan = it.plan.take().filter(|_| it.action.applies());
         })
@@ -216,6 +227,29 @@ impl Written {
     pub fn afresh(self, json: Json) -> Self {
         let created = self.step(Operation::CreateAfresh).remove(Action::Destroy).write(json);
         created.edit(|it| it.action = Action::CreateAfresh).plan()
+    }
+
+    /// An exchange, as `METHOD PATH STATUS`. A status after `!` is injected, and a lone `?` is an answer that was lost.
+    pub fn exchange(self, call: Call, line: &str, answer: Json) -> Self {
+        let [method, path, status] = line.split(' ').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let seen_status = status.trim_start_matches('!').parse().ok();
+        let fault =
+            [("!", Failure::ServerError), ("?", Failure::LostAnswer)].into_iter().find(|it| status.starts_with(it.0));
+        let exchange = Exchange {
+            method: method.into(),
+            url: format!("http://127.0.0.1{path}"),
+            access: if method == "GET" { Access::Read } else { Access::Write },
+            response_body: answer.to_string().as_str().into(),
+            is_forwarded: !status.starts_with('!'),
+            api_status: seen_status.or(Some(201)).filter(|_| !status.starts_with('!')),
+            seen_status,
+            fault: fault.map(|it| it.1),
+            ..Exchange::default()
+        };
+        self.edit(|it| {
+            it.fault = it.fault.or(exchange.fault.map(|failure| Fault::Injected(Injection::once(failure, None, 0))));
+            it.traffic.push(Exchanged { call, type_name: "x_thing".into(), is_in_apply: true, exchange });
+        })
     }
 
     pub fn clean_up(self) -> Self {

@@ -23,14 +23,14 @@ pub static ZOO: LazyLock<PathBuf> = LazyLock::new(|| {
     program
 });
 
-fn fuzz(binary: &Path, options: &str) -> Command {
+pub fn fuzz(binary: &Path, options: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_planproof"));
     command.arg("fuzz").arg(binary).arg("--json").args(options.split_whitespace());
     command
 }
 
 #[track_caller]
-fn report(command: &mut Command, status: i32) -> Value {
+pub fn report(command: &mut Command, status: i32) -> Value {
     let done = command.output().unwrap();
     let report: Value = serde_json::from_slice(&done.stdout).unwrap();
     assert_eq!(done.status.code(), Some(status), "{report:#}");
@@ -38,7 +38,7 @@ fn report(command: &mut Command, status: i32) -> Value {
 }
 
 #[track_caller]
-fn finding<'a>(report: &'a Value, resource: &str, property: &str) -> &'a Value {
+pub fn finding<'a>(report: &'a Value, resource: &str, property: &str) -> &'a Value {
     let mut findings = report["findings"].as_array().unwrap().iter();
     let found = findings.find(|finding| finding["resource"] == resource && finding["property"] == property);
     found.unwrap_or_else(|| panic!("nothing breaks {property} of {resource}: {report:#}"))

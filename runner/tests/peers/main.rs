@@ -3,6 +3,7 @@
 mod acceptance;
 mod commands;
 mod fuzz;
+mod intercept;
 #[path = "../command/project.rs"]
 mod project;
 mod suites;

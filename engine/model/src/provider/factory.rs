@@ -33,6 +33,18 @@ records! {
         environment: Vec<(OsString, OsString)>,
         /// The most memory that it may take, in bytes.
         memory_limit: Option<u64>,
+        /// Turns its log on, and is handed each line.
+        log: Option<LogListener>,
+    }
+}
+
+/// Takes the lines of a provider's log. It must not wait.
+#[derive(Clone)]
+pub struct LogListener(pub Arc<dyn Fn(&str) + Send + Sync>);
+
+impl std::fmt::Debug for LogListener {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("LogListener")
     }
 }
 

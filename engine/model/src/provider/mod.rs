@@ -12,7 +12,7 @@ mod state_store;
 /// The attribute that an `impl Provider` needs.
 pub use async_trait::async_trait;
 pub use calls::Provider;
-pub use factory::{ProviderFactory, Sandbox};
+pub use factory::{LogListener, ProviderFactory, Sandbox};
 pub use messages::*;
 pub use raw_state::RawState;
 pub use state_store::*;

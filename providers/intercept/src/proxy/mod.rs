@@ -117,6 +117,16 @@ impl Proxy {
         Ok(rewrite_endpoints(text, |api| hosts.stand_in_for(api)))
     }
 
+    /// The same, also for a loopback `HOST:PORT` with no scheme that is all of `text`, or all of a quoted part of it.
+    pub fn route_addresses(&self, text: &str) -> Result<String, Error> {
+        let is_bare = |part: &str| part.contains(':') && Origin::at(false, part).is_some_and(|it| it.is_loopback());
+        let route = |part: &str| match is_bare(part) {
+            true => self.route_all(&format!("http://{part}")).map(|url| url.replace("http://", "")),
+            false => self.route_all(part),
+        };
+        Ok(text.split('"').map(route).collect::<Result<Vec<_>, _>>()?.join("\""))
+    }
+
     /// Forwards what comes for `host` by way of [`environment`](Self::environment). It is `HOST` or `*.DOMAIN`, with
     /// any port, or `HOST:PORT`, or a URL.
     pub fn allow(&self, host: &str) -> Result<(), Error> {

@@ -218,6 +218,7 @@ impl ProviderFactory for Plugin {
     fn confined(&self, sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {
         let Location::Binary(_) = self.settings.location else { return None };
         let plugin = self.clone().env_clear().current_dir(&sandbox.directory).with(|Settings { launch, .. }| {
+            launch.log.listener = launch.log.listener.take().or(sandbox.log.clone().map(|it| it.0));
             launch.environment.splice(..0, sandbox.environment.iter().cloned());
             launch.memory_limit = launch.memory_limit.into_iter().chain(sandbox.memory_limit).min();
         });
