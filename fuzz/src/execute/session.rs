@@ -114,6 +114,7 @@ impl Session {
             let confined = factory.confined(&sandbox);
             let harness = Harness::new()
                 .like_terraform()
+                .run_provisioners(false)
                 .parallelism(1)
                 .fresh_providers(settings.fresh_processes)
                 .paused_time(settings.paused_time)

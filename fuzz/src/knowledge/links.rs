@@ -141,7 +141,9 @@ impl Wish<'_> {
         score -= if is_itself && is_described { 20 } else { 0 };
         let is_own_id = self.stem.len() == 1 && self.output.is_some() && !self.outline[self.id].is_element;
         let is_another = shared > 0 && !is_own_id || wording::ANOTHER.is_match(&self.outline[self.id].description);
-        score -= if is_itself && !is_another { 100 } else { 0 };
+        // As the `role_id` that a role is given unless it has one.
+        let is_own_output = is_own_id && self.outline[self.id].computed && self.stem.last() == self.own_type.last();
+        score -= if (is_itself && !is_another) || is_own_output { 100 } else { 0 };
         score -= if is_itself && self.outline[self.id].required && !self.outline[self.id].is_element { 100 } else { 0 };
         score + if is_enclosing && (score > 0 || self.outline[self.id].required) && !names_itself { 20 } else { 0 }
     }

@@ -126,7 +126,7 @@ impl Explorer {
             || seen.witness.is_some()
             || (seen.attribute.is_none() && seen.injection.is_some())
             || steps.iter().any(|it| matches!(it.operation, Operation::Siblings(_)));
-        let blamed = if is_blameless { seen.attribute } else { blame(&seen, &triggers) };
+        let blamed = if is_blameless { seen.attribute } else { blame(&seen, &steps, &self.knowledge) };
         let is_saved =
             |it: &&Cause| Cause { attribute: None, ..(*it).clone() }.matches(&self.cause(&seen, None, worker));
         let blamed = match self

@@ -72,8 +72,11 @@ pub(super) fn has_unusual_value(steps: &[Step], knowledge: &Knowledge) -> bool {
 }
 
 /// The attribute to name: one that must be unknown, a configured one that shows the fault, one that must
-/// have an odd value, or any other that is involved.
-pub(super) fn blame(violation: &Violation, triggers: &Triggers) -> Option<FieldId> {
+/// have an odd value, the one that was changed last, or any other that is involved.
+pub(super) fn blame(violation: &Violation, steps: &[Step], knowledge: &Knowledge) -> Option<FieldId> {
+    let (triggers, mut last) = (triggers(steps, knowledge), configs(steps).rev());
+    let changes = last.next().zip(last.next()).map(|(new, old)| new.differences(old, &knowledge.outline));
+    let changed: BTreeSet<FieldId> = changes.iter().flatten().map(|part| knowledge.outline.named(part.field)).collect();
     // Of many, as when there was no time to shrink, any one would be a guess.
     let strongest =
         |least| triggers.iter().filter(|it| it.1 >= least && triggers.len() <= 4).max_by_key(|it| it.1).map(|it| it.0);
@@ -82,6 +85,7 @@ pub(super) fn blame(violation: &Violation, triggers: &Triggers) -> Option<FieldI
     (only_unknown.or(violation.symptom.field))
         .or(strongest(Quality::Odd))
         .or(violation.attribute)
+        .or(changed.first().copied().filter(|_| changed.len() == 1))
         .or(strongest(Quality::Plain))
 }
 

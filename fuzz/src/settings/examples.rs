@@ -62,7 +62,9 @@ impl Examples {
     }
 
     fn add(&mut self, path: &Path, is_named: bool) -> Result<(), Error> {
-        let is_page = |path: &Path| path.extension().is_some_and(|it| it == "md" || it == "markdown");
+        let is_page = |path: &Path| {
+            path.extension().is_some_and(|it| it.eq_ignore_ascii_case("md") || it.eq_ignore_ascii_case("markdown"))
+        };
         if path.is_dir() {
             let entries = std::fs::read_dir(path).map_err(|error| Error::in_file(path, error))?.flatten();
             let is_wanted = |entry: &std::fs::DirEntry| {
