@@ -213,6 +213,15 @@ fn vanished_recreated() {
 }
 
 #[test]
+fn vanished_recreated_after_a_fault_in_a_destroy() {
+    let destroyed = || gone(noted()).edit(|it| it.fault = Some(Fault::FailedRequest(1)));
+    assert_eq!(judged(destroyed().stale_plan()), ["vanished-recreated"]);
+    assert_eq!(judged(destroyed().stale_plan().finds_gone(&own())), NOTHING);
+    let of_siblings = destroyed().plan().edit(|it| drop(Arc::make_mut(&mut it.declared).remove(&own())));
+    assert_eq!(judged(of_siblings), NOTHING);
+}
+
+#[test]
 fn failed_read_keeps() {
     let faulty = |written: Written| written.edit(|it| it.fault = Some(Fault::FailedRequest(1)));
     assert_eq!(judged(faulty(noted().step(Operation::Refresh).remove(Action::Refresh))), ["failed-read-keeps"]);

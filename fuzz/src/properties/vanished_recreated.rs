@@ -18,7 +18,8 @@ pub(super) fn check(now: Moment, judge: &mut Judge) {
     }
     let is_loss = |it: &Moment| match it.action {
         Action::Vanish => true,
-        Action::Destroy => it.first_try().fault.is_some(),
+        // A plan that no longer declares the object checks its siblings, and says nothing of it.
+        Action::Destroy => it.first_try().fault.is_some() && now.config(object).is_some(),
         _ => it.object.is_parent() && it.planning(&it.object).is_replace(),
     };
     let Some(loss) = now.checked().filter(|it| is_loss(it) && it.was_applied()) else { return };
