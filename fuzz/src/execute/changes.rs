@@ -123,7 +123,11 @@ impl Execution<'_> {
     /// Applies a configuration that has been accepted before, as part of a step.
     pub(super) fn reapply(&mut self, step: &Step, config: &Input, knowledge: &Knowledge) -> Result<Outcome, Error> {
         let plain = Step { object: step.object.clone(), ..Step::apply(config.clone()) };
-        let outcome = self.configure(&plain, config, knowledge, Patience::Always)?;
+        self.configure_or_end(&plain, config, knowledge)
+    }
+
+    fn configure_or_end(&mut self, step: &Step, config: &Input, knowledge: &Knowledge) -> Result<Outcome, Error> {
+        let outcome = self.configure(step, config, knowledge, Patience::Always)?;
         Ok(if outcome == Outcome::Done { outcome } else { Outcome::Ended })
     }
 
@@ -144,8 +148,7 @@ impl Execution<'_> {
         if !self.destroy(Action::Destroy, object, None)? {
             return Ok(Outcome::Ended);
         }
-        let outcome = self.configure(step, config, knowledge, Patience::Always)?;
-        Ok(if outcome == Outcome::Done { outcome } else { Outcome::Ended })
+        self.configure_or_end(step, config, knowledge)
     }
 
     /// Takes an object out of the configuration, applies that, and says whether it went.
@@ -158,7 +161,7 @@ impl Execution<'_> {
         let is_gone = self.last().was_applied();
         if !is_gone {
             self.blocks = blocks;
-            self.blocks.values_mut().for_each(|block| block.is_settled = false);
+            self.unsettle();
         }
         Ok(is_gone)
     }
@@ -199,7 +202,7 @@ impl Execution<'_> {
         let last = self.last();
         if knowledge::is_fault(last) || (last.has_failed() && fault.is_none()) || last.after.len() < last.before.len() {
             self.set_state(state);
-            self.blocks.values_mut().for_each(|block| block.is_settled = false);
+            self.unsettle();
             return Ok(Outcome::Ended);
         }
         self.check(object)
@@ -232,7 +235,7 @@ impl Execution<'_> {
         if self.last().action == Action::Plan {
             return self.settle();
         }
-        self.blocks.values_mut().for_each(|block| block.is_settled = false);
+        self.unsettle();
         Outcome::Ended
     }
 
@@ -263,7 +266,7 @@ impl Execution<'_> {
             self.blocks.retain(|address, _| address.is_parent());
             self.apply_together(Action::DestroyTogether, first, siblings.at_once)?;
         }
-        self.blocks.values_mut().for_each(|block| block.is_settled = false);
+        self.unsettle();
         Ok(Outcome::Ended)
     }
 

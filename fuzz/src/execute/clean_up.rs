@@ -79,13 +79,16 @@ impl Execution<'_> {
     fn remove_survivors(&mut self, object: &Address) {
         let state = self.state();
         for entry in self.session.journal.past() {
-            let mut recovery = Recovery { session: self.session, subject: self.stage.subject };
-            if recovery.remove_again(&entry) && entry.type_name == object.type_name {
+            if self.recovery().remove_again(&entry) && entry.type_name == object.type_name {
                 let argument = entry.id().map(str::to_owned);
                 self.close(Record { lookup: Lookup::Survivor, argument, ..self.open(Action::Search, object, 0) });
             }
         }
         self.set_state(state);
+    }
+
+    fn recovery(&mut self) -> Recovery<'_> {
+        Recovery { session: self.session, subject: self.stage.subject }
     }
 
     fn is_own(&self, address: &str) -> bool {
@@ -105,9 +108,7 @@ impl Execution<'_> {
             |entry: &Entry| is_meant(entry) && !held.iter().any(|(type_name, value)| entry.is(type_name, value));
         let strays: Vec<Entry> = self.session.journal.since(self.journal_mark).into_iter().filter(is_stray).collect();
         for entry in strays.iter().rev() {
-            let was_found = Recovery { session: self.session, subject: self.stage.subject }
-                .remove(entry)
-                .is_ok_and(|was_found| was_found);
+            let was_found = self.recovery().remove(entry).is_ok_and(|was_found| was_found);
             if entry.is_failed_create() && entry.type_name == object.type_name {
                 let argument = entry.ids().into_iter().flatten().next();
                 self.close(Record {
@@ -180,7 +181,7 @@ impl Execution<'_> {
     fn destroy_one_by_one(&mut self) -> Option<Remains> {
         let (mut left, mut rest) = (self.state(), self.state());
         let entries = self.session.journal.since(self.journal_mark);
-        let failures = Recovery { session: self.session, subject: self.stage.subject }.remove_all(&entries);
+        let failures = self.recovery().remove_all(&entries);
         for address in rest.addresses().map(ToString::to_string).filter(|it| self.is_own(it)).collect::<Vec<_>>() {
             let (type_name, value) =
                 (address.split('.').next().unwrap_or_default(), left.get(&address).unwrap_or_default());

@@ -228,7 +228,7 @@ impl Execution<'_> {
     /// Plans, to see whether all objects have come to rest.
     pub(super) fn check(&mut self, object: &Address) -> Result<Outcome, Error> {
         if self.do_objects_coincide() {
-            self.blocks.values_mut().for_each(|block| block.is_settled = false);
+            self.unsettle();
             return Ok(Outcome::Ended);
         }
         self.plan(Action::Plan, object)?;
@@ -240,6 +240,11 @@ impl Execution<'_> {
         let is_at_rest = self.last().plan.as_ref().is_some_and(|plan| plan.changes.is_empty());
         self.blocks.values_mut().for_each(|block| block.is_settled = is_at_rest);
         if is_at_rest { Outcome::Done } else { Outcome::Ended }
+    }
+
+    /// No object is known to be at rest any more.
+    pub(super) fn unsettle(&mut self) {
+        self.blocks.values_mut().for_each(|block| block.is_settled = false);
     }
 
     /// Some resources are one to an account or to a parent, so that two blocks manage one object.
