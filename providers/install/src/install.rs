@@ -91,7 +91,8 @@ fn install_all(
         let selection = lock_file::selection(&before, provider);
         let (constraints, lock) = (&requirement.constraints, selection.as_ref());
         let outcome = if provider.is_builtin() {
-            installer.check_builtin(provider, constraints).map(|()| None)
+            (installer.say)(&format!("- {provider} is built in to Terraform"));
+            Ok(None)
         } else if request.attached.contains(provider) || settings.dev_overrides.contains_key(provider) {
             Ok(lock.cloned())
         } else {
@@ -127,18 +128,6 @@ struct Installer<'a> {
 }
 
 impl Installer<'_> {
-    fn check_builtin(&mut self, provider: &ProviderSource, constraints: &Constraints) -> Result<(), Diagnostic> {
-        let why = if provider.name != "terraform" {
-            format!("this Terraform release has no built-in provider named {:?}", provider.name)
-        } else if !constraints.is_empty() {
-            "built-in providers do not support explicit version constraints".into()
-        } else {
-            (self.say)(&format!("- {provider} is built in to Terraform"));
-            return Ok(());
-        };
-        Err(Diagnostic::error("Invalid dependency on built-in provider", format!("Cannot use {provider}: {why}.")))
-    }
-
     fn select(
         &mut self,
         provider: &ProviderSource,

@@ -19,6 +19,11 @@ pub fn selections(folder: &Path) -> BTreeMap<ProviderSource, String> {
     locks.into_iter().map(|(provider, lock)| (provider, lock.version.to_string())).collect()
 }
 
+/// Refuses a lock file that `init` could not read, whether or not any provider is needed.
+pub fn check_lock_file(folder: &Path) -> Result<(), Diagnostics> {
+    lock_file::read(folder).map(drop)
+}
+
 /// The executable of each provider that the folder needs and that is neither attached nor built in.
 pub fn installed(
     request: &Request,

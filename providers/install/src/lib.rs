@@ -33,6 +33,6 @@ mod version;
 pub use choose::choose;
 pub use environment::{Environment, platform};
 pub use install::{Options, install, install_for_tests, install_in};
-pub use installed::{installed, installed_in, selections};
+pub use installed::{check_lock_file, installed, installed_in, selections};
 pub use modules::Modules;
 pub use request::Request;

@@ -136,6 +136,7 @@ impl Arguments {
 
     fn to_suite(&self) -> Result<Suite, Diagnostics> {
         self.check_paths()?;
+        planproof_install::check_lock_file(&self.dir)?;
         let attached = Plugin::attached()?;
         let mut suite = Suite::in_folder(&self.dir).vars_from_environment().refuse_unused();
         suite = self.test_directory.iter().fold(suite, Suite::test_folder).fresh_providers(!self.shared.keep_providers);

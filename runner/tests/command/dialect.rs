@@ -15,6 +15,7 @@ fn what_only_opentofu_has_names_the_flag() {
         provider,
     ] {
         let project = Project::with(&[("main.tf", module), ("a/main.tf", ""), RUN]);
+        expect_exit(&mut project.command("get --dialect opentofu"), 0);
         for command in ["test", "validate"] {
             let done = project.command(command).output().unwrap();
             let printed = String::from_utf8([done.stdout, done.stderr].concat()).unwrap();

@@ -7,7 +7,7 @@ use crate::project::{Project, expect_exit};
 #[track_caller]
 fn plan_under_a_cap(files: &[(&str, &str)], status: i32) -> String {
     let (project, mut shell) = (Project::with(files), Command::new("/bin/sh"));
-    shell.args(["-c", "ulimit -v 1048576 && exec \"$0\" plan", env!("CARGO_BIN_EXE_planproof")]);
+    shell.args(["-c", "ulimit -v 1048576 && \"$0\" get && exec \"$0\" plan", env!("CARGO_BIN_EXE_planproof")]);
     expect_exit(shell.current_dir(&project.0).env_clear(), status)
 }
 

@@ -30,7 +30,8 @@ impl Suite {
         let mut errors: Diagnostics =
             self.filters.iter().filter(|filter| !names.contains(filter)).map(unknown).collect();
         if self.refuses_unused {
-            errors.extend(needs::unused(self.providers.iter().map(|(name, _)| name), &self.not_imported, files));
+            let given = self.providers.iter().map(|(name, _)| name);
+            errors.extend(needs::unused(given, &self.not_imported, files, &required));
         }
         files.retain(|file| self.filters.is_empty() || self.filters.iter().any(|filter| *filter == *file.name));
         let mut suite = Self {
@@ -40,20 +41,16 @@ impl Suite {
             ..self.clone()
         };
         if let Some(find) = &self.finder {
-            let needed = needs::needed_providers(files).into_iter().filter(|source| !self.has_provider(source));
-            for source in needed.cloned().collect::<Vec<_>>() {
+            // `init` asks for those that no chosen run needs too.
+            let mut wanted = required.clone();
+            wanted.extend(needs::needed_providers(files).into_iter().cloned());
+            for source in wanted.into_iter().filter(|source| !self.has_provider(source)) {
                 let is_required = required.contains(&source);
                 match find(&source, is_required.then_some(&tests.modules)) {
                     Ok(factory) => suite.providers.push((source.to_string(), factory)),
                     Err(missing) if !is_required => fail_users(files, &source, &missing),
                     Err(missing) => errors.extend(missing),
                 }
-            }
-            // No run needs these, so they may be absent. But `init` would refuse a wrong version.
-            let needed = needs::needed_providers(files);
-            for source in required.iter().filter(|source| !needed.contains(source) && !self.has_provider(source)) {
-                let refusals = find(source, Some(&tests.modules)).err().into_iter().flatten();
-                errors.extend(refusals.filter(|error| error.summary != "Missing required provider"));
             }
         }
         errors.extend(suite.start_providers(files));

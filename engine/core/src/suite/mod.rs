@@ -134,7 +134,7 @@ impl Suite {
         self
     }
 
-    /// Asks `find`, once in each [`run`](Self::run), for each provider that the tests need and that was not added.
+    /// Asks `find`, once in each [`run`](Self::run), for each provider that `init` would install and that was not added.
     pub fn find_providers<F: ProviderFactory>(
         self,
         find: impl Fn(&ProviderSource) -> Result<F, Diagnostics> + Send + Sync + 'static,

@@ -36,17 +36,19 @@ pub(super) fn stands_for(name: &str, source: &ProviderSource) -> bool {
     name == source.name || source.is_written_as(name)
 }
 
-/// An error for each of these providers and types that no run uses.
+/// An error for each of these providers and types that no run uses. The `required` providers count as used.
 pub(super) fn unused<'a>(
     providers: impl Iterator<Item = &'a String>,
     types: &[String],
     files: &[TestFile],
+    required: &BTreeSet<ProviderSource>,
 ) -> Diagnostics {
     // What a broken configuration would use is not known.
     if files.iter().flat_map(|file| &file.runs).any(|(_, subject)| subject.config.is_err()) {
         return Diagnostics::new();
     }
-    let needed = needed_providers(files);
+    let mut needed = needed_providers(files);
+    needed.extend(required);
     let providers = providers.filter(|name| !needed.iter().any(|source| stands_for(name, source))).map(|name| {
         let used: Vec<String> = needed.iter().filter(|it| !it.is_builtin()).map(ToString::to_string).collect();
         Diagnostic::error("Unused provider", format!("No test uses a provider {name:?}. The tests use {used:?}."))

@@ -124,6 +124,18 @@ impl Inputs {
         if errors.is_empty() { Ok(given) } else { Err(errors) }
     }
 
+    /// What is wrong with the values that a command finds unasked, in the environment and the automatic files.
+    pub(super) fn mistakes_without_options(
+        &self,
+        files: &dyn Files,
+        declared: &BTreeMap<Text, Variable>,
+    ) -> Diagnostics {
+        match (Self { environment: self.environment.clone(), options: Vec::new() }).gather(files) {
+            Ok(given) => declared.values().filter_map(|it| given.get(&it.name)?.read_for(it).err()).flatten().collect(),
+            Err(errors) => errors,
+        }
+    }
+
     /// The values that are given for declared variables. Those that are `needed` must have one, or a default.
     pub(super) fn resolve(
         &self,

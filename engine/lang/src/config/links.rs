@@ -6,12 +6,15 @@ use super::{Address, Call, Config, Import, Module, Removed, Resource};
 use crate::structure::{Expected, Report, missing_argument};
 use crate::syntax::Attribute;
 
-pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
+pub(super) fn check_calls(module: &Module, diagnostics: &mut Diagnostics) {
     for (call, child) in module.calls.values().zip(module.children.values()) {
         check_arguments(call, child, diagnostics);
-        check(child, diagnostics);
+        check_calls(child, diagnostics);
     }
-    module.imports.iter().for_each(|import| check_import(module, import, diagnostics));
+}
+
+pub(super) fn check_imports(root: &Module, diagnostics: &mut Diagnostics) {
+    root.imports.iter().for_each(|import| check_import(root, import, diagnostics));
 }
 
 fn check_arguments(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {

@@ -12,7 +12,7 @@ use super::constants::{Constants, Outside};
 use super::folder::{Total, is_configuration, read_folder, source_names};
 use super::read::Declared;
 use super::source::Sources;
-use super::{Call, Config, LoadOptions, Module, links, passing, wiring};
+use super::{Call, Config, LoadOptions, Module, init, links, passing, provisioner, wiring};
 use crate::evaluate_constant;
 use crate::files::Files;
 use crate::limits::{MAX_DECLARATIONS, MAX_MODULE_DEPTH};
@@ -29,7 +29,9 @@ pub fn load(files: Arc<dyn Files>, options: &LoadOptions) -> Result<Config, Diag
         return Err(loader.diagnostics);
     }
     let root = loader.root(Path::new("."), &names);
-    let diagnostics = loader.diagnostics;
+    let mut diagnostics = loader.diagnostics;
+    init::check_backend(&root, &mut diagnostics);
+    init::check_built_in_providers(&root, &mut diagnostics);
     finish(files, root, diagnostics)
 }
 
@@ -44,7 +46,9 @@ pub(super) fn finish(
         passing::check(&root, &mut diagnostics);
     }
     if !diagnostics.has_errors() {
-        links::check(&root, &mut diagnostics);
+        links::check_calls(&root, &mut diagnostics);
+        links::check_imports(&root, &mut diagnostics);
+        provisioner::refuse_plugins(&root, &mut diagnostics);
     }
     if !diagnostics.has_errors() {
         providers = wiring::resolve(&mut root, &mut diagnostics);
@@ -145,6 +149,7 @@ impl<'a> Loader<'a> {
                 true => self.diagnostics.error(&import.span, "Invalid import configuration", detail),
                 false => self.diagnostics.warning(&import.span, "Import block ignored", detail),
             }
+            declared.module.ignored_imports.push(import.span);
         }
         let is_sound = !self.diagnostics[before..].iter().any(Diagnostic::is_error);
         self.folders.entry(folder.to_owned()).or_insert(is_sound.then(|| Rc::new(declared))).clone()

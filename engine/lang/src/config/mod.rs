@@ -18,6 +18,7 @@ pub mod address_parts;
 mod branches;
 mod constants;
 mod folder;
+mod init;
 mod inputs;
 #[doc(hidden)] // for `init`
 pub mod installed;

@@ -83,6 +83,8 @@ pub struct Module {
     pub removed: Vec<Removed>,
     /// `import` blocks, which only the root has.
     pub imports: Vec<Import>,
+    /// Where a called module has `import` blocks.
+    pub(super) ignored_imports: Vec<Span>,
     /// `check` blocks.
     pub checks: BTreeMap<Text, Check>,
     /// The `backend` or `cloud` block, which the engine ignores.

@@ -16,6 +16,7 @@ pub struct LoadOptions {
     pub(super) workspace: Text,
     pub(super) data_folder: PathBuf,
     pub(super) survey: Option<Survey>,
+    pub(super) needs_init: bool,
 }
 
 impl Default for LoadOptions {
@@ -28,6 +29,7 @@ impl Default for LoadOptions {
             workspace: "default".into(),
             data_folder: ".terraform".into(),
             survey: None,
+            needs_init: false,
         }
     }
 }
@@ -61,6 +63,13 @@ impl LoadOptions {
     #[must_use]
     pub fn data_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { data_folder: folder.into(), ..self }
+    }
+
+    /// Refuses a local module too, unless `init` has seen its call.
+    #[doc(hidden)] // for Terraform's commands
+    #[must_use]
+    pub fn after_init(self) -> Self {
+        Self { needs_init: true, ..self }
     }
 
     /// Notes each module call that loading reaches.

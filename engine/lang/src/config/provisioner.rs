@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use planproof_model::Span;
+use planproof_model::{Diagnostic, Diagnostics, Span, Text};
 
+use super::Module;
 use crate::syntax::Body;
 
 /// A `provisioner` block of a resource, or of a `removed` block.
@@ -24,8 +25,8 @@ pub struct Provisioner {
     pub span: Span,
 }
 
-/// The provisioners that are built into Terraform.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a provisioner's label names.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProvisionerKind {
     /// `local-exec`.
     LocalExec,
@@ -33,17 +34,41 @@ pub enum ProvisionerKind {
     RemoteExec,
     /// `file`.
     File,
+    /// One that is not built into Terraform. Only a `removed` block of a loaded configuration can have it.
+    Plugin(Text),
 }
 
 impl ProvisionerKind {
-    pub(super) const ALL: [Self; 3] = [Self::LocalExec, Self::RemoteExec, Self::File];
+    pub(super) fn named(name: &Text) -> Self {
+        let mut built_in = [Self::LocalExec, Self::RemoteExec, Self::File].into_iter();
+        built_in.find(|kind| kind.name() == name.as_str()).unwrap_or_else(|| Self::Plugin(name.clone()))
+    }
 
     /// As a block's label spells it.
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::LocalExec => "local-exec",
             Self::RemoteExec => "remote-exec",
             Self::File => "file",
+            Self::Plugin(name) => name,
         }
     }
+}
+
+impl Provisioner {
+    /// The error for one that needs a plugin.
+    pub fn missing_plugin(&self) -> Option<Diagnostic> {
+        let ProvisionerKind::Plugin(name) = &self.kind else { return None };
+        let detail = format!(
+            "This configuration requires provisioner plugin {name:?}, which isn't available. planproof knows \
+             \"local-exec\", \"remote-exec\" and \"file\", and loads no provisioner plugins."
+        );
+        Some(Diagnostic::error("Missing required provisioner plugin", detail).at(&self.span))
+    }
+}
+
+/// Terraform looks for that of a `removed` block only when it is to run.
+pub(super) fn refuse_plugins(root: &Module, diagnostics: &mut Diagnostics) {
+    let resources = root.tree().flat_map(|module| module.resources.values());
+    diagnostics.extend(resources.flat_map(|it| &it.provisioners).filter_map(Provisioner::missing_plugin));
 }

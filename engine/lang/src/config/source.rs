@@ -47,9 +47,13 @@ impl<'a> Sources<'a> {
         }
         let key = [&self.key_prefix[..], calls].concat().join(".");
         let folder = match &remote {
-            None => Ok(self.files.without_links(&clean(&caller.join(&address)))),
-            Some(wanted) => self.downloaded(&key, wanted, version).map_err(|error| error.at(&source.span)),
+            None => self.local(&key, &address, caller),
+            Some(wanted) => {
+                let dialect = self.options.dialect;
+                self.recorded(&key, |noted| SourceAddress::parse(noted, dialect).as_ref() == Ok(wanted), version)
+            }
         };
+        let folder = folder.map_err(|error| error.at(&source.span));
         if let Some(survey) = &self.options.survey {
             let (address, span, version) = (spelt_out(&address), source.span.clone(), version.cloned());
             survey.note(Wanted { key, address, remote, folder: folder.clone().ok(), span, version });
@@ -57,16 +61,24 @@ impl<'a> Sources<'a> {
         folder
     }
 
-    fn downloaded(
+    fn local(&mut self, key: &str, address: &str, caller: &Path) -> Result<PathBuf, Diagnostic> {
+        if self.options.needs_init {
+            self.recorded(key, |noted| noted == spelt_out(address), None)?;
+        }
+        Ok(self.files.without_links(&clean(&caller.join(address))))
+    }
+
+    /// The folder that `init` has noted for a call.
+    fn recorded(
         &mut self,
         key: &str,
-        wanted: &SourceAddress,
+        is_source: impl Fn(&str) -> bool,
         version: Option<&Constraints>,
     ) -> Result<PathBuf, Diagnostic> {
         let dialect = self.options.dialect;
         let (summary, cause) = match self.manifest()?.modules.iter().find(|module| module.key == key) {
             None => ("Module not installed", "This module is not yet installed.".to_owned()),
-            Some(module) if SourceAddress::parse(&module.source, dialect).as_ref() != Ok(wanted) => {
+            Some(module) if !is_source(&module.source) => {
                 ("Module source has changed", "The source address was changed since this module was installed.".into())
             }
             Some(Installed { version: installed, .. }) if version.is_some_and(|wanted| !wanted.allow(installed)) => {

@@ -188,7 +188,7 @@ impl<'a> Linker<'a> {
             self.problems.truncate(sound);
         }
         for provisioner in &block.provisioners {
-            self.body(&provisioner.body, provisioner::schema(provisioner.kind));
+            self.body(&provisioner.body, provisioner::schema(&provisioner.kind));
             provisioner.connection.iter().for_each(|connection| self.body(connection, &CONNECTION));
             if self.problems.has_errors() {
                 return;

@@ -37,7 +37,10 @@ impl<'a> Subject<'a> {
 
     async fn run_provisioner(&self, provisioner: &Provisioner, object: &Value) -> Outcome {
         let (walk, name) = (self.walk, provisioner.kind.name());
-        let config = self.arguments(&provisioner.body, provisioner::schema(provisioner.kind), object).await?;
+        if let Some(error) = provisioner.missing_plugin() {
+            return Err(walk.fail(error.with_address(self.address)));
+        }
+        let config = self.arguments(&provisioner.body, provisioner::schema(&provisioner.kind), object).await?;
         if let Some(connection) = &provisioner.connection {
             self.arguments(connection, &CONNECTION, object).await?;
         }
@@ -49,7 +52,7 @@ impl<'a> Subject<'a> {
         } else if !walk.engine.run_provisioners {
             return Err(fail(Diagnostic::error("Provisioners are turned off", "This run executes no provisioner.")));
         }
-        let tell = |progress: Progress<'_>| walk.engine.tell(Work::Provision(name), progress, self.address, object);
+        let tell = |progress: Progress<'_>| walk.engine.tell(Work::Provision("local-exec"), progress, self.address, object);
         tell(Progress::Began);
         let folder = walk.store.configuration.working_folder();
         let run = LocalExec { config: &config, folder, is_interrupted: walk.engine.is_interrupted.clone() };

@@ -18,7 +18,7 @@ fn block(required: Option<&str>, optional: &[(&[&str], Type)]) -> Block {
 }
 
 /// The arguments of a `provisioner` block.
-pub(crate) fn schema(kind: ProvisionerKind) -> &'static Block {
+pub(crate) fn schema(kind: &ProvisionerKind) -> &'static Block {
     static LOCAL_EXEC: LazyLock<Block> = LazyLock::new(|| {
         let optional: [(&[&str], Type); 4] = [
             (&["working_dir"], Type::String),
@@ -33,10 +33,12 @@ pub(crate) fn schema(kind: ProvisionerKind) -> &'static Block {
     });
     static FILE: LazyLock<Block> =
         LazyLock::new(|| block(Some("destination"), &[(&["source", "content"], Type::String)]));
+    static UNKNOWN: LazyLock<Block> = LazyLock::new(Block::new);
     match kind {
         ProvisionerKind::LocalExec => &LOCAL_EXEC,
         ProvisionerKind::RemoteExec => &REMOTE_EXEC,
         ProvisionerKind::File => &FILE,
+        ProvisionerKind::Plugin(_) => &UNKNOWN,
     }
 }
 
@@ -54,10 +56,10 @@ pub(crate) static CONNECTION: LazyLock<Block> = LazyLock::new(|| {
 });
 
 /// Holds a decoded block to the rules that its schema cannot state.
-pub(crate) fn validate(kind: ProvisionerKind, config: &Value) -> Result<(), Diagnostic> {
+pub(crate) fn validate(kind: &ProvisionerKind, config: &Value) -> Result<(), Diagnostic> {
     let given = |names: &[&str]| names.iter().filter(|name| config.get(name).is_some_and(|it| !it.is_null())).count();
     match (kind, given(&["inline", "script", "scripts", "source", "content"])) {
-        (ProvisionerKind::LocalExec, _) | (_, 1) => Ok(()),
+        (ProvisionerKind::LocalExec | ProvisionerKind::Plugin(_), _) | (_, 1) => Ok(()),
         (ProvisionerKind::RemoteExec, _) => Err(Diagnostic::error(
             "Invalid remote-exec provisioner configuration",
             "Only one of \"inline\", \"script\", or \"scripts\" must be set",

@@ -43,9 +43,10 @@ impl Walk<'_> {
     }
 
     async fn validate_provisioner(&self, provisioner: &Provisioner, site: &Site) -> Outcome {
-        let schema = provisioner::schema(provisioner.kind);
+        let schema = provisioner::schema(&provisioner.kind);
         let config = self.with_scope(site, |scope| decode(&provisioner.body, schema, scope)).await;
-        let validate = |config| provisioner::validate(provisioner.kind, &config).map_err(|it| it.at(&provisioner.span));
+        let validate =
+            |config| provisioner::validate(&provisioner.kind, &config).map_err(|it| it.at(&provisioner.span));
         let outcome = config.and_then(|config| self.take(validate(config)));
         let Some(connection) = &provisioner.connection else { return outcome };
         self.with_scope(site, |scope| decode(connection, &CONNECTION, scope)).await.and(outcome)

@@ -24,6 +24,7 @@ pub(super) const OPENTOFU: Rules = Rules {
     ],
     own_functions: &["base64gunzip", "cidrcontains", "urldecode"],
     own_symbols: &["tofu"],
+    backends: &["azurerm", "consul", "cos", "gcs", "http", "inmem", "kubernetes", "local", "oss", "pg", "remote", "s3"],
     unmarking_functions: &[
         "base64decode",
         "issensitive",
@@ -100,6 +101,7 @@ pub(super) const OPENTOFU: Rules = Rules {
         clean_up_counts: false,
         resupplies_ephemerals: false,
         installs_file_providers: true,
+        init_reads_arguments: false,
         marked_variables: false,
         report_progress: false,
     },

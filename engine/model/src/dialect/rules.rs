@@ -19,6 +19,7 @@ pub struct Rules {
     pub own_functions: &'static [&'static str],
     /// The first names of references.
     pub own_symbols: &'static [&'static str],
+    pub backends: &'static [&'static str],
     /// The functions whose first two arguments lose their marks while they are unknown.
     pub unmarking_functions: &'static [&'static str],
     /// Terraform's summary, some words of its detail, and this dialect's summary.
@@ -106,6 +107,8 @@ pub struct TestRules {
     pub resupplies_ephemerals: bool,
     /// `init` installs a provider for a test file's `provider` block, though no module needs it.
     pub installs_file_providers: bool,
+    /// `init` refuses a wrong argument in the root module's calls, and a value for its variables that cannot be read.
+    pub init_reads_arguments: bool,
     /// A value in a `variables` block may be sensitive or ephemeral.
     pub marked_variables: bool,
     /// The JSON stream tells of starts and teardowns, and not only of results.

@@ -42,7 +42,7 @@ impl Working {
         let own = dialect().rules().own_files.iter().filter(|(_, common)| endings.contains(common)).map(|(own, _)| own);
         let is_source =
             |name: &String| !name.starts_with('.') && own.clone().chain(&endings).any(|it| name.ends_with(it));
-        let options = &Self::loading(options.clone())?;
+        let options = &Self::loading(options.clone())?.after_init();
         let is_empty = disk.list(".".as_ref()).is_ok_and(|names| !names.iter().any(is_source));
         let files: Arc<dyn Files> = match is_empty {
             true => Arc::new(Overlay::new(disk, Memory::from_iter([("main.tf", "")]))),

@@ -1,5 +1,7 @@
 //! The state file of one command: locked, read once, and written whenever there is something new.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use planproof::engine::LiveState;
@@ -24,6 +26,12 @@ pub struct StateFile {
 impl StateFile {
     /// The state in a file, unless there is no such file. A write is atomic, so reading needs no lock.
     pub fn read(path: &Path) -> Result<Option<State>, Diagnostics> {
+        let mut start = [0; 3];
+        if File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *"\u{feff}".as_bytes()
+        {
+            let detail = format!("{} starts with a byte-order mark, which Terraform refuses.", path.display());
+            return Err(Diagnostic::error("Unsupported state file format", detail).into());
+        }
         if path.try_exists().is_ok_and(|exists| !exists) { Ok(None) } else { State::load(path).map(Some) }
     }
 

@@ -51,3 +51,23 @@ fn the_version_is_terraforms_but_for_our_own_option() {
     assert!(project.expect("init", 0).contains("empty directory"));
     assert!(project.expect("plan", 1).contains("No configuration files"));
 }
+
+#[test]
+fn a_local_module_needs_init_as_in_terraform() {
+    let calling = |folder| format!("module \"m\" {{ source = \"./{folder}\" }}");
+    let project = Project::with(&[("main.tf", &calling("a")), ("a/main.tf", ONE), ("b/main.tf", ONE)]);
+    assert!(project.expect("plan", 1).contains("Module not installed"));
+    project.expect("init", 0);
+    project.expect("plan", 0);
+    std::fs::write(project.0.path().join("main.tf"), calling("b")).unwrap();
+    assert!(project.expect("plan", 1).contains("Module source has changed"));
+}
+
+#[test]
+fn a_state_with_a_byte_order_mark_is_refused_as_in_terraform() {
+    let project = Project::with(&[("main.tf", ONE)]);
+    project.expect("apply -auto-approve", 0);
+    let marked = format!("\u{feff}{}", project.read("terraform.tfstate"));
+    std::fs::write(project.0.path().join("terraform.tfstate"), marked).unwrap();
+    assert!(project.expect("plan", 1).contains("byte-order mark"));
+}

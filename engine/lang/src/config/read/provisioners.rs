@@ -78,7 +78,6 @@ fn provisioner(block: Block, shared: Option<&Body>, diagnostics: &mut Diagnostic
 
 fn kind(block: &Block, diagnostics: &mut Diagnostics) -> Option<ProvisionerKind> {
     let (name, span) = (block.labels[0].text.as_str(), &block.labels[0].span);
-    let kind = ProvisionerKind::ALL.into_iter().find(|kind| kind.name() == name);
     if matches!(name, "chef" | "habitat" | "puppet" | "salt-masterless") {
         let detail = format!(
             "The {name:?} provisioner was deprecated in Terraform 0.13.4 has been removed from Terraform. Visit \
@@ -86,14 +85,9 @@ fn kind(block: &Block, diagnostics: &mut Diagnostics) -> Option<ProvisionerKind>
              are a better fit for the Terraform workflow."
         );
         diagnostics.error(span, format!("The {name:?} provisioner has been removed"), detail);
-    } else if kind.is_none() {
-        let detail = format!(
-            "This configuration requires provisioner plugin {name:?}, which isn't available. planproof knows \
-             \"local-exec\", \"remote-exec\" and \"file\", and loads no provisioner plugins."
-        );
-        diagnostics.error(span, "Missing required provisioner plugin", detail);
+        return None;
     }
-    kind
+    Some(ProvisionerKind::named(&block.labels[0].text))
 }
 
 fn keyword(fields: &mut Fields<'_>, name: &'static str, choices: [&'static str; 2]) -> Option<&'static str> {

@@ -15,7 +15,7 @@ use crate::config::folder::{has_extension, is_configuration};
 use crate::config::inputs::Given;
 use crate::config::load::{Loader, finish};
 use crate::config::variable::parse_value;
-use crate::config::{Config, LoadOptions, Module, ProviderName, Variable};
+use crate::config::{Config, LoadOptions, Module, ProviderName, Variable, init, links, passing};
 use crate::evaluate_constant;
 use crate::files::{Files, Kind, clean};
 use crate::structure::Report;
@@ -86,8 +86,8 @@ impl Tests {
 /// Loads the test files in the working folder and in `test_folder` under it.
 pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOptions) -> Result<Tests, Diagnostics> {
     let (here, test_folder) = (Path::new("."), &clean(test_folder));
-    let mut reader =
-        Reader { files, loader: Loader::new(&**files, options), modules: BTreeMap::new(), configs: HashMap::new() };
+    let (modules, named, configs) = Default::default();
+    let mut reader = Reader { files, loader: Loader::new(&**files, options), modules, named, configs };
     let root = reader.module(here)?;
     let has_own_folder = test_folder != here && files.kind(test_folder) == Some(Kind::Folder);
     let mut loaded = Vec::new();
@@ -103,6 +103,9 @@ pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOpti
     }
     loaded.sort_by(|a, b| a.name.cmp(&b.name));
     let mut said = reader.loader.diagnostics;
+    if !said.has_errors() {
+        said.extend(refused_by_init(&**files, &root, &reader.modules, options));
+    }
     // A test never has a backend, so that goes without saying.
     let backends: Vec<_> = reader.modules.values().flat_map(|it| &it.backend).map(|block| &block.span).collect();
     said.retain(|it| it.is_error() || it.span.as_ref().is_none_or(|span| !backends.contains(&span)));
@@ -113,6 +116,30 @@ pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOpti
     }
 }
 
+/// These stop all runs, also those of other modules.
+fn refused_by_init(
+    files: &dyn Files,
+    root: &Module,
+    modules: &BTreeMap<PathBuf, Arc<Module>>,
+    options: &LoadOptions,
+) -> Diagnostics {
+    let mut said = Diagnostics::new();
+    init::check_backend(root, &mut said);
+    links::check_imports(root, &mut said);
+    for module in modules.values() {
+        init::check_built_in_providers(module, &mut said);
+        passing::check(module, &mut said);
+    }
+    if options.dialect.rules().tests.init_reads_arguments {
+        links::check_calls(root, &mut said);
+        said.extend(options.inputs.mistakes_without_options(files, &root.variables));
+    }
+    // Each run gives the warnings of its own module.
+    said.retain(Diagnostic::is_error);
+    options.dialect.reword(&mut said);
+    said
+}
+
 /// A folder, the provider configurations that a test file replaces in it, and that file if they hold anything.
 type ConfigKey = (PathBuf, Supplied, Option<String>);
 
@@ -120,6 +147,8 @@ struct Reader<'a> {
     files: &'a Arc<dyn Files>,
     loader: Loader<'a>,
     modules: BTreeMap<PathBuf, Arc<Module>>,
+    /// The folders that a run's `module` block names.
+    named: BTreeSet<PathBuf>,
     configs: HashMap<ConfigKey, Result<Arc<Config>, Diagnostics>>,
 }
 
@@ -155,7 +184,11 @@ impl Reader<'_> {
         self.loader.sources.key_prefix =
             ["test"].into_iter().chain(stem).chain([&*block.run.name]).map(Text::from).collect();
         let folder = self.loader.sources.locate(source, Path::new("."), &[])?;
-        self.module(&folder).map_err(|error| error.at(&source.span))
+        let module = self.module(&folder).map_err(|error| error.at(&source.span))?;
+        if self.named.insert(folder) {
+            init::check_module_of_run(&module, &mut self.loader.diagnostics);
+        }
+        Ok(module)
     }
 
     fn subject(&mut self, file: &TestFile, block: &RunBlock, module: &Module) -> Subject {

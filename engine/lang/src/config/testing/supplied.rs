@@ -57,6 +57,12 @@ pub(super) fn required(root: &Module) -> BTreeSet<ProviderSource> {
             let implied = || implied_name(&resource.address.type_name).into();
             module.provider_source(&resource.provider_name.as_ref().map_or_else(implied, |it| it.local.clone()))
         }));
+        let targets = module.imports.iter().map(|import| (import, &import.to.target));
+        let generated = targets.filter(|(_, to)| to.module.is_empty() && module.resource(to).is_none());
+        all.extend(generated.map(|(import, to)| {
+            let implied = || implied_name(&to.resource.type_name).into();
+            module.provider_source(&import.provider_name.as_ref().map_or_else(implied, |it| it.local.clone()))
+        }));
     }
     all
 }

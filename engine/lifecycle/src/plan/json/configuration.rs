@@ -124,7 +124,7 @@ impl Configuration<'_> {
 fn provisioner(block: &Provisioner) -> Value {
     object([
         ("type", some(block.kind.name())),
-        ("expressions", body(&block.body, crate::provisioner::schema(block.kind))),
+        ("expressions", body(&block.body, crate::provisioner::schema(&block.kind))),
     ])
 }
 
