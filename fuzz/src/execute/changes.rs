@@ -17,6 +17,41 @@ use crate::trace::{Action, Moment, Planned, Whose};
 const PARALLELISM: usize = 10;
 const SLOW: Duration = Duration::from_millis(1500);
 
+/// A step's change to one object, which may take several attempts.
+struct Change<'a> {
+    step: &'a Step,
+    object: &'a Address,
+    config: &'a Input,
+    knowledge: &'a Knowledge,
+    create_first: bool,
+    /// An attribute to ignore, with the value that is written for it.
+    ignoring: Option<&'a (String, Input)>,
+}
+
+impl Change<'_> {
+    fn is_safe(&self, plan: &Planned) -> bool {
+        let Some(change) = plan.changes.get(self.object) else { return true };
+        // A new object would be made with the value that is only there to be ignored.
+        let is_new = change.action == Planning::Create || change.action.is_replace();
+        let is_renamed = |&id: &FieldId| {
+            let name = &self.knowledge.outline[id].name;
+            is_new || change.before.get(name) != change.after.get(name)
+        };
+        let takes_default = self.knowledge.default_names(self.config, &change.after).iter().any(is_renamed);
+        !(takes_default || (is_new && self.ignoring.is_some()))
+    }
+}
+
+/// How an attempt at a change ended.
+enum Attempted {
+    Settled(Outcome),
+    /// At once and without effect, so that the blocks are put back.
+    Declined(Outcome),
+    Failed {
+        is_worth_another: bool,
+    },
+}
+
 impl Execution<'_> {
     /// Brings one of the case's own objects to a configuration.
     pub(super) fn configure(
@@ -43,62 +78,17 @@ impl Execution<'_> {
         let blocks = self.blocks.clone();
         // Creating first would make a cycle with the removal of the last step's sources of unknown values.
         let create_first = step.create_first && !blocks.get(object).is_some_and(|it| it.config.has_unknown());
-        let (address, is_forced) = (object.to_string(), step.operation == Operation::Replace);
         let ignoring = step.ignoring.as_ref().filter(|_| blocks.get(object).is_some_and(|block| block.is_settled));
-        let is_safe = |plan: &Planned| {
-            let Some(change) = plan.changes.get(object) else { return true };
-            // A new object would be made with the value that is only there to be ignored.
-            let is_new = change.action == Planning::Create || change.action.is_replace();
-            let is_renamed = |&id: &FieldId| {
-                let name = &knowledge.outline[id].name;
-                is_new || change.before.get(name) != change.after.get(name)
-            };
-            let takes_default = knowledge.default_names(config, &change.after).iter().any(is_renamed);
-            !(takes_default || (is_new && ignoring.is_some()))
-        };
+        let change = Change { step, object, config, knowledge, create_first, ignoring };
         for attempt in 0..=RETRIES {
-            let mut written = config.clone();
-            ignoring.iter().for_each(|(name, value)| written.set(name, Some(value.clone())));
-            let ignored = ignoring.iter().map(|(name, _)| name.clone()).collect();
-            self.declare(object, &written, Lifecycle { create_first, ignored });
-            self.blocks.entry(object.clone()).and_modify(|block| block.config = config.clone());
-            self.drop_failed_parents();
-            let action = match self.objects.contains_key(object) {
-                _ if is_forced => Action::Replace,
-                _ if step.operation == Operation::CreateAfresh => Action::CreateAfresh,
-                true => Action::Update,
-                false => Action::Create,
-            };
-            let (fault, options) = (step.fault.filter(|_| attempt == 0), &|it: planproof::Step| {
-                if is_forced { it.replace(&address) } else { it }
-            });
-            let started = Instant::now();
-            self.apply(Apply { fault, options, is_safe: &is_safe, ..Apply::of(action, object, attempt) })?;
-
-            if self.last().injection().is_some() || (self.last().failed_in_apply() && !self.last().traffic.is_empty()) {
-                self.remove_what_was_lost(object, knowledge);
-            }
-            let last = self.last();
-            if last.was_applied() {
-                return self.check(object);
-            }
-            if knowledge::is_fault(last) || last.errors().any(|said| said.whose == Whose::Surroundings) {
-                return Ok(Outcome::Ended);
-            }
-            let (is_withheld, had_effect) = (!last.has_failed(), last.failed_in_apply());
-            let patience = if self.stage.is_hurried && started.elapsed() > SLOW { Patience::Never } else { patience };
-            let mut goes_on = (fault.is_some() && had_effect) || patience.is_worth_it(last);
-            if had_effect && last.planning(object) == Planning::Update {
-                // A failure that was saved in the state would pass for a success.
-                self.plan(Action::Plan, object)?;
-                goes_on &= fault.is_some() || self.last().planning(object) != Planning::NoOp;
-            }
-            if !had_effect && attempt == 0 && !goes_on {
-                self.blocks = blocks;
-                return Ok(if is_withheld && ignoring.is_none() { Outcome::Withheld } else { Outcome::Refused });
-            }
-            if !goes_on {
-                break;
+            match self.attempt(&change, attempt, patience)? {
+                Attempted::Settled(outcome) => return Ok(outcome),
+                Attempted::Declined(outcome) => {
+                    self.blocks = blocks;
+                    return Ok(outcome);
+                }
+                Attempted::Failed { is_worth_another: true } => {}
+                Attempted::Failed { is_worth_another: false } => break,
             }
         }
         let (is_faulty, step) = (step.fault.is_some(), self.last().step);
@@ -109,6 +99,59 @@ impl Execution<'_> {
             self.remove_strays(object, Entry::is_failed_create);
         }
         Ok(Outcome::Refused)
+    }
+
+    fn attempt(&mut self, change: &Change, attempt: usize, patience: Patience) -> Result<Attempted, Error> {
+        let (object, fault) = (change.object, change.step.fault.filter(|_| attempt == 0));
+        let started = Instant::now();
+        self.apply_change(change, fault, attempt)?;
+        if self.last().injection().is_some() || (self.last().failed_in_apply() && !self.last().traffic.is_empty()) {
+            self.remove_what_was_lost(object, change.knowledge);
+        }
+        let last = self.last();
+        if last.was_applied() {
+            return self.check(object).map(Attempted::Settled);
+        }
+        if knowledge::is_fault(last) || last.errors().any(|said| said.whose == Whose::Surroundings) {
+            return Ok(Attempted::Settled(Outcome::Ended));
+        }
+        let (is_withheld, had_effect) = (!last.has_failed() && change.ignoring.is_none(), last.failed_in_apply());
+        let patience = if self.stage.is_hurried && started.elapsed() > SLOW { Patience::Never } else { patience };
+        let mut is_worth_another = (fault.is_some() && had_effect) || patience.is_worth_it(last);
+        if had_effect && last.planning(object) == Planning::Update {
+            // A failure that was saved in the state would pass for a success.
+            self.plan(Action::Plan, object)?;
+            is_worth_another &= fault.is_some() || self.last().planning(object) != Planning::NoOp;
+        }
+        Ok(match had_effect || attempt > 0 || is_worth_another {
+            true => Attempted::Failed { is_worth_another },
+            false => Attempted::Declined(if is_withheld { Outcome::Withheld } else { Outcome::Refused }),
+        })
+    }
+
+    fn apply_change(&mut self, change: &Change, fault: Option<Fault>, attempt: usize) -> Result<(), Error> {
+        let &Change { step, object, config, create_first, ignoring, .. } = change;
+        let mut written = config.clone();
+        ignoring.iter().for_each(|(name, value)| written.set(name, Some(value.clone())));
+        let ignored = ignoring.iter().map(|(name, _)| name.clone()).collect();
+        self.declare(object, &written, Lifecycle { create_first, ignored });
+        self.blocks.entry(object.clone()).and_modify(|block| block.config = config.clone());
+        self.drop_failed_parents();
+        let (address, is_forced) = (object.to_string(), step.operation == Operation::Replace);
+        let action = match self.objects.contains_key(object) {
+            _ if is_forced => Action::Replace,
+            _ if step.operation == Operation::CreateAfresh => Action::CreateAfresh,
+            true => Action::Update,
+            false => Action::Create,
+        };
+        let options = &|it: planproof::Step| if is_forced { it.replace(&address) } else { it };
+        self.apply(Apply {
+            fault,
+            options,
+            is_safe: &|plan| change.is_safe(plan),
+            ..Apply::of(action, object, attempt)
+        })?;
+        Ok(())
     }
 
     pub(super) fn replace(&mut self, step: &Step, config: &Input, knowledge: &Knowledge) -> Result<Outcome, Error> {

@@ -1,129 +1,34 @@
 //! What a provider has been asked to make and not yet to destroy, whatever the state says.
 //!
 //! Each change is appended to a file before the provider hears of it, so that a killed run can be swept up after.
-//! The file is locked while its run lives. It has one JSON object a line: `version`, and then any of `setup`,
-//! `made` and `gone`.
+
+mod entry;
+mod file;
+mod watching;
 
 use std::collections::BTreeMap;
-use std::io::{Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use planproof_model::Origin;
-use planproof_model::provider::*;
+pub(super) use entry::Entry;
+use file::{Line, Writer};
+pub(super) use file::{PREFIX, read};
+use planproof_model::provider::{ApplyRequest, ApplyResponse};
 use planproof_model::schema::ProviderSchema;
-use planproof_model::{Diagnostics, Text, Value};
-use serde::{Deserialize, Serialize};
+use planproof_model::{Origin, Text, Value};
 use serde_json::json;
-use tempfile::NamedTempFile;
 
-use super::passing_on::pass_on;
 use crate::Error;
-use crate::error::parse_versioned;
 use crate::lock::lock;
 use crate::settings::{Setup, fill_in};
-
-const VERSION: u32 = 1;
-
-/// What the name of a journal's file starts with.
-pub(super) const PREFIX: &str = "planproof-journal-";
-
-/// An object that exists, or may.
-#[derive(Clone)]
-pub(super) struct Entry {
-    number: usize,
-    pub type_name: Text,
-    value: Value,
-    private: Vec<u8>,
-    /// As a state file would have it, if it was read from a journal's.
-    instance: Option<serde_json::Value>,
-    /// If the provider has not said that it exists: the ids that it might have, each with the run's letters in it.
-    guesses: Option<Vec<String>>,
-    is_create: bool,
-    /// Its create ended in a crash, or in neither an object nor an error.
-    pub is_lost: bool,
-    /// Its id is known to follow from its configuration, so it does not exist if no guess finds it.
-    pub is_predictable: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Line {
-    Version(u32),
-    Setup(Setup),
-    Made {
-        number: usize,
-        r#type: String,
-        instance: serde_json::Value,
-        guesses: Option<Vec<String>>,
-        is_predictable: bool,
-    },
-    Gone(usize),
-}
-
-impl Entry {
-    pub fn id(&self) -> Option<&str> {
-        self.value.get("id").and_then(Value::as_str)
-    }
-
-    /// Whether this is an object that a state or a call has.
-    pub fn is(&self, type_name: &str, object: &Value) -> bool {
-        let id = object.get("id").and_then(Value::as_str);
-        self.type_name == type_name && self.was_made() && self.id() == id
-    }
-
-    pub fn was_made(&self) -> bool {
-        self.guesses.is_none()
-    }
-
-    pub fn is_failed_create(&self) -> bool {
-        self.is_create && !self.was_made()
-    }
-
-    /// Whether it is only an update of another entry, which leaves the id as it is.
-    pub fn is_change_of(&self, made: &Self) -> bool {
-        made.is(&self.type_name, &self.value)
-            && self.id().is_some()
-            && self.ids().iter().all(|id| id.as_deref() == self.id())
-    }
-
-    /// Its name, if the run gave it one.
-    pub fn name(&self) -> Option<&str> {
-        self.value.get("name").and_then(Value::as_str).filter(|name| self.ids().iter().flatten().any(|id| id == name))
-    }
-
-    /// Whether another object holds this one's id or name.
-    pub fn is_parent_of(&self, other: &Self) -> bool {
-        let names = [self.id(), self.value.get("name").and_then(Value::as_str)];
-        let holds =
-            |name: &str| other.value.children().any(|(_, it)| it.as_str().is_some_and(|it| it.starts_with(name)));
-        self.number < other.number && names.into_iter().flatten().any(|name| !name.is_empty() && holds(name))
-    }
-
-    /// The ids to look for it by, or `None` for the one that it has.
-    pub fn ids(&self) -> Vec<Option<String>> {
-        self.guesses.as_ref().map_or(vec![None], |guesses| guesses.iter().cloned().map(Some).collect())
-    }
-
-    pub fn describe(&self) -> String {
-        match self.id().or(self.value.get("name").and_then(Value::as_str)) {
-            Some(id) => format!("{} ({id:?})", self.type_name),
-            None => self.type_name.to_string(),
-        }
-    }
-}
 
 pub(super) struct Journal(Mutex<Book>);
 
 #[derive(Default)]
 struct Book {
-    /// Where the file is to be, if there is to be one.
-    folder: Option<PathBuf>,
-    file: Option<NamedTempFile>,
-    failure: Option<Error>,
-    setup: Setup,
-    is_setup_written: bool,
+    /// If there is to be a file.
+    writer: Option<Writer>,
     schemas: Vec<Arc<ProviderSchema>>,
     entries: BTreeMap<usize, Entry>,
     /// How many entries of earlier cases are in the file for good.
@@ -139,18 +44,16 @@ struct Book {
 impl Journal {
     pub fn new(folder: Option<PathBuf>) -> Self {
         let mut book = Book::default();
-        book.folder = folder;
+        book.writer = folder.map(Writer::new);
         Self(Mutex::new(book))
-    }
-
-    pub fn watching(self: &Arc<Self>, factory: Arc<dyn ProviderFactory>) -> Arc<dyn ProviderFactory> {
-        Arc::new(Watching { factory, journal: self.clone() })
     }
 
     pub fn set_up(&self, setup: Setup, schemas: &[Arc<ProviderSchema>]) {
         let mut book = lock(&self.0);
-        book.is_setup_written &= book.setup == setup;
-        (book.setup, book.schemas) = (setup, schemas.to_vec());
+        if let Some(writer) = &mut book.writer {
+            writer.set_up(setup);
+        }
+        book.schemas = schemas.to_vec();
     }
 
     pub fn add_letters(&self, letters: &str) {
@@ -164,7 +67,7 @@ impl Journal {
 
     /// Whether everything has been written.
     pub fn check(&self) -> Result<(), Error> {
-        lock(&self.0).failure.clone().map_or(Ok(()), Err)
+        lock(&self.0).writer.as_ref().and_then(|writer| writer.failure.clone()).map_or(Ok(()), Err)
     }
 
     pub fn mark(&self) -> usize {
@@ -246,11 +149,9 @@ impl Journal {
         }
         (book.letters, book.past) = Default::default();
         if book.is_empty()
-            && let Some(file) = &mut book.file
+            && let Some(writer) = &mut book.writer
         {
-            // If this fails, the file only grows.
-            _ = file.as_file().set_len(0).and_then(|()| file.rewind());
-            book.is_setup_written = false;
+            writer.clear();
         }
     }
 
@@ -281,30 +182,11 @@ impl Book {
     }
 
     fn write(&mut self, line: &Line) {
-        let Some(folder) = self.folder.clone() else { return };
-        let mut append = || -> std::io::Result<()> {
-            let file = match &mut self.file {
-                Some(file) => file,
-                none => {
-                    std::fs::create_dir_all(&folder)?;
-                    let file = none.insert(NamedTempFile::with_prefix_in(PREFIX, &folder)?);
-                    file.as_file().lock()?;
-                    file
-                }
-            };
-            let version = (file.stream_position()? == 0).then_some(Line::Version(VERSION));
-            let setup = (!std::mem::replace(&mut self.is_setup_written, true)).then(|| Line::Setup(self.setup.clone()));
-            let lines = version.iter().chain(&setup).chain([line]).map(|line| format!("{}\n", json!(line)));
-            file.write_all(lines.collect::<String>().as_bytes())
-        };
-        self.failure = append()
-            .err()
-            .map(|error| Error::in_file(&folder, format!("no journal can be kept here: {error}")))
-            .or(self.failure.take());
+        self.writer.iter_mut().for_each(|writer| writer.write(line));
     }
 
     fn put(&mut self, entry: Entry) {
-        if self.folder.is_some() {
+        if self.writer.is_some() {
             let (r#type, instance, guesses) =
                 (entry.type_name.to_string(), self.instance(&entry), entry.guesses.clone());
             self.write(&Line::Made {
@@ -376,85 +258,8 @@ impl Book {
 
 impl Drop for Book {
     fn drop(&mut self) {
-        if let Some(file) = self.file.take().filter(|_| !self.is_empty()) {
-            _ = file.keep();
+        if let Some(writer) = self.writer.take().filter(|_| !self.is_empty()) {
+            writer.keep();
         }
     }
-}
-
-/// What a journal's file says may exist, with the setup that each was made under, the oldest first.
-pub(super) fn read(path: &Path, text: &str) -> Result<Vec<(Setup, Vec<Entry>)>, Error> {
-    // The last line may have been cut short.
-    let mut lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n'));
-    lines.next().map(|first| parse_versioned::<serde_json::Value>(path, first, "a journal", VERSION)).transpose()?;
-    let mut groups: Vec<(Setup, BTreeMap<usize, Entry>)> = Vec::new();
-    for (at, line) in lines.enumerate() {
-        match serde_json::from_str(line).map_err(|error| Error::in_file(path, format!("line {}: {error}", at + 2)))? {
-            Line::Version(_) => {}
-            Line::Setup(setup) => groups.push((setup, BTreeMap::new())),
-            Line::Gone(number) => groups.iter_mut().for_each(|(_, entries)| drop(entries.remove(&number))),
-            Line::Made { number, r#type, instance, guesses, is_predictable } => {
-                let value = Value::from_untyped_json(&instance["attributes"].to_string()).unwrap_or_default();
-                if value.entries().is_none() {
-                    return Err(Error::in_file(path, format!("line {}: the object has no attributes", at + 2)));
-                }
-                let (type_name, private, instance) = (r#type.into(), Vec::new(), Some(instance));
-                let entry = Entry {
-                    number,
-                    type_name,
-                    value,
-                    private,
-                    instance,
-                    guesses,
-                    is_create: true,
-                    is_lost: true,
-                    is_predictable,
-                };
-                groups.last_mut().map(|(_, entries)| entries.insert(number, entry));
-            }
-        }
-    }
-    let groups = groups.into_iter().filter(|(_, entries)| !entries.is_empty());
-    Ok(groups.map(|(setup, entries)| (setup, entries.into_values().collect())).collect())
-}
-
-struct Watching {
-    factory: Arc<dyn ProviderFactory>,
-    journal: Arc<Journal>,
-}
-
-impl ProviderFactory for Watching {
-    fn create(&self) -> Arc<dyn Provider> {
-        Arc::new(Watched { inner: self.factory.create(), journal: self.journal.clone() })
-    }
-
-    fn create_kept(&self) -> Arc<dyn Provider> {
-        Arc::new(Watched { inner: self.factory.create_kept(), journal: self.journal.clone() })
-    }
-}
-
-struct Watched {
-    inner: Arc<dyn Provider>,
-    journal: Arc<Journal>,
-}
-
-impl wrapping::Wrapper for Watched {
-    async fn apply(&self, request: ApplyRequest) -> ApplyResponse {
-        let (intent, prior) = (lock(&self.journal.0).intend(&request), request.prior.clone());
-        // What could not be written down is not made, but destroying is always safe.
-        if let Some(error) = self.journal.check().err().filter(|_| prior.is_null()) {
-            return ApplyResponse::default().diagnostics(planproof_model::Diagnostic::error(error.to_string(), ""));
-        }
-        let response = self.inner.apply(request).await;
-        lock(&self.journal.0).conclude(intent, &prior, &response);
-        response
-    }
-
-    pass_on! {
-        configure(request: ConfigureRequest) -> Diagnostics;
-        validate(request: ValidateRequest) -> Diagnostics;
-        upgrade_state(request: UpgradeRequest) -> ValueResponse;
-    }
-    pass_on!(lookups);
-    pass_on!();
 }
