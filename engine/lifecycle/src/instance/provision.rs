@@ -52,7 +52,8 @@ impl<'a> Subject<'a> {
         } else if !walk.engine.run_provisioners {
             return Err(fail(Diagnostic::error("Provisioners are turned off", "This run executes no provisioner.")));
         }
-        let tell = |progress: Progress<'_>| walk.engine.tell(Work::Provision("local-exec"), progress, self.address, object);
+        let tell =
+            |progress: Progress<'_>| walk.engine.tell(Work::Provision("local-exec"), progress, self.address, object);
         tell(Progress::Began);
         let folder = walk.store.configuration.working_folder();
         let run = LocalExec { config: &config, folder, is_interrupted: walk.engine.is_interrupted.clone() };
