@@ -15,6 +15,9 @@ pub const MAX_SOURCE_PARTS: usize = 3_000_000;
 /// How deeply blocks, brackets, conditionals and templates may nest in source text.
 pub const MAX_NESTING: usize = 64;
 
+/// How many binary operators may build on each other in one expression.
+pub const MAX_OPERATORS: usize = 128;
+
 /// How deeply the values that expressions build may nest. A state file spells a value's type with two levels of JSON
 /// for each of its own, and JSON deeper than 128 levels could not be read back.
 pub const MAX_VALUE_DEPTH: usize = 60;

@@ -27,6 +27,8 @@ struct Node {
     was_costly: AtomicBool,
     /// How many expressions it consists of, itself included.
     parts: u32,
+    /// The most binary operators on any way from here to a leaf.
+    operator_depth: u8,
 }
 
 impl Expr {
@@ -43,14 +45,27 @@ impl Expr {
             _ => 1,
         };
         let mut has_branches = matches!(form, Form::Conditional(..));
+        let mut operator_depth = 0;
         form.each_child(&mut |Self(child)| {
+            operator_depth = child.operator_depth.max(operator_depth);
             has_branches |= child.has_branches;
             is_constant &= child.is_constant;
             is_pure &= child.is_pure;
             parts += child.parts;
         });
+        operator_depth += u8::from(matches!(form, Form::Binary(..)));
         let (value, was_costly) = Default::default();
-        Self(Arc::new(Node { form, span, is_constant, value, is_pure, has_branches, was_costly, parts }))
+        Self(Arc::new(Node {
+            form,
+            span,
+            is_constant,
+            value,
+            is_pure,
+            has_branches,
+            was_costly,
+            parts,
+            operator_depth,
+        }))
     }
 
     /// An expression that gives `value`.
@@ -109,6 +124,10 @@ impl Expr {
     /// The same for all clones of one expression.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(super) fn operator_depth(&self) -> usize {
+        self.0.operator_depth.into()
     }
 
     pub(crate) fn parts(&self) -> usize {
@@ -181,7 +200,22 @@ pub(crate) enum AccessKind {
     Splat(Vec<Access>),
 }
 
-pub(crate) use hcl_edit::expr::BinaryOperator as Operator;
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Operator {
+    Or,
+    And,
+    Eq,
+    NotEq,
+    Less,
+    LessEq,
+    Greater,
+    GreaterEq,
+    Plus,
+    Minus,
+    Mul,
+    Div,
+    Mod,
+}
 
 pub(crate) struct For {
     pub key_name: Option<Text>,

@@ -1,8 +1,5 @@
 //! Source text to bodies and expressions.
 //!
-//! `hcl_edit` does the parsing. A pass before it (`mask`) hides what it would misread, and a pass after it (`lower`)
-//! builds our own tree. If any of the three refuses a text, `diagnose` finds Terraform's words for it.
-//!
 //! ```
 //! use planproof_lang::syntax::parse_body;
 //! use planproof_model::SourceFile;
@@ -13,12 +10,9 @@
 //! ```
 
 mod body;
-mod diagnose;
-mod error;
 pub(crate) mod form;
 mod json_string;
-mod lower;
-mod mask;
+mod parse;
 mod shape;
 mod source;
 mod walk;
@@ -27,7 +21,8 @@ use std::sync::Arc;
 
 pub use body::{Attribute, Block, Body, Label};
 pub use form::Expr;
-use lower::Origin;
+use parse::Origin;
+pub use parse::is_identifier;
 use planproof_model::{Diagnostics, SourceFile};
 pub use source::read_source;
 pub(crate) use source::read_source_in;
@@ -36,20 +31,15 @@ pub use crate::traversal::Traversal;
 
 /// Parses a file in native syntax. It stops at the first mistake.
 pub fn parse_body(file: &Arc<SourceFile>) -> Result<Body, Diagnostics> {
-    lower::body(file.text(), Origin::File(file))
+    parse::body(file.text(), Origin::File(file))
 }
 
 /// Parses a text that is one expression.
 pub fn parse_expression(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
-    lower::expression(file.text(), Origin::File(file))
+    parse::expression(file.text(), Origin::File(file))
 }
 
 /// Parses a text that is a template, without quotes around it.
 pub fn parse_template(file: &Arc<SourceFile>) -> Result<Expr, Diagnostics> {
-    lower::template(file.text(), Origin::File(file))
-}
-
-/// Whether `text` can stand in source as a name, without quotes.
-pub fn is_identifier(text: &str) -> bool {
-    hcl_edit::Ident::try_new(text).is_ok()
+    parse::template(file.text(), Origin::File(file))
 }

@@ -87,6 +87,15 @@ fn mistakes_are_reported_on_their_own_line() {
 }
 
 #[test]
+fn a_repeated_argument_is_found_among_any_number() {
+    let arguments: String = (1..=100).map(|line| format!("a{line} = 1\n")).collect();
+    for first in [1, 32, 33, 100] {
+        let errors = parse_body(&SourceFile::new("main.tf", format!("{arguments}a{first} = 2\n"))).unwrap_err();
+        assert!(errors[0].detail.contains(&format!("already set at main.tf:{first},1-")), "{errors}");
+    }
+}
+
+#[test]
 fn spans_cover_what_was_written() {
     let body = body("thing \"é\" b {\n  a = -1.50 + f(\"x${y}\").z.10 # note\n  b = c ? 1e3 : \"long text\"\n}\n");
     let block = &body.blocks[0];

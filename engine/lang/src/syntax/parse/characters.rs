@@ -1,7 +1,7 @@
 //! Characters that are wrong wherever they stand.
 
+use super::error::SyntaxError;
 use super::tokens::{Kind, Token, Tokens};
-use crate::syntax::error::SyntaxError;
 
 /// The first of each kind.
 pub(super) fn mistakes(mut tokens: Tokens<'_>) -> Vec<SyntaxError> {
@@ -11,8 +11,12 @@ pub(super) fn mistakes(mut tokens: Tokens<'_>) -> Vec<SyntaxError> {
         if token.kind == Kind::End {
             return found;
         }
+        if token.kind == Kind::Symbol && token.text == "\0" {
+            return vec![SyntaxError::zero_byte(token.range)];
+        }
         if let Some((summary, detail)) = wording(&token).filter(|(_, new)| found.iter().all(|old| old.detail != *new)) {
-            found.push(SyntaxError::new(summary, detail, token.range));
+            let advice = advice(token.text).filter(|_| token.kind == Kind::Symbol);
+            found.push(SyntaxError { advice, ..SyntaxError::new(summary, detail, token.range) });
         }
     }
 }
@@ -51,4 +55,13 @@ fn wording(token: &Token<'_>) -> Option<(&'static str, &'static str)> {
         }
         _ => return None,
     })
+}
+
+fn advice(character: &str) -> Option<&'static str> {
+    match character {
+        "\r" => Some("end each line in a line feed, not in a carriage return alone"),
+        "\u{2018}" | "\u{2019}" => Some("enclose strings in straight double quotes"),
+        _ if character.trim().is_empty() => Some("this looks like a space, but is not one"),
+        _ => None,
+    }
 }

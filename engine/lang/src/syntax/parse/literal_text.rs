@@ -1,55 +1,45 @@
 //! Works out what a template's literal text stands for: escapes, `~` and a heredoc's indent.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use super::Result;
-use crate::syntax::error::SyntaxError;
-use crate::syntax::mask::{Piece, PieceKind, Style, Template};
+use super::Parsed;
+use super::directives::{Piece, PieceKind};
+use super::error::SyntaxError;
+use super::tokens::Token;
 
-/// The text of each piece, or `None` for one that is a sequence.
-pub(super) fn texts<'a>(source: &'a str, template: &Template) -> Result<Vec<Option<Cow<'a, str>>>> {
-    let pieces = &template.pieces;
-    let sequence = |piece: Option<&Piece>| match piece {
-        Some(Piece { kind: PieceKind::Text, .. }) | None => "",
+/// Takes away the white space that a `~` beside it asks to be rid of.
+pub(super) fn strip(source: &str, pieces: &mut [Piece<'_>]) {
+    let sequence = |piece: Option<&Piece<'_>>| match piece {
+        Some(Piece { kind: PieceKind::Text(_), .. }) | None => "",
         Some(piece) => &source[piece.range.clone()],
     };
-    let mut texts = Vec::with_capacity(pieces.len());
-    for (index, piece) in pieces.iter().enumerate() {
-        if !matches!(piece.kind, PieceKind::Text) {
-            texts.push(None);
-            continue;
+    for index in 0..pieces.len() {
+        let (before, after) = (sequence(pieces[..index].last()), sequence(pieces.get(index + 1)));
+        let PieceKind::Text(text) = &mut pieces[index].kind else { continue };
+        if before.ends_with("~}") {
+            *text = text.trim_start().to_owned().into();
         }
-        let mut text = unescape(source, piece.range.clone(), template.style == Style::Quoted)?;
-        if sequence(pieces[..index].last()).ends_with("~}") {
-            text = text.trim_start().to_owned().into();
+        if after.as_bytes().get(2) == Some(&b'~') {
+            *text = text.trim_end().to_owned().into();
         }
-        if sequence(pieces.get(index + 1)).as_bytes().get(2) == Some(&b'~') {
-            text = text.trim_end().to_owned().into();
-        }
-        texts.push(Some(text));
     }
-    if template.style == (Style::Heredoc { indented: true }) {
-        dedent(&mut texts);
-    }
-    Ok(texts)
 }
 
 /// Takes the least indent off all lines. It comes after `~`, so a line whose break was stripped starts no new one.
-fn dedent(texts: &mut [Option<Cow<'_, str>>]) {
+pub(super) fn dedent(pieces: &mut [Piece<'_>]) {
     let mut least = usize::MAX;
     let mut starts_line = true;
     let mut indented = Vec::new();
-    for text in texts {
-        let ends_line = text.as_ref().is_some_and(|text| text.ends_with('\n'));
-        match text {
+    for Piece { kind, .. } in pieces {
+        let ends_line = matches!(kind, PieceKind::Text(text) if text.ends_with('\n'));
+        match kind {
             _ if !starts_line => {}
-            None => least = 0,
-            Some(blank) if ends_line && blank.trim_start().is_empty() => {}
-            Some(text) => {
+            PieceKind::Text(blank) if ends_line && blank.trim_start().is_empty() => {}
+            PieceKind::Text(text) => {
                 least = least.min(text.chars().take_while(|c| c.is_whitespace()).count());
                 indented.push(text);
             }
+            _ => least = 0,
         }
         starts_line = ends_line;
     }
@@ -58,10 +48,9 @@ fn dedent(texts: &mut [Option<Cow<'_, str>>]) {
     }
 }
 
-fn unescape(source: &str, range: Range<usize>, has_backslash_escapes: bool) -> Result<Cow<'_, str>> {
-    let mut rest = &source[range.clone()];
-    let may_have_escapes = rest.contains('{') || (has_backslash_escapes && rest.contains('\\'));
-    if !may_have_escapes {
+pub(super) fn unescape<'a>(token: &Token<'a>, has_backslash_escapes: bool) -> Parsed<Cow<'a, str>> {
+    let mut rest = token.text;
+    if !rest.as_bytes().contains(&b'{') && !(has_backslash_escapes && rest.as_bytes().contains(&b'\\')) {
         return Ok(rest.into());
     }
     let mut text = String::with_capacity(rest.len());
@@ -70,7 +59,7 @@ fn unescape(source: &str, range: Range<usize>, has_backslash_escapes: bool) -> R
             text.push_str(&rest[1..3]);
             3
         } else if first == '\\' && has_backslash_escapes {
-            let start = range.end - rest.len();
+            let start = token.range.end - rest.len();
             let (escaped, length) = backslash_escape(rest)
                 .map_err(|detail| SyntaxError::new("Invalid escape sequence", detail, start..start + 2))?;
             text.push(escaped);
@@ -85,7 +74,7 @@ fn unescape(source: &str, range: Range<usize>, has_backslash_escapes: bool) -> R
 }
 
 /// The character that the escape at the start of `text` stands for, and the escape's length.
-fn backslash_escape(text: &str) -> std::result::Result<(char, usize), String> {
+fn backslash_escape(text: &str) -> Result<(char, usize), String> {
     let (selector, count, word) = match text[1..].chars().next() {
         Some('n') => return Ok(('\n', 2)),
         Some('r') => return Ok(('\r', 2)),
