@@ -7,7 +7,7 @@ use planproof::model::contract::{check_compatible, check_plan, propose};
 use planproof::model::schema::{Attribute, Block, Nested, Nesting};
 use planproof::model::{SourceFile, Type, Value};
 use planproof::{Harness, State, Step};
-use planproof_benches::{Shape, provider};
+use planproof_benches::{Shape, factory};
 use planproof_lang::config::{LoadOptions, load};
 use planproof_lang::files::Memory;
 use planproof_lang::{evaluate_constant, syntax};
@@ -37,7 +37,7 @@ fn evaluate_for(bencher: Bencher) {
 
 #[divan::bench]
 fn empty_plan(bencher: Bencher) {
-    let mut tf = Harness::new().provider("bench", provider);
+    let mut tf = Harness::new().provider("bench", factory());
     tf.apply(WIDGET);
     bencher.bench_local(|| tf.plan(WIDGET).is_empty());
 }

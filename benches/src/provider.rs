@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use planproof_sdk::{Attr, Context, Framework, Model, Provider, Resource, Result, Set};
+use planproof_sdk::{Attr, Context, Framework, Model, Resource, Result, Set};
 
-pub fn provider() -> impl Provider {
-    Framework::with_client(Api::default()).resource::<Widget>("bench_widget").resource::<Rules>("bench_rules").build()
+/// Makes providers that share one new API.
+pub fn factory() -> impl Fn() -> Framework + Send + Sync + use<> {
+    let api = Api::default();
+    move || {
+        Framework::with_client(api.clone()).resource::<Widget>("bench_widget").resource::<Rules>("bench_rules").build()
+    }
 }
 
 static CALLS: AtomicUsize = AtomicUsize::new(0);

@@ -2,7 +2,7 @@
 
 use planproof::{Harness, Step};
 
-use crate::provider;
+use crate::factory;
 
 /// A family of configurations. Each has a variable `revision`, whose change updates every instance.
 pub struct Shape {
@@ -85,7 +85,7 @@ impl Shape {
 
     /// Create, update and destroy, as a test file of two runs does.
     pub fn run(&self, size: usize) {
-        let mut tf = Harness::new().provider("bench", provider).prove_empty_plan(false);
+        let mut tf = Harness::new().provider("bench", factory()).prove_empty_plan(false);
         let files = Step::files(self.files(size));
         tf.apply(files.clone().var("revision", 1));
         tf.apply(files.var("revision", 2));

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use planproof::{Harness, Import, Step};
-use planproof_benches::{Shape, api_calls, lifecycle, provider};
+use planproof_benches::{Shape, api_calls, factory, lifecycle};
 use planproof_fixtures::{Result, peers};
 use planproof_fuzz::Fuzz;
 use planproof_plugin::Plugin;
@@ -60,7 +60,7 @@ pub fn perform(work: &[String]) -> Result<()> {
         ["calls", jobs] => {
             let jobs = jobs.parse()?;
             seconds_a_call(|| {
-                Ok(unbounded(Fuzz::new(provider)).resource("bench_widget").jobs(jobs).try_run().map(drop)?)
+                Ok(unbounded(Fuzz::new(factory())).resource("bench_widget").jobs(jobs).try_run().map(drop)?)
             })?;
         }
         ["share"] => {
