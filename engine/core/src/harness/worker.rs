@@ -3,18 +3,26 @@
 //! With a thread of its own, the harness works inside another runtime, and the test's thread is
 //! free to notice a provider that hangs.
 
+use std::any::Any;
 use std::cell::RefCell;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::pin::Pin;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use planproof_model::Diagnostic;
-use tokio::runtime::{Builder, EnterGuard, Handle, Runtime};
+use tokio::runtime::{Builder, EnterGuard, Handle};
 
 const STACK_BYTES: usize = 16 << 20;
 const PATROL_INTERVAL: Duration = Duration::from_millis(25);
 
-type Job = Box<dyn FnOnce(&Runtime) + Send>;
+/// How long a thread stays awake for the other. Waking one takes as long as a step of an in-process provider.
+const WAIT_FOR_ANSWER: Duration = Duration::from_micros(500);
+const WAIT_FOR_JOB: Duration = Duration::from_micros(100);
+
+/// Without its type, so that the runtime and the channels are compiled once and not for each kind of step.
+type Answer = Box<dyn Any + Send>;
+type Job = Box<dyn FnOnce() -> Pin<Box<dyn Future<Output = Answer>>> + Send>;
 
 thread_local! {
     /// Workers stay with the thread that started them, so what a provider prints is captured by its own test.
@@ -23,6 +31,7 @@ thread_local! {
 
 pub(super) struct Worker {
     jobs: Sender<Job>,
+    answers: Receiver<Answer>,
     runtime: Handle,
     paused_time: bool,
 }
@@ -33,9 +42,13 @@ impl Worker {
             return Ok(idle);
         }
         let runtime = Builder::new_current_thread().enable_all().start_paused(paused_time).build()?;
-        let (jobs, queue) = mpsc::channel::<Job>();
-        let worker = Self { jobs, runtime: runtime.handle().clone(), paused_time };
-        let work = move || queue.into_iter().for_each(|job| job(&runtime));
+        let ((jobs, queue), (answer, answers)) = (mpsc::channel::<Job>(), mpsc::channel());
+        let worker = Self { jobs, answers, runtime: runtime.handle().clone(), paused_time };
+        let work = move || {
+            while let Some(job) = soon(&queue, WAIT_FOR_JOB).or_else(|| queue.recv().ok()) {
+                let _ = answer.send(runtime.block_on(job()));
+            }
+        };
         thread::Builder::new().name("planproof".into()).stack_size(STACK_BYTES).spawn(work)?;
         Ok(worker)
     }
@@ -58,17 +71,36 @@ impl Worker {
         job: impl AsyncFnOnce() -> T + Send + 'static,
         patrol: impl Fn() -> Result<(), Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        let (answer, answered) = mpsc::sync_channel(1);
-        let _ = self.jobs.send(Box::new(move |runtime| drop(answer.send(runtime.block_on(job())))));
+        let job: Job = Box::new(|| Box::pin(async { Box::new(job().await) as Answer }));
+        Ok(*self.hand_over(job, &patrol)?.downcast().expect("the answer is this job's"))
+    }
+
+    fn hand_over(&self, job: Job, patrol: &dyn Fn() -> Result<(), Diagnostic>) -> Result<Answer, Diagnostic> {
+        let _ = self.jobs.send(job);
+        if let Some(answer) = soon(&self.answers, WAIT_FOR_ANSWER) {
+            return Ok(answer);
+        }
         loop {
-            match answered.recv_timeout(PATROL_INTERVAL) {
-                Ok(result) => return Ok(result),
+            match self.answers.recv_timeout(PATROL_INTERVAL) {
+                Ok(answer) => return Ok(answer),
                 Err(RecvTimeoutError::Timeout) => patrol()?,
                 Err(RecvTimeoutError::Disconnected) => {
                     let detail = "The step ended in a panic outside any provider call. The state so far is kept.";
                     return Err(Diagnostic::error("Internal error", detail));
                 }
             }
+        }
+    }
+}
+
+/// What comes within a moment. Meanwhile the core goes to whatever else has work.
+fn soon<T>(channel: &Receiver<T>, moment: Duration) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        match channel.try_recv() {
+            Ok(message) => return Some(message),
+            Err(_) if start.elapsed() > moment => return None,
+            Err(_) => thread::yield_now(),
         }
     }
 }
