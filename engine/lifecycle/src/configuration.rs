@@ -1,6 +1,5 @@
 //! A configuration that is ready to be walked.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -8,6 +7,7 @@ use planproof_lang::config::{self, Config, Inputs, LoadOptions, RootValues};
 use planproof_lang::files::{Disk, Files};
 use planproof_model::address::ProviderConfig;
 use planproof_model::schema::ProviderSchema;
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostics, Marks, Span, Value};
 
 use crate::connections::Connections;
@@ -82,7 +82,7 @@ impl Configuration {
     fn assemble(config: Arc<Config>, snapshot: Option<Snapshot>) -> Arc<Self> {
         let blocks = config.modules().flat_map(|module| module.resources.values());
         let imports = config.root.imports.iter().map(|import| (&import.provider, &import.span));
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         let used = (blocks.map(|block| (&block.provider, &block.span)).chain(imports))
             .filter(|(provider, _)| seen.insert(*provider))
             .map(|(provider, span)| (provider.clone(), span.clone()))

@@ -1,9 +1,8 @@
 //! What a plan is asked for.
 
-use std::collections::BTreeSet;
-
 use planproof_lang::config::RootValues;
 use planproof_model::address::AbsInstance;
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Text, Value};
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +39,7 @@ pub struct PlanOptions {
     /// As in a test file's run: root outputs may be ephemeral, and a destroy ignores `prevent_destroy`.
     pub testing: bool,
     /// Objects that a destroy leaves as they are, by address and deposed key before any move.
-    pub spared: BTreeSet<(AbsInstance, Option<Text>)>,
+    pub spared: SortedSet<(AbsInstance, Option<Text>)>,
 }
 
 impl PlanOptions {

@@ -1,11 +1,11 @@
 //! Where providers come from, and what may stand in for them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::{AbsInstance, ModuleInstance, ProviderConfig, ProviderSource};
 use planproof_model::provider::{ImportResponse, Provider, ProviderFactory};
 use planproof_model::schema::Block;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Text, Value};
 
 /// Where providers come from. [`Factories`] is the usual one.
@@ -20,7 +20,7 @@ pub trait Providers: Send + Sync {
 
 /// Providers by name (`cloud`) or by source address (`acme/cloud`).
 #[derive(Clone, Default)]
-pub struct Factories(BTreeMap<Text, Arc<dyn ProviderFactory>>);
+pub struct Factories(SortedMap<Text, Arc<dyn ProviderFactory>>);
 
 impl Factories {
     /// None yet.

@@ -1,19 +1,19 @@
 //! Providers' schemas, and the form that `terraform providers schema -json` gives them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::{ProviderSource, Resource};
 use planproof_model::schema::{
     Attribute, Block, Function, Identity, Member, Nested, Nesting, Parameter, ProviderSchema, Schema, Schemas,
 };
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Text, Type};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 /// The schemas of some providers.
 #[derive(Clone, Debug, Default)]
-pub struct ProviderSchemas(pub BTreeMap<ProviderSource, Arc<ProviderSchema>>);
+pub struct ProviderSchemas(pub SortedMap<ProviderSource, Arc<ProviderSchema>>);
 
 impl ProviderSchemas {
     /// The schema of a resource's type.
@@ -101,8 +101,8 @@ macro_rules! form {
 
 form!(
     pub(crate) struct BlockForm {
-        attributes: BTreeMap<String, AttributeForm>,
-        block_types: BTreeMap<String, NestedForm>,
+        attributes: SortedMap<String, AttributeForm>,
+        block_types: SortedMap<String, NestedForm>,
         description: String,
         description_kind: String,
         deprecated: bool,
@@ -128,7 +128,7 @@ form!(
 
 form!(
     struct NestedForm {
-        attributes: BTreeMap<String, AttributeForm>,
+        attributes: SortedMap<String, AttributeForm>,
         nesting_mode: String,
         block: Option<BlockForm>,
         min_items: usize,

@@ -1,22 +1,22 @@
 //! What was read to load a configuration, so that a saved plan can load the same again.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, Cursor};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use planproof_lang::files::{Files, Kind, clean};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
     /// Only text is ever loaded with success.
-    texts: BTreeMap<PathBuf, String>,
-    listings: BTreeMap<PathBuf, Vec<String>>,
-    folders: BTreeSet<PathBuf>,
+    texts: SortedMap<PathBuf, String>,
+    listings: SortedMap<PathBuf, Vec<String>>,
+    folders: SortedSet<PathBuf>,
     /// Where each module's path leads, if it has a link.
     #[serde(default)]
-    links: BTreeMap<PathBuf, PathBuf>,
+    links: SortedMap<PathBuf, PathBuf>,
     #[serde(skip)]
     pub root: PathBuf,
 }

@@ -11,6 +11,7 @@
 //! ```
 
 pub mod address;
+mod calendar;
 pub mod contract;
 pub mod convert;
 mod diagnostic;
@@ -25,6 +26,7 @@ pub mod provider;
 mod quote;
 mod record;
 pub mod schema;
+pub mod sorted;
 mod source;
 #[doc(hidden)]
 pub mod timestamp;

@@ -4,13 +4,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
-use jiff::SignedDuration;
-use jiff::civil::{DateTime, date};
+use crate::{GoQuoted, calendar};
 
-use crate::GoQuoted;
-
-/// The calendar repeats after this many years.
-const CYCLE: i16 = 400;
+/// In nanoseconds.
+const SECOND: i128 = 1_000_000_000;
+const DAY: i128 = 86_400 * SECOND;
 
 /// How closely a timestamp must follow RFC 3339.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,10 +22,21 @@ pub enum Strictness {
 
 /// A wall-clock time and its offset from UTC.
 pub struct Timestamp {
-    /// The time `skipped_years` earlier, which keeps sums past the year 9999 within range.
-    pub clock: DateTime,
-    skipped_years: i16,
+    /// What the clock shows, in nanoseconds since it showed the start of 1970.
+    shown: i128,
     offset_minutes: i16,
+}
+
+/// What a clock and a calendar show.
+pub struct Clock {
+    pub year: i64,
+    pub month: i64,
+    pub day: i64,
+    /// From 0, which is Sunday.
+    pub weekday: i64,
+    pub hour: i64,
+    pub minute: i64,
+    pub second: i64,
 }
 
 impl Timestamp {
@@ -36,27 +45,27 @@ impl Timestamp {
         reader.timestamp().map_err(|reason| format!("not a valid RFC3339 timestamp: {reason}"))
     }
 
-    pub fn utc(time: SystemTime) -> Result<Timestamp, String> {
-        let instant = jiff::Timestamp::try_from(time).map_err(|error| error.to_string())?;
-        let clock = jiff::tz::Offset::UTC.to_datetime(instant);
-        Ok(Timestamp { clock, skipped_years: 0, offset_minutes: 0 })
+    pub fn utc(time: SystemTime) -> Timestamp {
+        let shown = match time.duration_since(SystemTime::UNIX_EPOCH) {
+            Ok(since) => since.as_nanos().cast_signed(),
+            Err(before) => -before.duration().as_nanos().cast_signed(),
+        };
+        Timestamp { shown, offset_minutes: 0 }
     }
 
-    pub fn year(&self) -> i16 {
-        self.clock.year() + self.skipped_years
+    pub fn clock(&self) -> Clock {
+        let (days, seconds) = (self.shown.div_euclid(DAY) as i64, (self.shown.rem_euclid(DAY) / SECOND) as i64);
+        let ((year, month, day), weekday) = (calendar::date(days), (days + 4).rem_euclid(7));
+        Clock { year, month, day, weekday, hour: seconds / 3600, minute: seconds / 60 % 60, second: seconds % 60 }
     }
 
     pub fn plus_nanoseconds(self, nanoseconds: i64) -> Timestamp {
-        let clock = self.clock.saturating_add(SignedDuration::from_nanos(nanoseconds));
-        Timestamp { clock, ..self }
+        Timestamp { shown: self.shown + i128::from(nanoseconds), ..self }
     }
 
-    /// The time since a fixed instant, for comparing.
-    pub fn elapsed(&self) -> SignedDuration {
-        const HOURS_PER_CYCLE: i64 = 146_097 * 24;
-        self.clock.duration_since(date(0, 1, 1).at(0, 0, 0, 0))
-            + SignedDuration::from_hours(i64::from(self.skipped_years / CYCLE) * HOURS_PER_CYCLE)
-            - SignedDuration::from_mins(self.offset_minutes.into())
+    /// The nanoseconds since a fixed instant, for comparing.
+    pub fn elapsed(&self) -> i128 {
+        self.shown - i128::from(self.offset_minutes) * 60 * SECOND
     }
 
     /// The offset as `+hh`, `separator` and `mm`, or as `utc` if that is given and it is zero.
@@ -72,9 +81,9 @@ impl Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let sign = if self.year() < 0 { "-" } else { "" };
-        let rest = self.clock.strftime("%m-%dT%H:%M:%S");
-        write!(f, "{sign}{:04}-{rest}{}", self.year().abs(), self.offset(":", Some("Z")))
+        let Clock { year, month, day, hour, minute, second, .. } = self.clock();
+        let (sign, year, offset) = (if year < 0 { "-" } else { "" }, year.abs(), self.offset(":", Some("Z")));
+        write!(f, "{sign}{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{offset}")
     }
 }
 
@@ -95,7 +104,7 @@ impl<'a> Reader<'a> {
         self.expect('-')?;
         let day = self.field("day of month", digits, 0..=99)?;
         let (time, offset_minutes) = if is_yaml && self.rest.is_empty() {
-            (jiff::civil::Time::midnight(), 0)
+            (0, 0)
         } else if is_yaml && self.eat(' ') {
             (self.time(digits)?, 0)
         } else if self.eat('T') || (is_yaml && self.eat('t')) {
@@ -106,15 +115,19 @@ impl<'a> Reader<'a> {
         if !self.rest.is_empty() {
             return Err(cannot_use(self.rest, "timestamp segment"));
         }
-        let date = jiff::civil::Date::new(year % CYCLE, month as i8, day as i8);
-        let clock = date.map_err(|_| "day out of range")?.to_datetime(time);
+        let date = (year.into(), month.into(), day.into());
+        let days = calendar::days(date);
+        if calendar::date(days) != date {
+            return Err("day out of range".into());
+        }
         match self.irregularity.take().filter(|_| self.strictness == Strictness::Strict) {
             Some(irregularity) => Err(irregularity),
-            None => Ok(Timestamp { clock, skipped_years: year - year % CYCLE, offset_minutes }),
+            None => Ok(Timestamp { shown: i128::from(days) * DAY + time, offset_minutes }),
         }
     }
 
-    fn time(&mut self, digits: usize) -> Result<jiff::civil::Time, String> {
+    /// The nanoseconds since midnight.
+    fn time(&mut self, digits: usize) -> Result<i128, String> {
         let before = self.rest.len();
         let hour = self.field("hour", 1, 0..=23)?;
         if before - self.rest.len() == 1 {
@@ -132,7 +145,7 @@ impl<'a> Reader<'a> {
             self.rest = &self.rest[1..];
             nanoseconds = format!("{:0<9.9}", self.digits(usize::MAX)).parse().unwrap_or_default();
         }
-        Ok(jiff::civil::time(hour as i8, minute as i8, second as i8, nanoseconds))
+        Ok((i128::from(hour * 60 + minute) * 60 + i128::from(second)) * SECOND + nanoseconds)
     }
 
     fn offset(&mut self) -> Result<i16, String> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Text;
+use crate::{Text, sorted};
 
 /// A type, or a type constraint. Displays as Terraform's messages name it: `list of string`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -91,7 +91,7 @@ impl Type {
         mut optional: Vec<Text>,
     ) -> Self {
         let attributes = by_name(attributes.into_iter().map(|(name, ty)| (name.into(), ty)).collect());
-        optional.sort();
+        sorted::sort(&mut optional);
         let has_dynamic = attributes.iter().any(|(_, ty)| ty.has_dynamic());
         Self::Object(Arc::new(ObjectType { attributes, optional, has_dynamic }))
     }

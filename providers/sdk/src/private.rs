@@ -1,8 +1,7 @@
 //! Private state, in the Plugin Framework's format: a JSON object of base64-encoded JSON values.
 
-use std::collections::BTreeMap;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
+use planproof_model::sorted::SortedMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,7 +11,7 @@ use crate::Result;
 pub(crate) const JUST_IMPORTED: &str = ".import_before_read";
 
 #[derive(Debug, Default)]
-pub(crate) struct Private(BTreeMap<String, String>);
+pub(crate) struct Private(SortedMap<String, String>);
 
 impl Private {
     /// Data in another format, such as SDKv2's, is dropped, as the Framework drops it.
@@ -20,7 +19,7 @@ impl Private {
         if bytes.is_empty() {
             return Self::default();
         }
-        let entries: BTreeMap<String, String> = serde_json::from_slice(bytes).unwrap_or_default();
+        let entries: SortedMap<String, String> = serde_json::from_slice(bytes).unwrap_or_default();
         if entries.values().all(|text| BASE64_STANDARD.decode(text).is_ok()) { Self(entries) } else { Self::default() }
     }
 

@@ -1,10 +1,10 @@
 //! A plan as a test sees it.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use planproof_model::address::AbsInstance;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::failure::OrPanic;
@@ -71,7 +71,7 @@ impl Plan {
     }
 
     /// What happens to each root output.
-    pub fn outputs(&self) -> &BTreeMap<Text, OutputChange> {
+    pub fn outputs(&self) -> &SortedMap<Text, OutputChange> {
         &self.planned.plan.outputs
     }
 

@@ -1,11 +1,11 @@
 //! What a harness keeps between steps, and how a step gets to the worker and back.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use planproof_engine::{Engine, LiveState, State};
 use planproof_model::address::ProviderConfig;
 use planproof_model::schema::Block;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Text, Value};
 
 use super::calls::Pool;
@@ -27,7 +27,7 @@ pub(super) struct Workspace {
 pub(crate) struct Session {
     this: Weak<Mutex<Self>>,
     pub(super) settings: Arc<Settings>,
-    pub(super) workspaces: BTreeMap<Text, Workspace>,
+    pub(super) workspaces: SortedMap<Text, Workspace>,
     pub(super) selected: Text,
     /// Made for the first step, since setting up changes it many times.
     pool: Option<Arc<Pool>>,
@@ -39,7 +39,7 @@ pub(crate) struct Session {
 impl Session {
     pub fn new() -> Arc<Mutex<Self>> {
         Arc::new_cyclic(|this| {
-            let (settings, workspaces, selected) = (Arc::default(), BTreeMap::new(), Text::new_static("default"));
+            let (settings, workspaces, selected) = (Arc::default(), SortedMap::new(), Text::new_static("default"));
             Mutex::new(Self {
                 this: this.clone(),
                 settings,

@@ -1,10 +1,10 @@
 //! How a harness is set up.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use planproof_engine::{Factories, State};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Dialect, Text, Value};
 
 use super::calls::Policy;
@@ -14,7 +14,7 @@ type DestroyCheck = dyn Fn(&State) -> Result<(), String> + Send + Sync;
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub factories: Factories,
-    pub variables: BTreeMap<Text, Value>,
+    pub variables: SortedMap<Text, Value>,
     /// `None` leaves it to the environment.
     pub dialect: Option<Dialect>,
     pub seed: u64,
@@ -40,7 +40,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             factories: Factories::new(),
-            variables: BTreeMap::new(),
+            variables: SortedMap::new(),
             dialect: None,
             seed: 0,
             parallelism: 10,

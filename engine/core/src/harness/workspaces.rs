@@ -1,9 +1,8 @@
 //! Workspaces, each with a state of its own.
 
-use std::collections::BTreeSet;
-
 use planproof_model::Text;
 use planproof_model::provider::StoreOperation;
+use planproof_model::sorted::SortedSet;
 
 use super::failure::OrPanic;
 use super::{Failure, Harness, lock, steps};
@@ -25,7 +24,7 @@ impl Harness {
             let mut session = self.session();
             let (stored, _) = session.run(async |run| run.ask_store(Text::default(), StoreOperation::Workspaces).await)?;
             let names = stored.map_or_else(|| session.workspaces.keys().cloned().collect(), |stored| stored.workspaces);
-            Ok(names.into_iter().map(String::from).collect::<BTreeSet<_>>().into_iter().collect())
+            Ok(names.into_iter().map(String::from).collect::<SortedSet<_>>().into_iter().collect())
         }
 
         /// As `terraform workspace delete -force`: its objects are forgotten, not destroyed.

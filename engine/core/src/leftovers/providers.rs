@@ -1,6 +1,5 @@
 //! The configuration with which Terraform reaches the objects in a state: its providers, as they were last configured.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,6 +7,7 @@ use std::sync::Arc;
 use planproof_lang::print::expression;
 use planproof_model::address::{ModulePath, ProviderConfig};
 use planproof_model::schema::{Block, Member, Nesting};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, HclQuoted, Value};
 
 use crate::State;
@@ -31,7 +31,7 @@ pub(super) fn self_contained(
     settings: impl Fn(&ProviderConfig) -> Option<(Block, Value)>,
     secrets: &Secrets,
 ) -> (State, String) {
-    let (mut moved, mut names) = (BTreeMap::new(), BTreeMap::new());
+    let (mut moved, mut names) = (SortedMap::new(), SortedMap::new());
     let mut printer = Printer::default();
     state.replace_providers(|old| {
         if old.source.is_builtin() {

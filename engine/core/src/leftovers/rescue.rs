@@ -1,6 +1,5 @@
 //! Keeps states on disk from the first interrupt on, so that a process which is then killed loses none.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,6 +7,7 @@ use std::{fs, thread};
 
 use planproof_model::address::ProviderConfig;
 use planproof_model::schema::Block;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Marks, Value};
 
 use super::providers::self_contained;
@@ -25,7 +25,7 @@ pub struct Rescue(Arc<Mutex<Followed>>);
 
 #[derive(Default)]
 struct Followed {
-    by_ticket: BTreeMap<u64, Entry>,
+    by_ticket: SortedMap<u64, Entry>,
     tickets: u64,
 }
 

@@ -1,14 +1,13 @@
 //! Whether two providers ask the same of their API.
 
-use std::collections::BTreeMap;
-
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostic, Value};
 
 use crate::State;
 
 /// The requests of one step, with how often each was sent. Concurrent operations have no order to compare.
 #[derive(Default)]
-pub(super) struct Requests(BTreeMap<String, usize>);
+pub(super) struct Requests(SortedMap<String, usize>);
 
 impl Requests {
     /// The API gives each run ids of its own, so an object's id is replaced by its address.
@@ -20,8 +19,8 @@ impl Requests {
                 id.as_ref().and_then(|object| object.get("id")).and_then(Value::as_str).filter(|id| !id.is_empty());
             ids.extend(id.map(|id| (id.to_owned(), format!("<{address}.id>"))));
         }
-        ids.sort_by_key(|(id, _)| std::cmp::Reverse(id.len()));
-        let mut counts = BTreeMap::new();
+        sorted::sort_by_key(&mut ids, |(id, _)| std::cmp::Reverse(id.len()));
+        let mut counts = SortedMap::new();
         for request in sent {
             let request = ids.iter().fold(request, |request, (id, name)| replace_word(&request, id, name));
             *counts.entry(request).or_default() += 1;

@@ -3,10 +3,9 @@
 //! A marked value hides itself. But providers get values without marks and may repeat them, and
 //! source lines spell them out, so text is searched too.
 
-use std::collections::BTreeSet;
-
 use planproof_engine::{Configuration, State};
 use planproof_model::schema::{Block, ProviderSchema};
+use planproof_model::sorted::{self, SortedSet};
 use planproof_model::{GoQuoted, HclQuoted, Kind, Marks, Text, Value};
 
 pub(super) const HIDDEN: &str = "(sensitive value)";
@@ -19,9 +18,9 @@ const LONGEST_WORD: usize = 11;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
-    texts: BTreeSet<Text>,
+    texts: SortedSet<Text>,
     /// Attributes and variables whose values are secret.
-    pub(super) names: BTreeSet<Text>,
+    pub(super) names: SortedSet<Text>,
 }
 
 impl Secrets {
@@ -94,7 +93,7 @@ impl Secrets {
             }
             spellings.extend(quoted);
         }
-        spellings.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
+        sorted::sort_by(&mut spellings, |a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
         spellings.dedup();
         spellings
     }

@@ -1,6 +1,6 @@
 //! Takes one test file through its runs and its clean-up.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -10,6 +10,7 @@ use planproof_engine::LiveState;
 use planproof_lang::config::testing::TestFile;
 use planproof_model::address::{Mode, ProviderConfig};
 use planproof_model::schema::Block;
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostics, Text, Value};
 
 use super::expected::Expected;
@@ -35,7 +36,7 @@ pub(super) struct FileRun<'a> {
     /// Each state, with the last run to apply to it.
     states: HashMap<&'a Text, (State, usize, Arc<Job>)>,
     /// By position.
-    reports: BTreeMap<usize, RunReport>,
+    reports: SortedMap<usize, RunReport>,
     /// Whether each run has begun.
     begun: Vec<bool>,
     /// How many of the runs' events have been told. Each run has two, and they keep the order of the file.
@@ -249,7 +250,7 @@ impl<'a> FileRun<'a> {
     /// Destroys each state, the last applied first. Returns what is left, and the files that hold it.
     fn clean_up(&mut self) -> (Vec<String>, Vec<PathBuf>) {
         let mut states: Vec<_> = self.states.drain().map(|(_, state)| state).collect();
-        states.sort_by_key(|(_, position, _)| std::cmp::Reverse(*position));
+        sorted::sort_by_key(&mut states, |(_, position, _)| std::cmp::Reverse(*position));
         // The clean-up puts the blocks of each of those runs in force again.
         states.iter().for_each(|(_, position, _)| drop(self.jobs.file_overrides(*position)));
         let (mut left_behind, mut state_files, mut harness) = (Vec::new(), Vec::new(), self.harness());

@@ -1,6 +1,5 @@
 //! One run block's work with the engine, on the harness's thread.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -8,6 +7,7 @@ use planproof_engine::{Action, Configuration, Overrides, Plan, PlanMode, PlanOpt
 use planproof_lang::Target;
 use planproof_lang::config::{Condition, Variable};
 use planproof_model::address::{Key, ModuleInstance};
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Severity, Span, Text, Value};
 
 use super::Status;
@@ -141,7 +141,7 @@ impl Job {
     fn calls_without_objects(&self, state: &State) -> Vec<Target> {
         let direct =
             state.addresses().filter_map(|it| if let [(call, _)] = &it.module[..] { Some(call) } else { None });
-        let kept: BTreeSet<_> = direct.collect();
+        let kept: SortedSet<_> = direct.collect();
         let calls = self.configuration.config().root.calls.keys().filter(|call| !kept.contains(call));
         let is_overridden = |call: &Text| {
             self.stand_ins.module_outputs(&ModuleInstance::ROOT.child((call.clone(), Key::None))).is_some()
@@ -161,7 +161,7 @@ impl Job {
     async fn check_providers(&self, run: &mut Run, applied: &Plan) -> Result<(), Stopped> {
         let loaded = run.adopt(self.configuration.clone(), self.options.clone());
         run.check_next_plan(&loaded, &applied.changes).await?;
-        let mut seen = BTreeSet::new();
+        let mut seen = SortedSet::new();
         let changed =
             run.record.operations.iter().filter(|(action, _)| matches!(action, Action::Create | Action::Update));
         let real = changed.map(|(_, address)| address).filter(|address| !self.stand_ins.covers(address));

@@ -1,6 +1,6 @@
 //! Turns a run block into a job, by evaluating its variables and stand-ins.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use planproof_engine::{Configuration, PlanMode, PlanOptions};
@@ -8,6 +8,7 @@ use planproof_lang::config::testing::{Overrides, Subject, TestFile};
 use planproof_lang::config::{Config, ProviderName, provider_instances};
 use planproof_lang::evaluate;
 use planproof_lang::files::Disk;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics};
 
 use super::job::Job;
@@ -64,7 +65,7 @@ impl<'a> Jobs<'a> {
             let detail = format!("The value for variable {name:?} is marked as sensitive, so a plan cannot store it.");
             return Err(Diagnostic::error("Failed to prepare variable value for plan", detail).at(&run.span).into());
         }
-        let mut providers = BTreeMap::new();
+        let mut providers = SortedMap::new();
         for (address, name) in subject.providers.iter().filter(|(_, name)| !self.file.providers[*name].joins_module()) {
             let provider = &self.file.providers[name];
             let is_used =

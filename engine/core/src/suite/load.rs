@@ -1,6 +1,5 @@
 //! Reads a suite's files, and gets the providers that they need.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use planproof_lang::config::testing::{TestFile, Tests, load_tests};
 use planproof_lang::config::{LoadOptions, dialect_or_environment};
 use planproof_lang::files::{Disk, Files};
 use planproof_model::address::ProviderSource;
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Diagnostics};
 
 use super::{Suite, needs};
@@ -59,7 +59,7 @@ impl Suite {
 
     /// A provider that is missing or does not start is no verdict on any test.
     fn start_providers(&self, files: &[TestFile]) -> Diagnostics {
-        let mut used: BTreeSet<_> = needs::resources(files).map(|resource| &resource.provider.source).collect();
+        let mut used: SortedSet<_> = needs::resources(files).map(|resource| &resource.provider.source).collect();
         // The finder has named those that it could not find.
         used.retain(|source| self.finder.is_none() || self.has_provider(source));
         let mut harness = self.harness();

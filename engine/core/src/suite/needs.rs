@@ -1,17 +1,17 @@
 //! The providers and resource types that some test files use.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use planproof_lang::config::testing::TestFile;
 use planproof_lang::config::{Config, Resource};
 use planproof_lang::suggest::did_you_mean;
 use planproof_model::address::ProviderSource;
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Diagnostics};
 
 /// What the runs test, each once.
 fn configs(files: &[TestFile]) -> impl Iterator<Item = &Config> {
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     let all = files.iter().flat_map(|file| &file.runs).flat_map(|(_, subject)| &subject.config);
     all.filter(move |config| seen.insert(Arc::as_ptr(config))).map(|config| &**config)
 }
@@ -20,7 +20,7 @@ pub(super) fn resources(files: &[TestFile]) -> impl Iterator<Item = &Resource> {
     configs(files).flat_map(Config::modules).flat_map(|module| module.resources.values())
 }
 
-pub(super) fn needed_providers(files: &[TestFile]) -> BTreeSet<&ProviderSource> {
+pub(super) fn needed_providers(files: &[TestFile]) -> SortedSet<&ProviderSource> {
     let in_graphs = files.iter().filter(|file| file.dialect.rules().tests.form_a_graph);
     let declared = in_graphs.flat_map(|file| file.providers.values()).map(|provider| &provider.source);
     configs(files).flat_map(providers_of).chain(declared).collect()
@@ -41,7 +41,7 @@ pub(super) fn unused<'a>(
     providers: impl Iterator<Item = &'a String>,
     types: &[String],
     files: &[TestFile],
-    required: &BTreeSet<ProviderSource>,
+    required: &SortedSet<ProviderSource>,
 ) -> Diagnostics {
     // What a broken configuration would use is not known.
     if files.iter().flat_map(|file| &file.runs).any(|(_, subject)| subject.config.is_err()) {

@@ -1,10 +1,11 @@
 //! What each run, variable and provider of a test file waits for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use planproof_lang::config::ProviderName;
 use planproof_lang::config::testing::{Run, Subject, TestFile};
 use planproof_lang::{Expr, Reference, Target};
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Text};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,7 +25,7 @@ pub(super) struct Order<'a> {
     waiting: Vec<usize>,
     /// Whether one of them could not be carried out.
     is_halted: Vec<bool>,
-    ready: BTreeSet<usize>,
+    ready: SortedSet<usize>,
 }
 
 impl<'a> Order<'a> {
@@ -38,7 +39,7 @@ impl<'a> Order<'a> {
             dependents: vec![Vec::new(); nodes.len()],
             waiting: vec![0; nodes.len()],
             is_halted: vec![false; nodes.len()],
-            ready: BTreeSet::new(),
+            ready: SortedSet::new(),
             nodes,
         };
         order.link_positions(file);

@@ -1,6 +1,5 @@
 //! What a test file puts in place of a run's providers, resources and modules.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,13 +9,14 @@ use planproof_lang::config::{Address, Config, parse_instance};
 use planproof_model::address::{AbsInstance, Key, Mode, ModuleInstance, ProviderConfig};
 use planproof_model::provider::{ImportResponse, Provider};
 use planproof_model::schema::Block;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, TestRules, Text, Value};
 
 use super::mock::{Given, Mock, imported, stable_hash};
 use super::variables::Variables;
 
 /// Evaluated override blocks, by target.
-pub(super) type Overridden = BTreeMap<Address, Given>;
+pub(super) type Overridden = SortedMap<Address, Given>;
 
 /// A test file's provider, ready for use.
 pub(super) struct Supplied {
@@ -28,7 +28,7 @@ pub(super) struct Supplied {
 pub(super) enum Kind {
     Configured(Value),
     /// With the defaults for each type.
-    Mocked(BTreeMap<(Mode, Text), Given>),
+    Mocked(SortedMap<(Mode, Text), Given>),
 }
 
 impl Kind {
@@ -60,7 +60,7 @@ fn given(block: &MockValues, variables: &Variables<'_>) -> Result<Given, Diagnos
 pub(super) struct StandIns {
     pub config: Arc<Config>,
     /// Each with the override blocks inside it.
-    pub providers: BTreeMap<ProviderConfig, (Arc<Supplied>, Overridden)>,
+    pub providers: SortedMap<ProviderConfig, (Arc<Supplied>, Overridden)>,
     pub overrides: Overridden,
     pub seed: u64,
     /// Terraform makes up other strings when an apply plans a resource again, and then objects to the change.

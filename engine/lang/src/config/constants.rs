@@ -2,10 +2,11 @@
 //! behind them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::time::SystemTime;
 
 use planproof_model::convert::convert;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Span, Text, Type, Value};
 
 use super::inputs::{Given, unset};
@@ -20,7 +21,7 @@ pub(super) struct Outside<'a> {
     files: &'a dyn Files,
     options: &'a LoadOptions,
     /// The values for root variables, once one is needed.
-    given: RefCell<Option<BTreeMap<Text, Given>>>,
+    given: RefCell<Option<SortedMap<Text, Given>>>,
     depth: Cell<usize>,
 }
 
@@ -99,10 +100,10 @@ impl<'a> Constants<'a> {
     }
 
     /// The instances of each of the module's `provider` blocks, in their order.
-    pub fn provider_instances(&self) -> Result<Vec<BTreeMap<Text, Value>>, Diagnostics> {
+    pub fn provider_instances(&self) -> Result<Vec<SortedMap<Text, Value>>, Diagnostics> {
         let instances = |expr: &Expr| Ok(provider_instances(&evaluate(expr, self)?, expr.span())?);
         let blocks = self.module.providers.values();
-        blocks.map(|block| block.for_each.as_ref().map_or_else(|| Ok(BTreeMap::new()), instances)).collect()
+        blocks.map(|block| block.for_each.as_ref().map_or_else(|| Ok(SortedMap::new()), instances)).collect()
     }
 
     fn known(&self, expr: &Expr, what: &str) -> Result<Value, Diagnostics> {

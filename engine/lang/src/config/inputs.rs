@@ -1,8 +1,8 @@
 //! Values for root variables, and which source of them wins.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostic, Diagnostics, Severity, Text, Value};
 
 use super::folder::parse_file;
@@ -39,9 +39,9 @@ pub(super) enum Given {
 #[derive(Clone, Debug, Default)]
 pub struct RootValues {
     /// The values, by name.
-    pub values: BTreeMap<Text, Value>,
+    pub values: SortedMap<Text, Value>,
     /// Where each comes from.
-    pub provenance: BTreeMap<Text, Provenance>,
+    pub provenance: SortedMap<Text, Provenance>,
 }
 
 impl Inputs {
@@ -88,9 +88,9 @@ impl Inputs {
     }
 
     /// The winner for each name, among these and the automatic files.
-    pub(super) fn gather(&self, files: &dyn Files) -> Result<BTreeMap<Text, Given>, Diagnostics> {
+    pub(super) fn gather(&self, files: &dyn Files) -> Result<SortedMap<Text, Given>, Diagnostics> {
         let environment = self.environment.iter().map(|(name, text)| (name.clone(), Given::Environment(text.clone())));
-        let mut given: BTreeMap<_, _> = environment.collect();
+        let mut given: SortedMap<_, _> = environment.collect();
         let mut errors = Diagnostics::new();
         let automatic: Vec<Input> = automatic_files(files, Path::new(".")).into_iter().map(Input::File).collect();
         for input in automatic.iter().chain(&self.options) {
@@ -128,7 +128,7 @@ impl Inputs {
     pub(super) fn mistakes_without_options(
         &self,
         files: &dyn Files,
-        declared: &BTreeMap<Text, Variable>,
+        declared: &SortedMap<Text, Variable>,
     ) -> Diagnostics {
         match (Self { environment: self.environment.clone(), options: Vec::new() }).gather(files) {
             Ok(given) => declared.values().filter_map(|it| given.get(&it.name)?.read_for(it).err()).flatten().collect(),
@@ -140,12 +140,12 @@ impl Inputs {
     pub(super) fn resolve(
         &self,
         files: &dyn Files,
-        declared: &BTreeMap<Text, Variable>,
+        declared: &SortedMap<Text, Variable>,
         needed: fn(&Variable) -> bool,
         warnings: &mut Diagnostics,
     ) -> Result<RootValues, Diagnostics> {
         let given = self.gather(files)?;
-        let (mut values, mut strangers, mut errors) = (BTreeMap::new(), Vec::new(), Diagnostics::new());
+        let (mut values, mut strangers, mut errors) = (SortedMap::new(), Vec::new(), Diagnostics::new());
         for (name, value) in &given {
             match (declared.get(name), value) {
                 (Some(variable), _) => {
@@ -224,12 +224,12 @@ fn automatic_files(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     let mut names = files.list(folder).unwrap_or_default();
     let is_default = |name: &str| name == "terraform.tfvars" || name == "terraform.tfvars.json";
     names.retain(|name| is_default(name) || name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
-    names.sort_by_key(|name| !is_default(name));
+    sorted::sort_by_key(&mut names, |name| !is_default(name));
     names.iter().map(|name| folder.join(name)).collect()
 }
 
 /// It does not point at the value, which may be a secret under a misspelt name.
-fn undeclared(name: &str, declared: &BTreeMap<Text, Variable>, written: Option<&Expr>) -> Diagnostic {
+fn undeclared(name: &str, declared: &SortedMap<Text, Variable>, written: Option<&Expr>) -> Diagnostic {
     let (severity, detail) = match written.map(|expr| expr.span().file().name()) {
         Some(file) => (
             Severity::Warning,

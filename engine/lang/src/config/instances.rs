@@ -1,8 +1,7 @@
 //! `provider` blocks with `for_each`, and the keys that choose among their instances.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::ModulePath;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Span, Text, Type, Value};
 
 use super::{Module, ProviderName};
@@ -21,7 +20,7 @@ pub struct ProviderKey {
 }
 
 /// The `each.value` of each `each.key`, for the value of a provider's `for_each`.
-pub fn provider_instances(value: &Value, span: &Span) -> Result<BTreeMap<Text, Value>, Diagnostic> {
+pub fn provider_instances(value: &Value, span: &Span) -> Result<SortedMap<Text, Value>, Diagnostic> {
     let named = |element: &Value| Some((element.as_str()?.into(), element.clone()));
     let instances = match (value.entries(), value.elements(), value.ty()) {
         _ if !value.marks().is_empty() => None,

@@ -1,11 +1,12 @@
 //! Follows module calls from a root folder.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use planproof_model::address::ModulePath;
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostic, Diagnostics, Rules, Span, Text, Value};
 
 use super::constants::{Constants, Outside};
@@ -56,7 +57,7 @@ pub(super) fn finish(
     root.dialect.reword(&mut diagnostics);
     if diagnostics.has_errors() {
         let place = |span: &Span| (span.file().name().to_owned(), span.range().start);
-        diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.as_ref().map(place));
+        sorted::sort_by_key(&mut diagnostics, |diagnostic| diagnostic.span.as_ref().map(place));
         diagnostics.dedup();
         return Err(diagnostics);
     }
@@ -107,7 +108,7 @@ impl<'a> Loader<'a> {
         Some((self.diagnostics.keep(constants.provider_instances())?, self.children(module, &constants)))
     }
 
-    fn children(&mut self, parent: &Module, constants: &Constants<'_>) -> BTreeMap<Text, Module> {
+    fn children(&mut self, parent: &Module, constants: &Constants<'_>) -> SortedMap<Text, Module> {
         self.callers.push(parent.folder.clone());
         let load = |(name, call): (&Text, &Call)| Some((name.clone(), self.child(parent, constants, name, call)?));
         let children = parent.calls.iter().filter_map(load).collect();
@@ -206,7 +207,7 @@ impl<'a> Loader<'a> {
 }
 
 /// What takes evaluation to load: the instances of each `provider` block, and the called modules.
-type Parts = (Vec<BTreeMap<Text, Value>>, BTreeMap<Text, Module>);
+type Parts = (Vec<SortedMap<Text, Value>>, SortedMap<Text, Module>);
 
 fn complete(module: &mut Module, (instances, children): Parts) {
     module.providers.values_mut().zip(instances).for_each(|(block, instances)| block.instances = instances);

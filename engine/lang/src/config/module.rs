@@ -1,10 +1,10 @@
 //! A loaded configuration, as plain data.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use planproof_model::address::{self, ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Dialect, Span, Text, Value};
 
 use super::{Address, AddressExpr, Condition, Dependency, Repetition, Resource, Variable};
@@ -23,7 +23,7 @@ pub struct Config {
     /// The root module.
     pub root: Module,
     /// Each provider configuration that is declared or used, with its block if it has one.
-    pub providers: BTreeMap<ProviderConfig, Option<ProviderBlock>>,
+    pub providers: SortedMap<ProviderConfig, Option<ProviderBlock>>,
 }
 
 impl Config {
@@ -60,23 +60,23 @@ pub struct Module {
     /// The dialect that it was loaded in.
     pub dialect: Dialect,
     /// `variable` blocks.
-    pub variables: BTreeMap<Text, Variable>,
+    pub variables: SortedMap<Text, Variable>,
     /// The entries of all `locals` blocks.
-    pub locals: BTreeMap<Text, Local>,
+    pub locals: SortedMap<Text, Local>,
     /// `output` blocks.
-    pub outputs: BTreeMap<Text, Output>,
+    pub outputs: SortedMap<Text, Output>,
     /// `resource`, `data`, `ephemeral`, `list` and `action` blocks.
-    pub resources: BTreeMap<address::Resource, Resource>,
+    pub resources: SortedMap<address::Resource, Resource>,
     /// `module` blocks.
-    pub calls: BTreeMap<Text, Call>,
+    pub calls: SortedMap<Text, Call>,
     /// The module that each of `calls` leads to.
-    pub children: BTreeMap<Text, Module>,
+    pub children: SortedMap<Text, Module>,
     /// `provider` blocks.
-    pub providers: BTreeMap<ProviderName, ProviderBlock>,
+    pub providers: SortedMap<ProviderName, ProviderBlock>,
     /// The entries of `required_providers`, by local name.
-    pub required_providers: BTreeMap<Text, RequiredProvider>,
+    pub required_providers: SortedMap<Text, RequiredProvider>,
     /// `provider_meta` blocks.
-    pub provider_meta: BTreeMap<ProviderSource, Arc<Body>>,
+    pub provider_meta: SortedMap<ProviderSource, Arc<Body>>,
     /// `moved` blocks.
     pub moved: Vec<Moved>,
     /// `removed` blocks.
@@ -86,7 +86,7 @@ pub struct Module {
     /// Where a called module has `import` blocks.
     pub(super) ignored_imports: Vec<Span>,
     /// `check` blocks.
-    pub checks: BTreeMap<Text, Check>,
+    pub checks: SortedMap<Text, Check>,
     /// The `backend` or `cloud` block, which the engine ignores.
     pub backend: Option<crate::syntax::Block>,
     /// The header of the `encryption` block, which the engine ignores.
@@ -181,7 +181,7 @@ pub struct Call {
     /// `count`, `for_each` or `enabled`.
     pub repetition: Repetition,
     /// The values for the child's variables. Each is declared, and no required one is missing.
-    pub arguments: BTreeMap<Text, Expr>,
+    pub arguments: SortedMap<Text, Expr>,
     /// `providers`.
     pub providers: Vec<PassedProvider>,
     /// `depends_on`.
@@ -233,14 +233,14 @@ pub struct ProviderBlock {
     /// `for_each`. The block then stands for its `instances`, whose addresses [`ProviderConfig::instance`] gives.
     pub for_each: Option<Expr>,
     /// The `each.value` for each `each.key`, which are known while loading.
-    pub instances: BTreeMap<Text, Value>,
+    pub instances: SortedMap<Text, Value>,
     /// The header.
     pub span: Span,
 }
 
 impl ProviderBlock {
     pub(super) fn new(body: Body, span: Span) -> Self {
-        Self { body: Arc::new(body), version: None, for_each: None, instances: BTreeMap::new(), span }
+        Self { body: Arc::new(body), version: None, for_each: None, instances: SortedMap::new(), span }
     }
 }
 

@@ -1,8 +1,7 @@
 //! Checks that each module is passed the provider configurations that it needs, and no others.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::ProviderSource;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Span, Text};
 
 use super::read::providers::{implied_name, name_fault};
@@ -89,7 +88,7 @@ fn check_own_blocks(call: &Call, parent: &Module, child: &Module, repeated: Opti
 }
 
 fn check_empty_blocks(child: &Module, diagnostics: &mut Diagnostics) {
-    let mut empty = BTreeMap::<&Text, Vec<_>>::new();
+    let mut empty = SortedMap::<&Text, Vec<_>>::new();
     for (name, block) in child.providers.iter().filter(|(_, block)| !is_configured(block)) {
         empty.entry(&name.local).or_default().push((name, &block.span));
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use planproof_model::Dialect;
+use planproof_model::{Dialect, sorted};
 
 use crate::files::clean;
 
@@ -140,7 +140,7 @@ fn sorted_query(query: &str) -> String {
         text.bytes().map(|byte| if is_kept(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
     };
     let mut pairs: Vec<_> = query.split('&').map(|pair| pair.split_once('=').unwrap_or((pair, ""))).collect();
-    pairs.sort_by_key(|(name, _)| *name);
+    sorted::sort_by_key(&mut pairs, |(name, _)| *name);
     let pairs: Vec<_> =
         pairs.into_iter().map(|(name, value)| format!("{}={}", escaped(name), escaped(value))).collect();
     format!("?{}", pairs.join("&"))

@@ -1,8 +1,7 @@
 //! Decides which provider configuration serves each block, by inheritance and by `providers` arguments.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::{ConfigResource, ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text};
 
 use super::read::providers::implied_name;
@@ -13,8 +12,8 @@ use crate::structure::Report;
 pub(super) fn resolve(
     root: &mut Module,
     diagnostics: &mut Diagnostics,
-) -> BTreeMap<ProviderConfig, Option<ProviderBlock>> {
-    let mut wiring = Wiring { all: BTreeMap::new(), held: Vec::new(), diagnostics };
+) -> SortedMap<ProviderConfig, Option<ProviderBlock>> {
+    let mut wiring = Wiring { all: SortedMap::new(), held: Vec::new(), diagnostics };
     wiring.module(root, None);
     let mut imports = std::mem::take(&mut root.imports);
     for import in &mut imports {
@@ -33,9 +32,9 @@ type Slot = (ProviderSource, Option<Text>);
 type Held = (ProviderConfig, Option<ProviderKey>);
 
 struct Wiring<'a> {
-    all: BTreeMap<ProviderConfig, Option<ProviderBlock>>,
+    all: SortedMap<ProviderConfig, Option<ProviderBlock>>,
     /// What each module from the root down to the current one declares or is passed.
-    held: Vec<BTreeMap<Slot, Held>>,
+    held: Vec<SortedMap<Slot, Held>>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -66,8 +65,8 @@ impl Wiring<'_> {
         self.held.pop();
     }
 
-    fn held_by(&mut self, module: &Module, call: Option<&Call>) -> BTreeMap<Slot, Held> {
-        let mut held = BTreeMap::new();
+    fn held_by(&mut self, module: &Module, call: Option<&Call>) -> SortedMap<Slot, Held> {
+        let mut held = SortedMap::new();
         for passed in call.iter().flat_map(|call| &call.providers) {
             let source = module.provider_source(&passed.inner.local);
             let outer = (source.clone(), passed.outer.alias.clone());
@@ -91,8 +90,8 @@ impl Wiring<'_> {
         let required =
             module.required_providers.values().filter(|_| call.is_none()).map(|it| ((it.source.clone(), None), None));
         for (slot, block) in blocks.chain(required) {
-            held.entry(slot).or_insert_with_key(|slot| {
-                let config = config_at(module.path.clone(), slot.clone());
+            held.entry(slot.clone()).or_insert_with(|| {
+                let config = config_at(module.path.clone(), slot);
                 self.all.insert(config.clone(), block.cloned());
                 (config, None)
             });

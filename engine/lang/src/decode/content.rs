@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
 use planproof_model::schema::{self, Member, Nested, Nesting};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Type};
 
 use super::dynamic::Dynamic;
@@ -14,7 +14,7 @@ use crate::syntax::{Attribute, Block, Body};
 /// A body's arguments and blocks, by the position of their member in the schema.
 pub(super) struct Content<'a> {
     pub attributes: Vec<Option<&'a Attribute>>,
-    pub blocks: BTreeMap<usize, Group<'a>>,
+    pub blocks: SortedMap<usize, Group<'a>>,
 }
 
 /// The blocks of one type, in their order.
@@ -33,7 +33,7 @@ impl<'a> Content<'a> {
     pub fn of(body: &'a Body, schema: &'a schema::Block, style: &Style<'_>, diagnostics: &mut Diagnostics) -> Self {
         let members = schema.members();
         let position = |name: &str| members.binary_search_by(|(other, _)| other.as_str().cmp(name)).ok();
-        let mut content = Self { attributes: vec![None; members.len()], blocks: BTreeMap::new() };
+        let mut content = Self { attributes: vec![None; members.len()], blocks: SortedMap::new() };
         let mut spelt_in_json = Vec::new();
         for attribute in &body.attributes {
             match position(&attribute.name).map(|at| (at, &members[at].1)) {

@@ -1,9 +1,8 @@
 //! Evaluates a body to the object that a provider is sent.
 
-use std::collections::BTreeMap;
-
 use planproof_model::convert::{convert, unify};
 use planproof_model::schema::{self, Member, Nested, Nesting};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Marks, Span, Text, Type, Value};
 
 use super::content::{Content, Group, Item, Style};
@@ -213,7 +212,7 @@ impl Decoder<'_> {
                 }
             }
             Nesting::Map => {
-                let mut entries = BTreeMap::new();
+                let mut entries = SortedMap::new();
                 for Element { key, value, span, .. } in elements {
                     if entries.insert(key.clone(), value).is_some() {
                         let detail = format!(

@@ -1,8 +1,7 @@
 //! `[for …]` and `{for …}`.
 
-use std::collections::BTreeMap;
-
 use planproof_model::convert::convert;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Kind, Marks, Span, Text, Type, Value};
 
 use super::constructors::shown_key;
@@ -17,7 +16,7 @@ const NULL_CONDITION: &str = "The value of the 'if' clause must not be null.";
 #[derive(Default)]
 struct Gathered {
     values: Vec<Value>,
-    by_key: BTreeMap<Text, Vec<Value>>,
+    by_key: SortedMap<Text, Vec<Value>>,
     marks: Marks,
     weight: u64,
     /// A key or a condition was unknown or wrong, so that the shape of the result cannot be told.

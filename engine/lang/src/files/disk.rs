@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use planproof_model::sorted;
+
 use super::{Files, Kind, clean};
 
 /// The real file system, seen from one folder.
@@ -38,7 +40,7 @@ impl Files for Disk {
         let mut names = fs::read_dir(self.absolute(path))?
             .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
             .collect::<io::Result<Vec<_>>>()?;
-        names.sort_unstable();
+        sorted::sort(&mut names);
         Ok(names)
     }
 

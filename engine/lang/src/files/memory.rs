@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
 use std::io;
-use std::ops::Bound;
 use std::path::{Component, Path};
 use std::sync::Arc;
+
+use planproof_model::sorted::{self, SortedMap};
 
 use super::{Files, Kind};
 
@@ -19,7 +19,7 @@ const ROOT: &str = "/memory/root";
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Memory {
-    by_key: BTreeMap<String, Arc<[u8]>>,
+    by_key: SortedMap<String, Arc<[u8]>>,
 }
 
 /// The absolute form of a path with a slash after each name, so that a folder's key starts those of its files.
@@ -50,7 +50,7 @@ impl Memory {
 
     /// What follows `key` in the keys that start with it.
     fn below<'a>(&'a self, key: &'a str) -> impl Iterator<Item = &'a str> {
-        let from = self.by_key.range::<str, _>((Bound::Included(key), Bound::Unbounded));
+        let from = self.by_key.iter_from(key);
         from.map_while(move |(other, _)| other.strip_prefix(key))
     }
 
@@ -95,7 +95,7 @@ impl Files for Memory {
         }
         let mut names: Vec<_> = self.below(&key).filter_map(|rest| Some(rest.split_once('/')?.0)).collect();
         names.dedup();
-        names.sort_unstable();
+        sorted::sort(&mut names);
         Ok(names.into_iter().map(str::to_owned).collect())
     }
 

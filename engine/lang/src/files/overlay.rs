@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use planproof_model::sorted;
+
 use super::{Disk, Files, Kind, Memory};
 
 /// A folder on disk with some files added in memory.
@@ -39,7 +41,7 @@ impl Files for Overlay {
         if added.as_os_str().is_empty() || self.disk.kind(path).is_some() {
             names.extend(self.disk.list(path)?);
         }
-        names.sort();
+        sorted::sort(&mut names);
         names.dedup();
         Ok(names)
     }

@@ -1,14 +1,13 @@
 //! Holds a function that looks outside the configuration to the result that it first gave.
 
-use std::collections::BTreeMap;
-
 use planproof_model::provider::FunctionError;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Kind, Value};
 use sha2::{Digest, Sha256};
 
 /// The SHA-256 of each call, with that of its result. A plan hands them to its apply.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ResultHashes(pub BTreeMap<[u8; 32], [u8; 32]>);
+pub struct ResultHashes(pub SortedMap<[u8; 32], [u8; 32]>);
 
 impl ResultHashes {
     /// Notes a result, or refuses it if the same call has given another.

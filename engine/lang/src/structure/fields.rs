@@ -1,7 +1,7 @@
 //! Takes apart a body whose layout the language fixes.
 
 use planproof_model::convert::convert;
-use planproof_model::{Diagnostic, Diagnostics, Dialect, Text, Type, Value};
+use planproof_model::{Diagnostic, Diagnostics, Dialect, Text, Type, Value, sorted};
 
 use super::{Expected, Report, check_labels, duplicate_argument, is_json, json_blocks, missing_argument};
 use crate::syntax::{Attribute, Block, Body, Traversal};
@@ -177,7 +177,7 @@ impl<'a> Fields<'a> {
             self.diagnostics.error(&block.type_span, summary, "Blocks are not allowed here.");
         }
         let mut attributes = self.body.attributes;
-        attributes.sort_by(|a, b| a.name.cmp(&b.name));
+        sorted::sort_by(&mut attributes, |a, b| a.name.cmp(&b.name));
         attributes.dedup_by(|again, first| {
             let repeated = again.name == first.name;
             if repeated && !self.diagnostics.is_full() {

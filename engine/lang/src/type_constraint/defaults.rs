@@ -1,8 +1,7 @@
 //! Fills in the defaults of optional attributes, before a value is converted.
 
-use std::collections::BTreeMap;
-
 use planproof_model::convert::{convert, unify};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Kind, Text, Type, Value};
 
 /// The parts of a type that have defaults in them.
@@ -34,7 +33,7 @@ impl Defaults {
                 mapping(value, entries.iter().map(|(key, item)| (key.clone(), each.apply(item))).collect())
             }
             (Self::Attributes(attributes), _, Some(entries)) => {
-                let mut entries: BTreeMap<_, _> = entries.iter().cloned().collect();
+                let mut entries: SortedMap<_, _> = entries.iter().cloned().collect();
                 entries.extend(attributes.iter().filter_map(|each| Some((each.name.clone(), each.filled(value)?))));
                 mapping(value, entries)
             }
@@ -70,7 +69,7 @@ fn sequence(original: &Value, items: impl Iterator<Item = Value>) -> Value {
 }
 
 /// The same kind of mapping as `original`, or an object if the entries no longer share a type.
-fn mapping(original: &Value, entries: BTreeMap<Text, Value>) -> Value {
+fn mapping(original: &Value, entries: SortedMap<Text, Value>) -> Value {
     match original.ty().element().and_then(|_| unified(entries.values())) {
         _ if entries.is_empty() => original.clone(),
         Some((element, items)) => Value::map(element, entries.into_keys().zip(items)),

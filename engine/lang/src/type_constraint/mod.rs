@@ -4,6 +4,7 @@ mod defaults;
 
 use defaults::Defaults;
 use planproof_model::convert::{ConvertError, convert};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
 
 use crate::Expr;
@@ -111,7 +112,7 @@ impl Reader {
                           the corresponding attribute types.";
             return self.invalid(attributes, detail);
         };
-        let mut types = std::collections::BTreeMap::new();
+        let mut types = SortedMap::new();
         let (mut optional, mut defaults) = (Vec::new(), Vec::new());
         for (key, expr) in attributes {
             let Some(name) = key.as_keyword().map(Text::from) else {

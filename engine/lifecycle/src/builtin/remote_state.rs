@@ -1,10 +1,10 @@
 //! `terraform_remote_state`: the outputs in another state file on this machine.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use planproof_model::convert::convert;
 use planproof_model::schema::{Attribute, Block, Schema};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Type, Value};
 
 use super::member;
@@ -52,7 +52,7 @@ pub(super) fn read(config: &Value, folder: &Path) -> Result<Value, Diagnostics> 
         let error = Diagnostic::error("Unable to find remote state", detail).with_path("workspace");
         return Err(error.with_note(format!("there is none in {}", file.display())).into());
     }
-    let mut outputs: BTreeMap<_, _> =
+    let mut outputs: SortedMap<_, _> =
         member(config, "defaults").entries().unwrap_or_default().iter().cloned().collect();
     outputs.extend(State::load(file)?.outputs.into_iter().map(|(name, output)| (name, output.value)));
     let given = ["backend", "config", "defaults", "workspace"].map(|name| (name, member(config, name)));

@@ -1,8 +1,7 @@
 //! The changes that a plan has found so far.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::AbsInstance;
+use planproof_model::sorted::{self, SortedMap};
 
 use crate::plan::Change;
 use crate::state::Place;
@@ -11,7 +10,7 @@ use crate::state::Place;
 pub(crate) struct Changes {
     all: Vec<Change>,
     /// Of the first changes. Only triggers look one up, so most plans never build it.
-    index: BTreeMap<Place, usize>,
+    index: SortedMap<Place, usize>,
 }
 
 fn place(change: &Change) -> Place {
@@ -31,11 +30,11 @@ impl Changes {
     pub fn at_or_after(&mut self, address: &AbsInstance) -> Option<&Change> {
         let indexed = self.index.len();
         self.index.extend(self.all[indexed..].iter().map(place).zip(indexed..));
-        self.index.range((address.clone(), None)..).next().map(|(_, at)| &self.all[*at])
+        self.index.iter_from(&(address.clone(), None)).next().map(|(_, at)| &self.all[*at])
     }
 
     pub fn into_sorted(mut self) -> Vec<Change> {
-        self.all.sort_by_cached_key(place);
+        sorted::sort_by_key(&mut self.all, place);
         self.all
     }
 }

@@ -4,7 +4,7 @@ mod changes;
 mod conditions;
 mod leases;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
@@ -15,6 +15,7 @@ use planproof_lang::{Expr, Scope, evaluate};
 use planproof_model::address::{AbsInstance, AbsResource, ModuleInstance};
 use planproof_model::convert::convert;
 use planproof_model::provider::{ClientCapabilities, Deferred};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Severity, Text, Type, Value};
 
 use crate::checks::CheckResult;
@@ -36,7 +37,7 @@ pub(crate) struct Walk<'a> {
     pub brief: Brief<'a>,
     pub report: &'a AtomicRefCell<Report>,
     pub draft: AtomicRefCell<Draft>,
-    pub checks: AtomicRefCell<BTreeMap<String, CheckResult>>,
+    pub checks: AtomicRefCell<SortedMap<String, CheckResult>>,
     leases: leases::Leases,
     pub instance_count: AtomicUsize,
 }
@@ -50,9 +51,9 @@ pub(crate) struct Brief<'a> {
     pub targets: Targets,
     pub replace: Vec<AbsInstance>,
     /// Where each moved instance came from.
-    pub moved: Option<&'a BTreeMap<AbsInstance, AbsInstance>>,
+    pub moved: Option<&'a SortedMap<AbsInstance, AbsInstance>>,
     /// The root outputs before the plan.
-    pub outputs: BTreeMap<Text, Output>,
+    pub outputs: SortedMap<Text, Output>,
     /// The plan only brings the state up to date for a destroy plan.
     pub before_destroy: bool,
     /// The instance and id that the import command names.
@@ -62,7 +63,7 @@ pub(crate) struct Brief<'a> {
     /// By position in that plan: the key that a replaced object is kept under until it is deleted.
     pub deposed_keys: HashMap<usize, Text>,
     /// Resources whose instances that plan could not tell, and the apply must not either.
-    pub unexpanded: BTreeSet<AbsResource>,
+    pub unexpanded: SortedSet<AbsResource>,
 }
 
 /// A plan in the making.
@@ -70,9 +71,9 @@ pub(crate) struct Brief<'a> {
 pub(crate) struct Draft {
     pub changes: changes::Changes,
     pub drift: Vec<Change>,
-    pub outputs: BTreeMap<Text, OutputChange>,
+    pub outputs: SortedMap<Text, OutputChange>,
     pub inner_outputs: HashMap<(ModuleInstance, NodeId), Value>,
-    pub opened: std::collections::BTreeSet<AbsInstance>,
+    pub opened: SortedSet<AbsInstance>,
     pub deferred: Vec<DeferredChange>,
     pub invocations: Vec<Invocation>,
     pub deferred_invocations: Vec<(Deferred, Invocation)>,
@@ -85,9 +86,9 @@ pub(crate) struct Draft {
     /// Calls whose instances are not known, each with the module instance that it is in.
     pub unknown_calls: Vec<(ModuleInstance, Text)>,
     /// By node: the instances that were in the state when the walk began.
-    pub stored: BTreeMap<NodeId, Vec<AbsInstance>>,
+    pub stored: SortedMap<NodeId, Vec<AbsInstance>>,
     /// By node: what references see during an apply, in place of what the state has.
-    pub anticipated: BTreeMap<NodeId, Vec<(AbsInstance, Option<Value>)>>,
+    pub anticipated: SortedMap<NodeId, Vec<(AbsInstance, Option<Value>)>>,
 }
 
 impl<'a> Walk<'a> {

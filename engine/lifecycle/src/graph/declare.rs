@@ -1,6 +1,5 @@
 //! The graph's nodes: one for each thing that the configuration declares.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_lang::config::{self, Config, Event};
@@ -8,6 +7,7 @@ use planproof_lang::decode::decode_constant;
 use planproof_lang::suggest::did_you_mean;
 use planproof_model::address::{ConfigResource, Mode, ProviderConfig};
 use planproof_model::schema::ProviderSchema;
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostic, Diagnostics, Span, Text, Value};
 
 use super::{Block, Graph, Input, Kind, Module, ModuleId, Node, NodeId, Provider, ROOT, Trigger};
@@ -19,8 +19,8 @@ impl Graph {
         let mut graph = Self {
             nodes: Vec::new(),
             modules: vec![Module::default()],
-            providers: BTreeMap::new(),
-            waits: BTreeMap::new(),
+            providers: SortedMap::new(),
+            waits: SortedMap::new(),
             latent: Diagnostics::new(),
             plan_dependencies: Arc::default(),
             apply_dependencies: Arc::default(),
@@ -51,7 +51,7 @@ impl Graph {
         if errors.has_errors() {
             return Err(errors);
         }
-        sources.sort_by_key(|(id, _)| *id);
+        sorted::sort_by_key(&mut sources, |(id, _)| *id);
         graph.link(&sources.into_iter().map(|(_, module)| module).collect::<Vec<_>>(), connections);
         Ok(graph)
     }

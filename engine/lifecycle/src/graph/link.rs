@@ -6,7 +6,7 @@ use planproof_lang::config::{self, AddressExpr, Condition, Dependency, ImportBy,
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, decode};
 use planproof_model::address::{Key, Mode};
-use planproof_model::{Diagnostic, Diagnostics, Span, Step, schema};
+use planproof_model::{Diagnostic, Diagnostics, Span, Step, schema, sorted};
 
 use super::{Available, Block, Edge, Graph, Kind, ModuleId, NodeId, ROOT, Sound, Trigger};
 use crate::connections::Connections;
@@ -51,7 +51,7 @@ impl Graph {
                 edges.push(Edge::new(call, None));
                 self.nodes[done].edges.push(Edge::new(id, None));
             }
-            edges.sort();
+            sorted::sort(&mut edges);
             edges.dedup();
             if !waits.is_empty() {
                 self.waits.insert(id, waits);

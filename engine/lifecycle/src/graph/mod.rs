@@ -4,7 +4,6 @@ mod declare;
 mod link;
 mod references;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -15,6 +14,7 @@ use planproof_lang::config::{
 use planproof_lang::syntax::Body;
 use planproof_model::address::{AbsInstance, ConfigResource, Key, Mode, ModulePath, ProviderConfig, Resource};
 use planproof_model::schema::Schema;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Span, Text, Value};
 pub(crate) use references::{Available, check_path};
 
@@ -28,9 +28,9 @@ pub(crate) const ROOT: ModuleId = 0;
 pub(crate) struct Graph {
     pub nodes: Vec<Node>,
     pub modules: Vec<Module>,
-    pub providers: BTreeMap<ProviderConfig, NodeId>,
+    pub providers: SortedMap<ProviderConfig, NodeId>,
     /// For data sources and module calls, the nodes whose pending changes hold a read back.
-    pub waits: BTreeMap<NodeId, Vec<NodeId>>,
+    pub waits: SortedMap<NodeId, Vec<NodeId>>,
     /// What is wrong with references in the content of `dynamic` blocks. Each is reported only if it is evaluated.
     pub latent: Diagnostics,
     /// The nodes and edges as a plan records them in the state.
@@ -145,12 +145,12 @@ pub(crate) struct Module {
     /// The call's node and its `CallDone`, unless this is the root.
     pub call: Option<(NodeId, NodeId)>,
     pub slots: usize,
-    pub variables: BTreeMap<Text, NodeId>,
-    pub validations: BTreeMap<Text, NodeId>,
-    pub locals: BTreeMap<Text, NodeId>,
-    pub outputs: BTreeMap<Text, NodeId>,
-    pub blocks: BTreeMap<Resource, NodeId>,
-    pub children: BTreeMap<Text, ModuleId>,
+    pub variables: SortedMap<Text, NodeId>,
+    pub validations: SortedMap<Text, NodeId>,
+    pub locals: SortedMap<Text, NodeId>,
+    pub outputs: SortedMap<Text, NodeId>,
+    pub blocks: SortedMap<Resource, NodeId>,
+    pub children: SortedMap<Text, ModuleId>,
 }
 
 impl Graph {

@@ -28,9 +28,9 @@ impl Subject<'_> {
             Key::None => return Ok(()),
             _ if state.instance(self.address).is_some() || (is_alone && imported.is_some()) => return Ok(()),
             Key::Name(_) => Value::object::<&str>([]),
-            _ if state.instances.range(self.address..).take(2).find_map(index).is_some() => return Ok(()),
+            _ if state.instances.iter_from(self.address).take(2).find_map(index).is_some() => return Ok(()),
             _ => {
-                let last = state.instances.range(..self.address).rev().take(2).find_map(index);
+                let last = state.instances.iter_before(self.address).rev().take(2).find_map(index);
                 Value::tuple(vec![Value::default(); last.map_or(0, |last| last + 1)])
             }
         };

@@ -1,9 +1,8 @@
 //! `ignore_changes`: putting prior values in place of configured ones.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::config::Lifecycle;
 use planproof_model::schema::Block;
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Kind, Step, Type, Value};
 
 /// `config` with the ignored parts taken from `prior`.
@@ -17,7 +16,7 @@ pub(super) fn restore(lifecycle: &Lifecycle, schema: Option<&Block>, prior: &Val
         return schema.map_or_else(|| prior.clone(), |schema| without_read_only(schema, prior));
     }
     let mut paths: Vec<&[Step]> = lifecycle.ignore_changes.iter().map(|(path, _)| &path[..]).collect();
-    paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
+    sorted::sort_by_key(&mut paths, |path| std::cmp::Reverse(path.len()));
     paths.into_iter().fold(config.clone(), |config, path| restore_path(prior, &config, path).unwrap_or(config))
 }
 
@@ -31,7 +30,7 @@ fn restore_path(prior: &Value, config: &Value, path: &[Step]) -> Option<Value> {
     let restored = match (new.ty(), key) {
         (Type::Map(_), _) if new.is_unknown() => return None,
         (Type::Map(element), Some(key)) => {
-            let mut entries: BTreeMap<_, _> = new.entries().unwrap_or_default().iter().cloned().collect();
+            let mut entries: SortedMap<_, _> = new.entries().unwrap_or_default().iter().cloned().collect();
             match old.get(key) {
                 Some(kept) => entries.insert(key.into(), kept.clone()),
                 None => entries.remove(key),

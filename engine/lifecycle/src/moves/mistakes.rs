@@ -1,7 +1,6 @@
 //! What can be wrong with `moved` blocks, once the plan has shown which instances are declared.
 
-use std::collections::BTreeMap;
-
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Diagnostic, Diagnostics, Span};
 
 use super::endpoint::Place;
@@ -11,8 +10,8 @@ use crate::values::Store;
 impl Moves {
     pub fn mistakes(&self, store: &Store) -> Diagnostics {
         let mut errors = Diagnostics::new();
-        let mut destinations: BTreeMap<Place, (Place, &Statement)> = BTreeMap::new();
-        let mut sources: BTreeMap<Place, (Place, &Statement)> = BTreeMap::new();
+        let mut destinations: SortedMap<Place, (Place, &Statement)> = SortedMap::new();
+        let mut sources: SortedMap<Place, (Place, &Statement)> = SortedMap::new();
         for statement in &self.statements {
             let module = store.graph.module_at(statement.module.iter());
             for frame in module.into_iter().flat_map(|module| store.all_frames(module)) {
@@ -64,7 +63,7 @@ impl Moves {
                 format!("\n  - {}: {from} → {to}", span.beginning())
             };
             let mut lines: Vec<String> = self.cycle.iter().map(line).collect();
-            lines.sort();
+            sorted::sort(&mut lines);
             let detail = format!(
                 "The following chained move statements form a cycle, and so there is no final location to move objects \
                  to:{}\n\nA chain of move statements must end with an address that doesn't appear in any other \

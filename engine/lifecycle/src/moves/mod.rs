@@ -4,12 +4,11 @@ mod across_types;
 mod endpoint;
 mod mistakes;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use endpoint::Endpoint;
 use petgraph::graph::DiGraph;
 use planproof_lang::config::{Address, Config, Repetition};
 use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ModulePath, Resource};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Span};
 
 use crate::connections::Connections;
@@ -30,7 +29,7 @@ struct Statement {
 pub(crate) struct Moves {
     statements: Vec<Statement>,
     /// Where each moved instance was before.
-    pub previous: BTreeMap<AbsInstance, AbsInstance>,
+    pub previous: SortedMap<AbsInstance, AbsInstance>,
     /// What providers remarked as they converted objects.
     pub warnings: Diagnostics,
     /// Instances that stayed because something was already where they were to go.
@@ -166,7 +165,7 @@ impl Moves {
     /// A plan must cover both ends of every move, or it would store a state that is half moved.
     pub fn check_targets(&self, targets: &Targets) -> Result<(), Diagnostic> {
         let ends = self.previous.iter().flat_map(|(to, from)| [to, from]).filter(|_| !targets.is_empty());
-        let excluded: BTreeSet<AbsResource> =
+        let excluded: SortedSet<AbsResource> =
             ends.filter(|end| !targets.contains(end)).map(|it| it.containing()).collect();
         if excluded.is_empty() {
             return Ok(());
@@ -204,7 +203,7 @@ fn is_free(state: &State, to: &Endpoint, address: &AbsInstance) -> bool {
     if to.is_module() {
         let resource = Resource { mode: Mode::Data, type_name: "".into(), name: "".into() };
         let first = AbsInstance { module: address.module.clone(), resource, key: Key::None };
-        return state.instances.range(first..).next().is_none_or(|(next, _)| next.module != address.module);
+        return state.instances.iter_from(&first).next().is_none_or(|(next, _)| next.module != address.module);
     }
     if to.is_whole() {
         state.instances_of(&address.containing()).next().is_none()

@@ -5,12 +5,13 @@ mod drift;
 mod import;
 mod plan;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use atomic_refcell::AtomicRefCell;
 use planproof_lang::{Expr, Reference, Target, evaluate};
 use planproof_model::address::{AbsInstance, Mode, ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Diagnostics, Value};
 
 use crate::configuration::Configuration;
@@ -115,7 +116,7 @@ impl Engine {
     }
 
     /// The schemas of these providers.
-    pub async fn schemas(&self, providers: BTreeSet<ProviderSource>) -> Result<ProviderSchemas, Diagnostics> {
+    pub async fn schemas(&self, providers: SortedSet<ProviderSource>) -> Result<ProviderSchemas, Diagnostics> {
         let connections = Connections::default();
         for source in providers {
             connections.open(self, &ProviderConfig { module: ModulePath::ROOT, source, alias: None }).await?;

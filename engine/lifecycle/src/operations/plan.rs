@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planproof_lang::config::parse_instance;
 use planproof_lang::functions::ResultHashes;
 use planproof_model::address::{AbsInstance, Key, Mode, ProviderSource};
-use planproof_model::{Diagnostic, Value};
+use planproof_model::{Diagnostic, Value, sorted};
 
 use super::drift::is_unchanged;
 use super::{EXCEPTIONAL, Run, Stop};
@@ -75,9 +75,9 @@ impl Run<'_> {
             drift.clear();
         }
         let is_idle_refresh = refreshing && is_unchanged && stored.outputs == state.outputs && invocations.is_empty();
-        drift.sort_by(|a, b| a.address.cmp(&b.address));
-        deferred.sort_by(|a, b| a.change.address.cmp(&b.change.address));
-        invocations.sort_by_cached_key(|it| {
+        sorted::sort_by(&mut drift, |a, b| a.address.cmp(&b.address));
+        sorted::sort_by(&mut deferred, |a, b| a.change.address.cmp(&b.change.address));
+        sorted::sort_by_key(&mut invocations, |it| {
             (it.trigger.as_ref().map(|by| (by.resource.clone(), by.block_index, by.action_index)), it.address.clone())
         });
         self.warn(forgetting(changes.iter().filter(|it| it.action == Action::Forget).map(|it| &it.address)));
@@ -95,7 +95,7 @@ impl Run<'_> {
             Tasks::for_apply(&self.graph, &planned)?;
         }
         let mut deferring: Vec<_> = deferring.into_iter().filter(|task| *task < self.graph.nodes.len()).collect();
-        deferring.sort_unstable();
+        sorted::sort(&mut deferring);
         let declared = &self.configuration.config.root.variables;
         let given = options.variables.values.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name);
         let ephemeral_variables =

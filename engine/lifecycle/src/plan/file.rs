@@ -1,6 +1,5 @@
 //! The plan file: JSON that holds the plan with its configuration, its states and the schemas that it uses.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use planproof_lang::functions::ResultHashes;
 use planproof_model::address::{AbsInstance, Mode, ProviderSource, Resource};
 use planproof_model::provider::Deferred;
 use planproof_model::schema::{Identity, ProviderSchema, Schema};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 use serde::{Deserialize, Serialize};
 
@@ -46,15 +46,15 @@ struct File {
     options: Options,
     changes: Vec<Change>,
     drift: Vec<Change>,
-    outputs: BTreeMap<String, OutputChange>,
+    outputs: SortedMap<String, OutputChange>,
     deferred: Vec<DeferredChange>,
     invocations: Vec<Invocation>,
     deferred_invocations: Vec<(String, Invocation)>,
     checks: Vec<CheckResult>,
     #[serde(with = "stored")]
-    moves: BTreeMap<AbsInstance, AbsInstance>,
+    moves: SortedMap<AbsInstance, AbsInstance>,
     #[serde(with = "stored")]
-    function_results: BTreeMap<[u8; 32], [u8; 32]>,
+    function_results: SortedMap<[u8; 32], [u8; 32]>,
     deferring: Vec<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     opened: Vec<String>,
@@ -67,16 +67,16 @@ struct Options {
     skip_refresh: bool,
     /// Without the ephemeral ones.
     #[serde(with = "stored")]
-    variables: BTreeMap<Text, Value>,
+    variables: SortedMap<Text, Value>,
     #[serde(with = "stored")]
-    ephemeral_variables: BTreeSet<Text>,
+    ephemeral_variables: SortedSet<Text>,
     targets: Vec<String>,
     replace: Vec<String>,
     invoke: Vec<String>,
     generate_config: bool,
     testing: bool,
     #[serde(with = "stored")]
-    spared: BTreeSet<Place>,
+    spared: SortedSet<Place>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -209,7 +209,7 @@ impl Plan {
         let changes = self.changes.iter().chain(&self.drift).chain(self.deferred.iter().map(|it| &it.change));
         let stored = self.prior_state.instances().map(|(address, it)| (&it.provider.source, &address.resource));
         let used = blocks.chain(changes.map(|it| (&it.provider.source, &it.address.resource))).chain(stored);
-        let used: BTreeMap<_, &Resource> = used.map(|(source, it)| ((source, it.mode, &it.type_name), it)).collect();
+        let used: SortedMap<_, &Resource> = used.map(|(source, it)| ((source, it.mode, &it.type_name), it)).collect();
 
         let entry = |provider: &ProviderSource, of, schema: &Schema| SchemaEntry {
             provider: provider.clone(),
@@ -257,7 +257,7 @@ fn parse(bytes: &[u8]) -> Result<File, Diagnostic> {
 }
 
 fn assemble(entries: Vec<SchemaEntry>) -> ProviderSchemas {
-    let mut providers = BTreeMap::<_, ProviderSchema>::new();
+    let mut providers = SortedMap::<_, ProviderSchema>::new();
     for SchemaEntry { provider, of, version, block, identity } in entries {
         let identity = identity.map(|(version, block)| Identity::default().version(version).block(block.into_block()));
         let schema = Schema::from(block.into_block()).version(version).identity(identity);

@@ -5,7 +5,6 @@ mod json;
 mod stored;
 mod text;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -13,6 +12,7 @@ use planproof_lang::functions::ResultHashes;
 use planproof_model::address::{AbsInstance, Mode, ProviderConfig};
 use planproof_model::provider::Deferred;
 use planproof_model::schema::Schema;
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Path, Text, Value};
 use serde::{Deserialize, Serialize};
 
@@ -148,7 +148,7 @@ pub struct Plan {
     /// Changes made outside, and moves. `terraform show` leaves out some of them.
     pub drift: Vec<Change>,
     /// What happens to each root output.
-    pub outputs: BTreeMap<Text, OutputChange>,
+    pub outputs: SortedMap<Text, OutputChange>,
     /// The changes that wait for a later plan.
     pub deferred: Vec<DeferredChange>,
     /// The actions that will run.
@@ -170,7 +170,7 @@ pub struct Plan {
     /// What was asked for.
     pub options: PlanOptions,
     /// The ephemeral variables that were given a value, which the apply needs one for too.
-    pub ephemeral_variables: BTreeSet<Text>,
+    pub ephemeral_variables: SortedSet<Text>,
     /// The workspace that it was made in.
     pub workspace: Text,
     /// What `plantimestamp()` gives.
@@ -179,7 +179,7 @@ pub struct Plan {
     pub is_idle_refresh: bool,
     pub(crate) function_results: ResultHashes,
     /// The ephemeral instances, in a dialect whose plans list them.
-    pub(crate) opened: BTreeSet<AbsInstance>,
+    pub(crate) opened: SortedSet<AbsInstance>,
     /// The nodes of the graph that have a deferred instance.
     pub(crate) deferring: Vec<usize>,
     /// The outputs of called modules, by node. Only a test's plan keeps them for its apply: a plan file has none.
@@ -207,11 +207,11 @@ impl Plan {
 
 /// Where each instance that moved has gone.
 #[derive(Clone, Default)]
-pub struct Relocations(pub BTreeMap<AbsInstance, AbsInstance>);
+pub struct Relocations(pub SortedMap<AbsInstance, AbsInstance>);
 
 impl Relocations {
     /// Where objects that were at these places are now.
-    pub fn follow(&self, places: &BTreeSet<Place>) -> BTreeSet<Place> {
+    pub fn follow(&self, places: &SortedSet<Place>) -> SortedSet<Place> {
         places.iter().map(|(address, key)| (self.0.get(address).unwrap_or(address).clone(), key.clone())).collect()
     }
 }

@@ -1,11 +1,11 @@
 //! The forms in which a plan file holds the model's types, for `#[serde(with = "stored")]`.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use planproof_model::address::{AbsInstance, Key, Mode, ProviderConfig, ProviderSource, Resource};
 use planproof_model::provider::Deferred;
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Bound, Kind, Marks, Number, Path, Step, Text, Type, Value};
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -94,9 +94,9 @@ forms! {
     <T> for Option<T> => Option<T::Form>, |it| it.as_ref().map(T::store), |form| form.map_or(Some(None), |it| T::restore(it).map(Some));
     <T> for Arc<T> => T::Form, |it| T::store(it), |form| T::restore(form).map(Arc::new);
     <T> for Vec<T> => Vec<T::Form>, |it| it.iter().map(T::store).collect(), |forms| all(forms);
-    <T: Ord> for BTreeSet<T> => Vec<T::Form>, |it| it.iter().map(T::store).collect(), |forms| all(forms);
+    <T: Ord> for SortedSet<T> => Vec<T::Form>, |it| it.iter().map(T::store).collect(), |forms| all(forms);
     <A, B> for (A, B) => (A::Form, B::Form), |it| (it.0.store(), it.1.store()), |(a, b)| A::restore(a).zip(B::restore(b));
-    <K: Ord, V> for BTreeMap<K, V> => Vec<(K::Form, V::Form)>,
+    <K: Ord, V> for SortedMap<K, V> => Vec<(K::Form, V::Form)>,
         |it| it.iter().map(|(key, value)| (key.store(), value.store())).collect(), |forms| all::<(K, V), _>(forms);
 
     for Text => String, |it| it.to_string(), |text| Some(text.into());

@@ -3,11 +3,12 @@
 //! A state file lists them all for each object, which is quadratic in a chain. In memory an object
 //! holds only its place in a graph that all objects share.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
 use planproof_model::address::ConfigResource;
+use planproof_model::sorted::SortedSet;
 
 /// Nodes by number, each with the resource that it stands for, if any, and the nodes it depends on.
 #[derive(Clone, Default)]
@@ -56,8 +57,8 @@ impl Dependencies {
     }
 
     /// All of them, each once.
-    pub fn list(&self) -> BTreeSet<&ConfigResource> {
-        let mut found = BTreeSet::new();
+    pub fn list(&self) -> SortedSet<&ConfigResource> {
+        let mut found = SortedSet::new();
         for (graph, origin) in self.origins() {
             let (mut pending, mut seen) = (vec![*origin], HashSet::new());
             while let Some(node) = pending.pop() {

@@ -4,9 +4,6 @@ mod dependencies;
 mod file;
 mod inspect;
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeFrom;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub(crate) use dependencies::{Dependencies, DependencyGraph};
@@ -14,19 +11,20 @@ use file::Envelope;
 pub(crate) use file::mode_name;
 use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ProviderConfig, ProviderSource};
 use planproof_model::provider::RawState;
+use planproof_model::sorted::{self, SortedMap, SortedSet};
 use planproof_model::{JsonError, Marks, Path, Text, Type, Value};
 
 /// The objects and root outputs that a configuration has made.
 #[derive(Clone, Default)]
 pub struct State {
     /// Shared until one side changes it, since each step copies the state several times.
-    pub(crate) instances: Arc<BTreeMap<AbsInstance, Instance>>,
-    pub(crate) outputs: BTreeMap<Text, Output>,
+    pub(crate) instances: Arc<SortedMap<AbsInstance, Instance>>,
+    pub(crate) outputs: SortedMap<Text, Output>,
     pub(crate) envelope: Arc<Envelope>,
 }
 
 /// Members of a state file that the engine does not use, as JSON text by name, to be written back.
-pub(crate) type Unused = Option<Arc<BTreeMap<String, Box<serde_json::value::RawValue>>>>;
+pub(crate) type Unused = Option<Arc<SortedMap<String, Box<serde_json::value::RawValue>>>>;
 
 /// Where an object is: its instance, and its key if it is deposed.
 pub type Place = (AbsInstance, Option<Text>);
@@ -40,7 +38,7 @@ pub struct Instance {
     /// The object in use.
     pub current: Option<Arc<Object>>,
     /// Objects that were replaced under `create_before_destroy` and are yet to be deleted.
-    pub deposed: BTreeMap<Text, Arc<Object>>,
+    pub deposed: SortedMap<Text, Arc<Object>>,
 }
 
 /// One remote object.
@@ -88,7 +86,7 @@ impl Object {
     /// The resources that it depends on, in the order of a state file.
     pub fn dependency_addresses(&self) -> Vec<String> {
         let mut addresses: Vec<_> = self.dependencies.list().iter().map(ToString::to_string).collect();
-        addresses.sort();
+        sorted::sort(&mut addresses);
         addresses
     }
 
@@ -105,7 +103,7 @@ impl State {
     }
 
     /// The providers that the instances belong to.
-    pub fn providers(&self) -> BTreeSet<ProviderSource> {
+    pub fn providers(&self) -> SortedSet<ProviderSource> {
         self.instances.values().map(|instance| instance.provider.source.clone()).collect()
     }
 
@@ -115,7 +113,7 @@ impl State {
     }
 
     /// The root outputs.
-    pub fn outputs(&self) -> &BTreeMap<Text, Output> {
+    pub fn outputs(&self) -> &SortedMap<Text, Output> {
         &self.outputs
     }
 
@@ -160,13 +158,9 @@ impl State {
         if is_served {
             self.set_provider(address, provider);
         }
-        let mut entry = match Arc::make_mut(&mut self.instances).entry(address.clone()) {
-            Entry::Occupied(entry) => entry,
-            Entry::Vacant(entry) => {
-                entry.insert_entry(Instance { provider: provider.clone(), current: None, deposed: BTreeMap::new() })
-            }
-        };
-        let instance = entry.get_mut();
+        let instances = Arc::make_mut(&mut self.instances);
+        let empty = || Instance { provider: provider.clone(), current: None, deposed: SortedMap::new() };
+        let instance = instances.entry(address.clone()).or_insert_with(empty);
         if is_served {
             instance.provider = provider.clone();
         }
@@ -176,7 +170,7 @@ impl State {
             (Some(key), None) => drop(instance.deposed.remove(key)),
         }
         if instance.current.is_none() && instance.deposed.is_empty() {
-            entry.remove();
+            instances.remove(address);
         }
     }
 
@@ -190,8 +184,8 @@ impl State {
         let is_elsewhere = |first: &Arc<ProviderConfig>| first != provider && first.block() != provider.block();
         if self.instances_of(&resource).next().is_some_and(|(_, first)| is_elsewhere(&first.provider)) {
             let (count, block) = (self.instances_of(&resource).count(), provider.block());
-            let instances = Arc::make_mut(&mut self.instances).range_mut(resource.instance(Key::None)..);
-            for (_, instance) in instances.take(count) {
+            let instances = Arc::make_mut(&mut self.instances).values_mut_from(&resource.instance(Key::None));
+            for instance in instances.take(count) {
                 let key = instance.provider.alias.as_deref().and_then(|alias| Some(&alias[alias.find('[')?..]));
                 let alias = block.alias.as_ref().map(|alias| format!("{alias}{}", key.unwrap_or_default()).into());
                 instance.provider = Arc::new(ProviderConfig { alias, ..block.clone() });
@@ -204,9 +198,8 @@ impl State {
         &'a self,
         resource: &'a AbsResource,
     ) -> impl Iterator<Item = (&'a AbsInstance, &'a Instance)> {
-        let from: RangeFrom<AbsInstance> = resource.instance(Key::None)..;
         let same = |address: &AbsInstance| address.resource == resource.resource && address.module == resource.module;
-        self.instances.range(from).take_while(move |(address, _)| same(address))
+        self.instances.iter_from(&resource.instance(Key::None)).take_while(move |(address, _)| same(address))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The tasks of an apply.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 use planproof_model::address::{Key, Mode};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Rules, Text};
 
 use super::destroy_order::{Endpoint, Sides};
@@ -139,7 +140,7 @@ impl Tasks {
 
 impl<'a> Builder<'a> {
     fn add_changes(&mut self) -> Result<(), Diagnostic> {
-        let mut implied = BTreeMap::new();
+        let mut implied = SortedMap::new();
         let state = self.planned.state;
         for (at, change) in self.planned.changes.iter().enumerate() {
             let Change { address, action, .. } = change;

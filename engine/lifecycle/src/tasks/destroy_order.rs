@@ -9,6 +9,7 @@ use std::sync::Arc;
 use petgraph::Direction;
 use petgraph::graph::NodeIndex;
 use planproof_model::address::{AbsInstance, ConfigResource, ModuleInstance, ModulePath, ProviderConfig};
+use planproof_model::sorted;
 
 use super::{Task, TaskId, Tasks};
 use crate::state::{Dependencies, DependencyGraph, Object};
@@ -253,7 +254,7 @@ impl<'a> Joins<'a> {
             None => by_module.values().flatten().copied().collect(),
         };
         // The seed alone must decide the schedule, and a hash map's order is random.
-        members.sort_unstable();
+        sorted::sort(&mut members);
         let group = self.tasks.add(Task::Join);
         self.groups.insert((resource, origin), group);
         members.into_iter().for_each(|member| self.connect(group, member));

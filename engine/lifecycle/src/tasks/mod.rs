@@ -17,7 +17,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 pub(crate) use planning::{Planning, Stored};
 use planproof_model::address::{AbsInstance, ProviderConfig};
-use planproof_model::{Diagnostic, Text};
+use planproof_model::{Diagnostic, Text, sorted};
 pub(crate) use schedule::{Failed, Outcome};
 pub(crate) use targets::Targets;
 
@@ -139,7 +139,7 @@ impl Tasks {
             other => name(other),
         };
         let mut names: Vec<String> = cycle.iter().filter_map(describe).collect();
-        names.sort();
+        sorted::sort(&mut names);
         let mut error = Diagnostic::error(format!("Cycle: {}", names.join(", ")), "");
         error.span = cycle.iter().filter_map(|&task| graph.nodes.get(task)?.span()).next().cloned();
         Err(error)

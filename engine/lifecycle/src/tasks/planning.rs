@@ -1,10 +1,10 @@
 //! The tasks of a validation, a plan, an import or a query.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use planproof_lang::config::provider_not_present;
 use planproof_model::address::{AbsInstance, Mode, ModulePath, ProviderConfig};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Text};
 
 use super::destroy_order::{Endpoint, Sides};
@@ -126,7 +126,7 @@ impl Tasks {
         graph: &Graph,
         state: &State,
         targets: &Targets,
-        spared: &BTreeSet<Place>,
+        spared: &SortedSet<Place>,
     ) -> Result<Self, Diagnostic> {
         let mut tasks = Self::of_nodes(graph, |kind| match kind {
             Kind::Block(block) => block.mode() == Mode::Ephemeral,
@@ -169,7 +169,7 @@ impl Tasks {
 
     /// Adds a task for each deposed object, and for each current one that has no block or for `all`.
     fn add_stored(&mut self, graph: &Graph, state: &State, all: bool) -> Result<Vec<TaskId>, Diagnostic> {
-        let (mut added, mut implied) = (Vec::new(), BTreeMap::new());
+        let (mut added, mut implied) = (Vec::new(), SortedMap::new());
         for (address, instance) in state.instances.iter() {
             let block = graph.block_of(address).map(|(_, block)| block);
             let current = instance.current.as_ref().filter(|_| all || block.is_none()).map(|_| None);
@@ -195,7 +195,7 @@ impl Tasks {
         task: TaskId,
         address: &AbsInstance,
         provider: &Arc<ProviderConfig>,
-        implied: &mut BTreeMap<Arc<ProviderConfig>, TaskId>,
+        implied: &mut SortedMap<Arc<ProviderConfig>, TaskId>,
     ) -> Result<(), Diagnostic> {
         let configured = match graph.providers.get(&**provider).or_else(|| graph.providers.get(&provider.block())) {
             Some(node) => *node,

@@ -4,13 +4,14 @@ mod functions;
 mod objects;
 mod scope;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use atomic_refcell::{AtomicRefCell, AtomicRefMut};
 use planproof_lang::{Ledger, Memo};
 use planproof_model::address::{Key, ModuleInstance};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Type, Value};
 
 use crate::configuration::Configuration;
@@ -88,7 +89,7 @@ struct Slot {
 pub(crate) struct Instances {
     pub expansion: Option<Expansion>,
     /// Values that the state does not have yet, and `None` for objects that it will lose.
-    values: BTreeMap<Key, Option<Value>>,
+    values: SortedMap<Key, Option<Value>>,
     /// A call's frames, in the order of their keys.
     frames: Vec<FrameId>,
     /// Some instance has a change planned.

@@ -1,9 +1,8 @@
 //! The values of resources and module calls, put together from their instances.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::config::{Output, Repetition};
 use planproof_model::address::{AbsResource, Key, Mode};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Marks, Text, Type, Value};
 
 use super::{ANYTHING, Expansion, FrameId, Phase, Store};
@@ -41,10 +40,15 @@ impl Store {
         AbsResource { module: self.frame(frame).address.clone(), resource: block.address.resource.clone() }
     }
 
-    fn instance_values(&self, frame: FrameId, node: NodeId, block: &Block) -> Result<BTreeMap<Key, Value>, Diagnostic> {
+    fn instance_values(
+        &self,
+        frame: FrameId,
+        node: NodeId,
+        block: &Block,
+    ) -> Result<SortedMap<Key, Value>, Diagnostic> {
         let resource = self.address(frame, block);
         let newer = &self.instances(frame, node).values;
-        let mut values: BTreeMap<Key, Value> =
+        let mut values: SortedMap<Key, Value> =
             newer.iter().filter_map(|(key, value)| Some((key.clone(), value.clone()?))).collect();
         let state = self.state.lock();
         for (address, instance) in state.instances_of(&resource).filter(|(it, _)| !newer.contains_key(&it.key)) {
@@ -57,7 +61,7 @@ impl Store {
         Ok(values)
     }
 
-    fn collect(&self, block: &Block, mut values: BTreeMap<Key, Value>) -> Value {
+    fn collect(&self, block: &Block, mut values: SortedMap<Key, Value>) -> Value {
         let ty = block.schema.block.ty();
         let absent = || Value::unknown(ty.clone());
         let is_exact = matches!(self.phase, Phase::Plan | Phase::Apply) || block.mode() == Mode::Ephemeral;

@@ -1,11 +1,10 @@
 //! Evaluates `import` blocks to the instances that they name.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::Expr;
 use planproof_lang::config::{Import, ImportBy, Repetition};
 use planproof_model::address::{AbsInstance, Key};
 use planproof_model::schema::Identity;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Step, Type, Value};
 
 use super::expansion::EPHEMERAL_FOR_EACH;
@@ -16,11 +15,11 @@ use crate::values::{Phase, Site};
 
 impl Walk<'_> {
     /// The id or identity for each instance that is yet to be imported.
-    pub(super) async fn imports(&self, block: &Block) -> Outcome<BTreeMap<AbsInstance, Value>> {
+    pub(super) async fn imports(&self, block: &Block) -> Outcome<SortedMap<AbsInstance, Value>> {
         if let Some((address, id)) = self.brief.import {
             return Ok((address.config() == block.address).then(|| (address.clone(), id.into())).into_iter().collect());
         }
-        let mut imports = BTreeMap::new();
+        let mut imports = SortedMap::new();
         if self.phase() == Phase::Validate || (self.phase() == Phase::Plan && !self.plans_nothing()) {
             for import in &block.imports {
                 Box::pin(self.import_block(block, import, &mut imports)).await?;
@@ -33,7 +32,7 @@ impl Walk<'_> {
         &self,
         block: &Block,
         import: &Import,
-        imports: &mut BTreeMap<AbsInstance, Value>,
+        imports: &mut SortedMap<AbsInstance, Value>,
     ) -> Outcome {
         let may_be_unknown = self.phase() == Phase::Validate || self.client().deferral_allowed;
         let sites = match &import.for_each {

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::{Kind, Path, Value};
+use crate::{Kind, Path, Value, sorted};
 
 /// Groups of this size are searched one by one.
 const SMALL: usize = 4;
@@ -105,7 +105,7 @@ impl<'a> SetIndex<'a> {
             group = split.groups.entry(answer).or_insert_with(|| {
                 let mut members = split.by_answer.remove(&answer).unwrap_or_default();
                 members.extend(&split.always);
-                members.sort();
+                sorted::sort(&mut members);
                 Group { members: members.into(), ..Group::default() }
             });
         }

@@ -3,7 +3,6 @@
 mod tree;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use serde::ser::{Error as _, SerializeMap};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -11,6 +10,7 @@ use serde_json::value::RawValue;
 use tree::MAX_DEPTH;
 pub use tree::{Malformed, Tree};
 
+use crate::sorted::SortedMap;
 use crate::{Kind, Path, Step, Text, Type, Value};
 
 const NOT_A_TYPE: &str = "the member `type` does not spell a type";
@@ -69,7 +69,7 @@ fn decode(json: Tree, ty: Option<&Type>) -> Result<Value, JsonError> {
     match (json, ty) {
         (Tree::Null, _) => Ok(Value::null(ty.cloned().unwrap_or(Type::Dynamic))),
         (Tree::Object(members), Some(Type::Dynamic)) => {
-            let mut members: BTreeMap<_, _> = members.into_iter().collect();
+            let mut members: SortedMap<_, _> = members.into_iter().collect();
             let mut take =
                 |name: &str| members.remove(name).ok_or_else(|| JsonError::new(format_args!("missing field `{name}`")));
             let ty = type_from(&take("type")?).ok_or_else(|| JsonError::new(NOT_A_TYPE))?;
@@ -108,7 +108,7 @@ fn decode_elements(raw: Vec<Tree>, ty: Option<&Type>) -> Result<Value, JsonError
     })
 }
 
-fn decode_members(mut raw: BTreeMap<Cow<str>, Tree>, ty: Option<&Type>) -> Result<Value, JsonError> {
+fn decode_members(mut raw: SortedMap<Cow<str>, Tree>, ty: Option<&Type>) -> Result<Value, JsonError> {
     if let Some(ty @ Type::Object(object)) = ty {
         let attribute = |(name, ty): &(Text, Type)| match raw.remove(name.as_str()) {
             Some(raw) => decode(raw, Some(ty)).map_err(|error| error.under(Step::Attr(name.clone()))),
@@ -178,7 +178,7 @@ impl Serialize for Type {
             Self::Map(element) => ("map", &**element).serialize(out),
             Self::Tuple(elements) => ("tuple", &**elements).serialize(out),
             Self::Object(object) => {
-                let attributes: BTreeMap<_, _> = object.attributes().iter().map(|(k, ty)| (k.as_str(), ty)).collect();
+                let attributes: SortedMap<_, _> = object.attributes().iter().map(|(k, ty)| (k.as_str(), ty)).collect();
                 match object.optional().iter().map(Text::as_str).collect::<Vec<_>>() {
                     optional if optional.is_empty() => ("object", attributes).serialize(out),
                     optional => ("object", attributes, optional).serialize(out),

@@ -3,7 +3,7 @@
 use std::ops::{BitOr, BitOrAssign};
 
 use super::{Repr, Value};
-use crate::{Path, Step};
+use crate::{Path, Step, sorted};
 
 /// A set of marks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -149,7 +149,7 @@ impl Value {
         if below.is_empty() {
             return self.clone().marked(own);
         }
-        below.sort_by_key(|(position, _)| *position);
+        sorted::sort_by_key(&mut below, |(position, _)| *position);
         let mut groups = below.chunk_by(|a, b| a.0 == b.0).peekable();
         let marked = self.remark_children(|position, child| match groups.next_if(|group| group[0].0 == position) {
             Some(group) => child.marked_below(&group.iter().map(|(_, rest)| *rest).collect::<Vec<_>>(), marks),

@@ -3,3 +3,4 @@ mod addresses;
 mod contract;
 mod conversion;
 mod numbers;
+mod sorted;

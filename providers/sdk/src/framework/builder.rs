@@ -1,10 +1,10 @@
 //! Putting a provider together.
 
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use planproof_model::schema::{Capabilities, ProviderSchema, Schemas};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Text, Value};
 
 use super::{Connection, Definition, Framework, Registry, Served};
@@ -127,7 +127,7 @@ impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
         role: Role,
         name: &str,
         calls: Calls,
-        table: fn(&mut Registry) -> &mut BTreeMap<Text, Served<Calls>>,
+        table: fn(&mut Registry) -> &mut SortedMap<Text, Served<Calls>>,
     ) -> Self {
         let definition = Definition::of::<M>(role);
         report_mistakes(&mut self.mistakes, role, name, definition);
@@ -146,7 +146,7 @@ fn report_mistakes(all: &mut Diagnostics, role: Role, name: &str, definition: &D
     }
 }
 
-fn published<Calls>(table: &BTreeMap<Text, Served<Calls>>) -> Schemas {
+fn published<Calls>(table: &SortedMap<Text, Served<Calls>>) -> Schemas {
     let mut schemas = Schemas::default();
     for (name, served) in table {
         schemas.insert(name.clone(), served.definition.published.clone());

@@ -1,10 +1,10 @@
 //! All that follows from a model's schema. Every test builds a provider, so it is worked out once a process.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use planproof_model::schema::{self as plain, Nesting};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Type, Value};
 
 use crate::plan::draft;
@@ -29,7 +29,7 @@ impl Definition {
     }
 
     fn cached(model: TypeId, role: Role, schema: fn() -> Schema) -> &'static Self {
-        static ALL: RwLock<BTreeMap<(TypeId, Role), &Definition>> = RwLock::new(BTreeMap::new());
+        static ALL: RwLock<SortedMap<(TypeId, Role), &Definition>> = RwLock::new(SortedMap::new());
         if let Some(known) = ALL.read().unwrap_or_else(PoisonError::into_inner).get(&(model, role)) {
             return known;
         }

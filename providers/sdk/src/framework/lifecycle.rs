@@ -1,7 +1,7 @@
 //! Reading, planning, applying and importing a managed resource.
 
-use planproof_model::Value;
 use planproof_model::provider::*;
+use planproof_model::{Value, sorted};
 
 use super::{Definition, Framework};
 use crate::plan::draft::{Configured, Pass};
@@ -46,7 +46,7 @@ impl Framework {
         };
         let result = planning.await;
         cx.settle(result, format_args!("Error planning {}", request.type_name));
-        plan.requires_replace.sort_by_cached_key(ToString::to_string);
+        sorted::sort_by_key(&mut plan.requires_replace, ToString::to_string);
         plan.requires_replace.dedup();
         let response = PlanResponse::default().planned(plan.planned.0).requires_replace(plan.requires_replace);
         response.identity(cx.identity).private(cx.private.encode()).deferred(cx.deferred).diagnostics(cx.diagnostics)

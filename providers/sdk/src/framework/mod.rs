@@ -10,7 +10,6 @@ mod provider;
 mod stored;
 mod suggest;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,6 +19,7 @@ pub(crate) use definition::Definition;
 pub(crate) use identity::is_blank;
 use planproof_model::provider::ClientCapabilities;
 use planproof_model::schema::ProviderSchema;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Text, Value};
 pub(crate) use stored::decode;
 
@@ -34,7 +34,7 @@ pub struct Framework {
     registry: Registry,
     schema: Result<Arc<ProviderSchema>, Diagnostics>,
     connection: Mutex<Connection>,
-    store_settings: Mutex<BTreeMap<Text, StoreSettings>>,
+    store_settings: Mutex<SortedMap<Text, StoreSettings>>,
     stopping: Arc<AtomicBool>,
 }
 
@@ -45,13 +45,13 @@ type Connect = Box<dyn Fn(&Value) -> Result<Call<'static, Arc<AnyClient>>> + Sen
 struct Registry {
     settings: &'static Definition,
     connect: Option<Connect>,
-    resources: BTreeMap<Text, Served<ResourceCalls>>,
-    data_sources: BTreeMap<Text, Served<DataSourceCalls>>,
-    ephemeral_resources: BTreeMap<Text, Served<EphemeralCalls>>,
-    list_resources: BTreeMap<Text, Served<ListCalls>>,
-    actions: BTreeMap<Text, Served<ActionCalls>>,
-    state_stores: BTreeMap<Text, Served<StoreCalls>>,
-    functions: BTreeMap<Text, Served<FunctionCalls>>,
+    resources: SortedMap<Text, Served<ResourceCalls>>,
+    data_sources: SortedMap<Text, Served<DataSourceCalls>>,
+    ephemeral_resources: SortedMap<Text, Served<EphemeralCalls>>,
+    list_resources: SortedMap<Text, Served<ListCalls>>,
+    actions: SortedMap<Text, Served<ActionCalls>>,
+    state_stores: SortedMap<Text, Served<StoreCalls>>,
+    functions: SortedMap<Text, Served<FunctionCalls>>,
 }
 
 struct Served<Calls> {
@@ -63,7 +63,7 @@ macro_rules! lookups {
     ($($method:ident: $table:ident, $calls:ty, $role:ident;)*) => {
         impl Registry {
             fn new(settings: &'static Definition, connect: Option<Connect>) -> Self {
-                Self { settings, connect, $($table: BTreeMap::new()),* }
+                Self { settings, connect, $($table: SortedMap::new()),* }
             }
 
             $(fn $method(&self, name: &str) -> Result<&Served<$calls>> {

@@ -1,8 +1,7 @@
 //! From stored objects to current ones: upgrades and moves.
 
-use std::collections::BTreeMap;
-
 use planproof_model::provider::{MoveRequest, RawState, ReadResponse, UpgradeRequest};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{JsonError, Type, Value};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -69,8 +68,8 @@ pub(crate) fn decode(stored: &RawState, ty: &Type) -> Result<Value, JsonError> {
 fn without_strangers(raw: &RawValue, ty: &Type) -> serde_json::Result<Box<RawValue>> {
     match (raw.get().as_bytes().first(), ty) {
         (Some(b'{'), Type::Object(_) | Type::Map(_)) => {
-            let mut kept = BTreeMap::new();
-            for (name, raw) in serde_json::from_str::<BTreeMap<String, &RawValue>>(raw.get())? {
+            let mut kept = SortedMap::new();
+            for (name, raw) in serde_json::from_str::<SortedMap<String, &RawValue>>(raw.get())? {
                 if let Some(ty) = ty.as_object().map_or(ty.element(), |object| object.get(&name)) {
                     kept.insert(name, without_strangers(raw, ty)?);
                 }

@@ -1,11 +1,11 @@
 //! The protocol's calls, in terms of a legacy resource's operations.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::contract::normalize_legacy;
 use planproof_model::provider::*;
 use planproof_model::schema::{Attribute, Schema};
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Path, Type, Value};
 use serde_json::json;
 
@@ -116,7 +116,7 @@ impl<C> Served<Operations<C>> {
 
         let configured = layers.changes.0.iter().filter_map(|(key, change)| Some((key, change.configured.as_ref()?)));
         let response =
-            PlanResponse::default().private(json!({ CONFIGURED: configured.collect::<BTreeMap<_, _>>() }).to_string());
+            PlanResponse::default().private(json!({ CONFIGURED: configured.collect::<SortedMap<_, _>>() }).to_string());
         let planned = patch(&self.root, &layers.state, &layers.changes).to_value("", self.ty());
         let planned = restore(&planned, proposed, Phase::Plan);
         Ok(if prior.is_null() {
@@ -137,7 +137,7 @@ impl<C> Served<Operations<C>> {
         let forcing = changes.0.iter().filter(|(_, change)| change.forces_new);
         let mut paths: Vec<Path> = forcing.map(|(key, _)| attribute_path(&self.root, key)).collect();
         paths.extend((!paths.is_empty()).then(|| "id".into()));
-        paths.sort_by_cached_key(Path::to_string);
+        sorted::sort_by_key(&mut paths, Path::to_string);
         paths.dedup();
         paths
     }

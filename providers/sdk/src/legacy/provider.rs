@@ -1,11 +1,11 @@
 //! The provider that serves legacy resources.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use planproof_model::address::Mode;
 use planproof_model::provider::{self as protocol, *};
 use planproof_model::schema::{ProviderSchema, Schemas};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::lifecycle::{Served, configured};
@@ -24,8 +24,8 @@ pub struct Provider<C> {
     settings: Arc<Field>,
     connect: Option<Connect<C>>,
     client: Mutex<Option<Arc<C>>>,
-    resources: BTreeMap<Text, Served<Operations<C>>>,
-    data_sources: BTreeMap<Text, Served<Operation<C>>>,
+    resources: SortedMap<Text, Served<Operations<C>>>,
+    data_sources: SortedMap<Text, Served<Operation<C>>>,
     schema: OnceLock<Result<Arc<ProviderSchema>, Diagnostics>>,
 }
 
@@ -80,7 +80,7 @@ impl<C: Send + Sync + 'static> Provider<C> {
     }
 }
 
-fn schemas<Code>(table: &BTreeMap<Text, Served<Code>>, mistakes: &mut Vec<String>) -> Schemas {
+fn schemas<Code>(table: &SortedMap<Text, Served<Code>>, mistakes: &mut Vec<String>) -> Schemas {
     let mut schemas = Schemas::default();
     for (name, served) in table {
         mistakes.extend(served.root.mistakes(&format!("{name}.")));
@@ -89,7 +89,7 @@ fn schemas<Code>(table: &BTreeMap<Text, Served<Code>>, mistakes: &mut Vec<String
     schemas
 }
 
-fn find<'a, T>(table: &'a BTreeMap<Text, T>, name: &str) -> Result<&'a T> {
+fn find<'a, T>(table: &'a SortedMap<Text, T>, name: &str) -> Result<&'a T> {
     table.get(name).ok_or_else(|| Error::new(format!("unknown resource type: {name}"), ""))
 }
 

@@ -1,8 +1,7 @@
 //! The plan that `CustomizeDiff` sees and changes.
 
-use std::collections::BTreeSet;
-
 use planproof_model::Value;
+use planproof_model::sorted::SortedSet;
 
 use super::flatmap::{Differ, Level, Sides, is_within};
 use super::{Field, ResourceData};
@@ -11,13 +10,13 @@ use crate::{Error, Result};
 /// SDKv2's `schema.ResourceDiff`. Keys and zero values are as in [`ResourceData`].
 pub struct ResourceDiff {
     data: ResourceData,
-    updated: BTreeSet<String>,
-    forced: BTreeSet<String>,
+    updated: SortedSet<String>,
+    forced: SortedSet<String>,
 }
 
 impl ResourceDiff {
     pub(super) fn new(data: ResourceData) -> Self {
-        Self { data, updated: BTreeSet::new(), forced: BTreeSet::new() }
+        Self { data, updated: SortedSet::new(), forced: SortedSet::new() }
     }
 
     /// The id, which is empty when planning a creation.

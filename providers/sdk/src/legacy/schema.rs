@@ -1,14 +1,13 @@
 //! The fields of a legacy resource.
 
-use std::collections::BTreeMap;
-
 use planproof_model::schema::{Attribute, Constraint};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Text, Type, Value};
 
 use super::ResourceData;
 
 /// Named fields: those of a resource, or of a block in one.
-pub(super) type Fields = BTreeMap<Text, Field>;
+pub(super) type Fields = SortedMap<Text, Field>;
 
 /// Given the changed key, its old and new text, and the resource, says whether to ignore the change.
 pub type DiffSuppressFunc = fn(key: &str, old: &str, new: &str, data: &ResourceData) -> bool;

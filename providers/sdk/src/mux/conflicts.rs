@@ -1,9 +1,9 @@
 //! What keeps providers from being served as one.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use planproof_model::schema::{Block, Member, ProviderSchema, Schema};
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Diagnostics, Path};
 
 use super::routes::Kind;
@@ -20,7 +20,7 @@ fn refusal(detail: String) -> Diagnostic {
 }
 
 fn served_twice(kind: Kind, members: &[Arc<ProviderSchema>]) -> impl Iterator<Item = Diagnostic> {
-    let mut seen = BTreeSet::new();
+    let mut seen = SortedSet::new();
     let repeated = members.iter().flat_map(move |member| kind.names(member)).filter(move |name| !seen.insert(*name));
     repeated.map(move |name| refusal(format!("The {} {name:?} is served by more than one provider.", kind.noun())))
 }
@@ -31,23 +31,24 @@ fn disagreements<'a>(what: &str, schemas: impl Iterator<Item = Option<&'a Schema
     let Some((first, expected)) = outlines.next() else {
         return Vec::new();
     };
-    let disagreement = |(number, actual): (usize, BTreeSet<String>)| {
+    let disagreement = |(number, actual): (usize, SortedSet<String>)| {
         let sign = |line| if expected.contains(line) { '-' } else { '+' };
-        let lines: Vec<String> =
-            expected.symmetric_difference(&actual).map(|line| format!("{} {line}", sign(line))).collect();
+        let all: SortedSet<_> = expected.iter().chain(&actual).collect();
+        let differing = all.into_iter().filter(|line| expected.contains(*line) != actual.contains(*line));
+        let lines: Vec<String> = differing.map(|line| format!("{} {line}", sign(line))).collect();
         refusal(format!("Providers {first} (-) and {number} (+) have different {what} schemas:\n{}", lines.join("\n")))
     };
     outlines.filter(|(_, actual)| *actual != expected).map(disagreement).collect()
 }
 
 /// One line for each thing that must agree. Validators and block counts may differ, as in Go's mux.
-fn outline(schema: &Schema) -> BTreeSet<String> {
-    let mut lines = BTreeSet::from([format!("version {}", schema.version)]);
+fn outline(schema: &Schema) -> SortedSet<String> {
+    let mut lines = SortedSet::from([format!("version {}", schema.version)]);
     outline_block(&schema.block, &Path::root(), &mut lines);
     lines
 }
 
-fn outline_block(block: &Block, path: &Path, lines: &mut BTreeSet<String>) {
+fn outline_block(block: &Block, path: &Path, lines: &mut SortedSet<String>) {
     for (name, member) in block.members() {
         let path = path.clone().attr(name.clone());
         let mut facts = vec![member.ty().to_string()];

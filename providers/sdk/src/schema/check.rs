@@ -59,7 +59,7 @@ pub(crate) fn mistakes(schema: &Schema, role: Role) -> Vec<Mistake> {
         found.push(("Reserved Root Attribute/Block Name", format!("{name:?} is a name that Terraform reserves.")));
     }
     for versions in [&schema.versions, &schema.identity_versions] {
-        if let Some((version, _)) = versions.upgraders.range(versions.current..).next() {
+        if let Some((version, _)) = versions.upgraders.iter_from(&versions.current).next() {
             let current = versions.current;
             found.push((INVALID_SCHEMA, format!("It upgrades from version {version}, but is at version {current}.")));
         }

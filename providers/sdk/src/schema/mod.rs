@@ -8,12 +8,12 @@ pub(crate) mod publish;
 mod shape;
 mod visit;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use attribute::Attribute;
 pub(crate) use constraints::{Rule, siblings};
 pub(crate) use id_format::IdFormat;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Text, Type, Value};
 pub(crate) use shape::Inside;
 pub use shape::Shape;
@@ -63,7 +63,7 @@ pub struct Schema {
 #[derive(Clone, Default)]
 pub(crate) struct Versions {
     pub current: u64,
-    pub upgraders: BTreeMap<u64, Converter>,
+    pub upgraders: SortedMap<u64, Converter>,
 }
 
 /// Turns a stored object of one type into one of another.

@@ -1,6 +1,7 @@
 //! Schemas as Terraform sees them: without behaviour.
 
 use planproof_model::schema::{self as plain, Block, Member, Nested, Nesting};
+use planproof_model::sorted;
 
 use crate::{Attribute, Schema};
 
@@ -61,7 +62,7 @@ pub(crate) fn parameters(schema: &Schema) -> plain::Function {
     let mut function = plain::Function::default().description(schema.description.clone());
     function.deprecated = schema.deprecated.clone();
     let mut attributes: Vec<_> = schema.attributes.iter().collect();
-    attributes.sort_by_key(|(_, attribute)| attribute.position);
+    sorted::sort_by_key(&mut attributes, |(_, attribute)| attribute.position);
     for (name, attribute) in attributes {
         let shape = attribute.shape.element().filter(|_| attribute.variadic).unwrap_or(&attribute.shape);
         let parameter = plain::Parameter::default().name(name.clone()).ty(shape.ty.clone());

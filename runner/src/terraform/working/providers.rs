@@ -22,7 +22,7 @@ pub struct Plugins {
 impl Plugins {
     /// What the folder needs installed.
     pub fn request<'a>(config: &'a Config, state: &State) -> Result<Request<'a>, Diagnostics> {
-        let stored = state.providers();
+        let stored = state.providers().into_iter().collect();
         Ok(Request { folder: ".".as_ref(), config, stored, attached: Plugin::attached()?.into_keys().collect() })
     }
 

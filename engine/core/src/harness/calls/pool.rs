@@ -1,11 +1,11 @@
 //! The registered providers, and the instance that each configuration has.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use planproof_engine::{Factories, Providers, builtin_provider};
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
 use planproof_model::provider::{Provider, ProviderFactory};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Text};
 
 use super::Monitor;
@@ -25,7 +25,7 @@ pub(crate) struct Pool {
     factories: Factories,
     policy: Policy,
     random: Arc<dyn Fn() -> u64 + Send + Sync>,
-    guards: Mutex<BTreeMap<ProviderConfig, Arc<Guard>>>,
+    guards: Mutex<SortedMap<ProviderConfig, Arc<Guard>>>,
 }
 
 impl Pool {

@@ -1,8 +1,7 @@
 //! Checks on what a plan will do.
 
-use std::collections::BTreeSet;
-
 use planproof_model::provider::Deferred;
+use planproof_model::sorted::{self, SortedSet};
 
 use super::values::compare;
 use super::{Match, Mismatch, Verdict, checks, listed, require};
@@ -77,8 +76,8 @@ impl Plan {
         fn expect_replace_paths / try_expect_replace_paths(&self, address: &str, paths: impl IntoIterator<Item = impl AsRef<str>>) {
             self.try_expect_replace(address)?;
             let bare = |path: &str| path.trim_start_matches('.').to_owned();
-            let expected: BTreeSet<_> = paths.into_iter().map(|path| bare(path.as_ref())).collect();
-            let actual: BTreeSet<_> = self.planned_change(address)?.replace_paths.iter().map(|path| bare(&path.to_string())).collect();
+            let expected: SortedSet<_> = paths.into_iter().map(|path| bare(path.as_ref())).collect();
+            let actual: SortedSet<_> = self.planned_change(address)?.replace_paths.iter().map(|path| bare(&path.to_string())).collect();
             require(expected == actual, || format!("expected {address} to be replaced for {}, but it is for {}", listed(&expected), listed(&actual)))
         }
 
@@ -128,8 +127,8 @@ impl Plan {
         fn expect_invocations / try_expect_invocations(&self, addresses: impl IntoIterator<Item = impl AsRef<str>>) {
             let mut expected: Vec<_> = addresses.into_iter().map(|address| address.as_ref().to_owned()).collect();
             let mut actual: Vec<_> = self.invocations().iter().map(|invocation| invocation.address.to_string()).collect();
-            expected.sort();
-            actual.sort();
+            sorted::sort(&mut expected);
+            sorted::sort(&mut actual);
             require(expected == actual, || format!("expected the plan to invoke {}, but it invokes {}", listed(&expected), listed(&actual)))
         }
     }

@@ -1,16 +1,17 @@
 //! Which of the state's objects the test did not make, and so must not destroy unasked.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use planproof_engine::{Action, Object, Place, Plan, State};
 use planproof_model::address::AbsInstance;
+use planproof_model::sorted::SortedSet;
 use planproof_model::{Text, Value};
 
 #[derive(Default)]
 pub(crate) struct Ownership {
     /// The objects that came with a state from elsewhere.
-    pub foreign: BTreeSet<Place>,
+    pub foreign: SortedSet<Place>,
     /// The test's own objects in states that it has replaced. It may put one of those back, edited or not.
     own: HashSet<Name>,
 }

@@ -2,12 +2,13 @@
 
 mod tally;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use planproof_lang::config::Module;
 use planproof_model::Span;
 use planproof_model::address::Mode;
+use planproof_model::sorted::{self, SortedMap};
 
 use crate::render::printable;
 use tally::Fact;
@@ -92,7 +93,9 @@ impl Coverage {
                 add(&output.span, &format!("output.{name}"), GoalKind::OutputAsserted, Fact::Asserted);
             }
         }
-        places.sort_by(|a, b| (a.0.file().name(), a.0.range().start).cmp(&(b.0.file().name(), b.0.range().start)));
+        sorted::sort_by(&mut places, |a, b| {
+            (a.0.file().name(), a.0.range().start).cmp(&(b.0.file().name(), b.0.range().start))
+        });
         // Lines are counted on from the last place, since counting each from the top would take quadratic time.
         let (mut goals, mut offset) = (Vec::<Goal>::new(), 0);
         for (span, subject, kind, runs) in places {
@@ -112,13 +115,14 @@ impl Coverage {
         for goals in self.goals.chunk_by(|a, b| a.file == b.file) {
             let path = planproof_lang::files::clean(&folder.join(&goals[0].file));
             _ = writeln!(text, "SF:{}", path.to_string_lossy().replace(['\n', '\r'], "?"));
-            let (mut lines, mut branches) = (BTreeMap::new(), Vec::new());
+            let (mut lines, mut branches) = (SortedMap::new(), Vec::new());
             for goal in goals {
                 if matches!(goal.kind, GoalKind::BranchTrue | GoalKind::BranchFalse | GoalKind::ResourceAsserted) {
                     _ = writeln!(text, "BRDA:{},0,{},{}", goal.line, branches.len(), goal.runs);
                     branches.push(goal.runs);
                 } else {
-                    lines.entry(goal.line).and_modify(|runs| *runs = goal.runs.min(*runs)).or_insert(goal.runs);
+                    let runs = lines.entry(goal.line).or_insert(goal.runs);
+                    *runs = goal.runs.min(*runs);
                 }
             }
             // Readers drop a branch whose line is not listed.
@@ -147,7 +151,7 @@ fn outline(condition: &Span) -> String {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut totals = BTreeMap::new();
+        let mut totals = SortedMap::new();
         for Goal { file, line, subject, kind, runs } in &self.goals {
             let (heading, lack) = kind.words();
             if *runs == 0 {

@@ -1,11 +1,10 @@
 //! Where there is no graph, each run evaluates the variables anew. They do not see each other: only what is given from
 //! outside, the module's defaults, and the outputs of the last apply of each state.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::Target;
 use planproof_lang::config::Module;
 use planproof_lang::config::testing::Run;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Marks, Text, Type, Value};
 
 use super::{ForRun, Variables};
@@ -30,7 +29,7 @@ impl Variables<'_> {
             None => value,
         };
         let defaults = module.variables.iter().filter_map(|(name, it)| Some((name.clone(), it.default.clone()?)));
-        let mut outside: BTreeMap<Text, Value> = defaults.collect();
+        let mut outside: SortedMap<Text, Value> = defaults.collect();
         for (name, value) in self.file.external.as_given() {
             outside.insert(name.clone(), with_defaults(name, value?));
         }
@@ -41,7 +40,7 @@ impl Variables<'_> {
         };
 
         let values = module.variables.keys().filter_map(|name| Some(written(name)?.map(|it| (name.clone(), it))));
-        let mut values = values.collect::<Result<BTreeMap<_, _>, _>>()?;
+        let mut values = values.collect::<Result<SortedMap<_, _>, _>>()?;
         self.complete(&mut values, run, module)?;
 
         let mut for_assertions = Bindings::new();

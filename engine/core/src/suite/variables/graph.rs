@@ -1,10 +1,9 @@
 //! Where variables are nodes of a graph, each is evaluated once, after the variables and runs that it refers to.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::config::Module;
 use planproof_lang::config::testing::Run;
 use planproof_lang::{Expr, Reference, Target, evaluate, traverse};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::{ForRun, Variables, at};
@@ -48,7 +47,7 @@ impl Variables<'_> {
 
     pub(super) fn for_run_in_graph(&mut self, run: &Run, module: &Module) -> Result<ForRun, Diagnostics> {
         let of_file = module.variables.keys().filter_map(|name| Some((name.clone(), self.settled.get(name)?.clone())));
-        let mut values: BTreeMap<Text, Value> = of_file.collect();
+        let mut values: SortedMap<Text, Value> = of_file.collect();
         for (name, expr) in &run.variables {
             values.insert(name.clone(), self.evaluate(expr)?);
         }

@@ -3,12 +3,13 @@
 mod anew;
 mod graph;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use planproof_lang::config::testing::{Run, TestFile};
 use planproof_lang::config::{Module, Variable};
 use planproof_lang::files::Disk;
 use planproof_lang::{Expr, Reference, evaluate_with};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::scope::{Bindings, TestScope};
@@ -20,7 +21,7 @@ pub(super) struct Variables<'a> {
     /// The file's variables that have been evaluated.
     settled: HashMap<Text, Value>,
     /// The outputs of each run that can be referred to.
-    runs: BTreeMap<Text, Value>,
+    runs: SortedMap<Text, Value>,
     /// The run that last applied under each state key.
     appliers: HashMap<Text, Text>,
     /// Marked copies of the sensitive values that have lost their marks here.
@@ -32,7 +33,7 @@ pub(super) struct Variables<'a> {
 /// What one run is given.
 pub(super) struct ForRun {
     /// For the module's variables.
-    pub values: BTreeMap<Text, Value>,
+    pub values: SortedMap<Text, Value>,
     /// What the assertions see in place of the module, or beside it.
     pub for_assertions: Bindings,
     /// What the file's providers see, where each run evaluates them.
@@ -77,7 +78,7 @@ impl<'a> Variables<'a> {
     }
 
     /// Adds what comes from outside for each of the module's variables that has no value yet.
-    fn complete(&self, values: &mut BTreeMap<Text, Value>, run: &Run, module: &Module) -> Result<(), Diagnostics> {
+    fn complete(&self, values: &mut SortedMap<Text, Value>, run: &Run, module: &Module) -> Result<(), Diagnostics> {
         let mut errors = Diagnostics::new();
         for (name, variable) in &module.variables {
             match values.get(name).map_or_else(|| self.file.external.of(variable), |_| None) {

@@ -1,10 +1,9 @@
 //! Names that are declared twice, in Terraform's words for each kind.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::fmt::Display;
 
 use planproof_model::address::{Mode, Resource};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Span};
 
 use crate::config::ProviderName;
@@ -15,17 +14,17 @@ type Words = (String, String);
 
 /// Adds a declaration, or refuses it. `words` is given the name and the place of the first.
 pub fn declare_as<K: Ord, T>(
-    declared: &mut BTreeMap<K, T>,
+    declared: &mut SortedMap<K, T>,
     (name, item): (K, T),
     span: fn(&T) -> &Span,
     words: impl FnOnce(&K, String) -> Words,
     diagnostics: &mut Diagnostics,
 ) {
-    match declared.entry(name) {
-        Entry::Vacant(entry) => drop(entry.insert(item)),
-        Entry::Occupied(_) if diagnostics.is_full() => {}
-        Entry::Occupied(first) => {
-            let (summary, detail) = words(first.key(), span(first.get()).extent());
+    match declared.get_key_value(&name) {
+        None => drop(declared.insert(name, item)),
+        Some(_) if diagnostics.is_full() => {}
+        Some((name, first)) => {
+            let (summary, detail) = words(name, span(first).extent());
             diagnostics.error(span(&item), summary, detail);
         }
     }
@@ -33,7 +32,7 @@ pub fn declare_as<K: Ord, T>(
 
 /// Adds a declaration, or refuses it as a "Duplicate `what`".
 pub fn declare<K: Ord + Display, T>(
-    declared: &mut BTreeMap<K, T>,
+    declared: &mut SortedMap<K, T>,
     name: K,
     item: T,
     span: fn(&T) -> &Span,

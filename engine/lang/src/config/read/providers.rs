@@ -1,8 +1,7 @@
 //! `provider` blocks, and the arguments that name them.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Dialect, Rules, Span, Text};
 
 use super::common::{check_name, refuse_reserved, unquoted};
@@ -143,7 +142,7 @@ pub fn passed_providers(fields: &mut Fields<'_>) -> Vec<PassedProvider> {
         diagnostics.error(expr.span(), "Invalid expression", "A static map expression is required.");
         return Vec::new();
     };
-    let mut passed = BTreeMap::new();
+    let mut passed = SortedMap::new();
     for (key, value) in entries {
         let inner = provider_name(key, "providers", diagnostics);
         if let Some((inner, (outer, instance))) = inner.zip(keyed_name(value, "providers", diagnostics)) {

@@ -1,9 +1,9 @@
 //! `terraform` blocks.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::ProviderSource;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Span, Text};
 
 use super::declare;
@@ -18,7 +18,7 @@ use crate::{Expr, evaluate_constant};
 #[derive(Default)]
 pub struct Settings {
     required_version: Vec<Constraints>,
-    required_providers: BTreeMap<Text, RequiredProvider>,
+    required_providers: SortedMap<Text, RequiredProvider>,
     required_providers_at: Option<Span>,
     provider_meta: Vec<Block>,
     /// The `backend`, `cloud` or `state_store` block.

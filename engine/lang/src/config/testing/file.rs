@@ -1,8 +1,7 @@
 //! The top level of a test file.
 
-use std::collections::BTreeMap;
-
 use planproof_model::Diagnostics;
+use planproof_model::sorted::SortedMap;
 
 use super::mock::{mock_provider, overrides};
 use super::run::{RunBlock, run, variables};
@@ -34,7 +33,7 @@ pub(super) fn read_file(
         name,
         dialect,
         warnings: Diagnostics::new(),
-        declarations: BTreeMap::new(),
+        declarations: SortedMap::new(),
         variables: variables(&mut fields),
         external: ExternalValues::default(),
         providers: providers(&mut fields, files, root),
@@ -54,14 +53,14 @@ pub(super) fn read_file(
         fields.blocks("run", &["name"]).into_iter().map(|it| run(it, parallel, fields.diagnostics)).collect();
     runs.iter_mut().for_each(|run| run.mistakes.extend(mistakes.clone()));
     fields.finish();
-    let mut names = BTreeMap::new();
+    let mut names = SortedMap::new();
     for RunBlock { run, .. } in runs.iter().filter(|_| dialect.rules().tests.form_a_graph) {
         declare(&mut names, &run.name, run, |it| &it.span, "\"run\" block names", diagnostics);
     }
     (file, runs)
 }
 
-fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> BTreeMap<ProviderName, TestProvider> {
+fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> SortedMap<ProviderName, TestProvider> {
     let mut found = Vec::new();
     for block in fields.blocks("provider", &["name"]) {
         if let Some(version) = block.body.attributes.iter().find(|attribute| attribute.name == "version") {
@@ -83,7 +82,7 @@ fn providers(fields: &mut Fields<'_>, files: &dyn Files, root: &Module) -> BTree
             ));
         }
     }
-    let mut providers = BTreeMap::new();
+    let mut providers = SortedMap::new();
     for (name, block, mock) in found {
         let is_real = |it: &TestProvider| it.mock.is_none();
         if block.span.dialect().rules().tests.static_mocks

@@ -1,10 +1,10 @@
 //! Finds a folder's test files, and loads what each of their runs tests.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use planproof_model::address::{ModulePath, ProviderConfig, ProviderSource};
+use planproof_model::sorted::{self, SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Text, Value};
 
 use super::file::read_file;
@@ -23,7 +23,7 @@ use crate::syntax::Body;
 
 /// The values that a test file is given from outside.
 #[derive(Clone, Default)]
-pub struct ExternalValues(Arc<BTreeMap<Text, Given>>);
+pub struct ExternalValues(Arc<SortedMap<Text, Given>>);
 
 impl ExternalValues {
     /// The value that is given for a variable, if any.
@@ -74,8 +74,8 @@ pub struct Tests {
 
 impl Tests {
     /// The providers that `init` installs for these files and their modules.
-    pub fn required_providers(&self) -> BTreeSet<ProviderSource> {
-        let mut all: BTreeSet<_> = self.modules.iter().flat_map(|root| supplied::required(root)).collect();
+    pub fn required_providers(&self) -> SortedSet<ProviderSource> {
+        let mut all: SortedSet<_> = self.modules.iter().flat_map(|root| supplied::required(root)).collect();
         let files = self.files.iter().filter(|file| file.dialect.rules().tests.installs_file_providers);
         let real = files.flat_map(|file| file.providers.values()).filter(|provider| provider.mock.is_none());
         all.extend(real.map(|provider| provider.source.clone()));
@@ -101,7 +101,7 @@ pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOpti
             loaded.extend(reader.file(&folder.join(name), &root, &external));
         }
     }
-    loaded.sort_by(|a, b| a.name.cmp(&b.name));
+    sorted::sort_by(&mut loaded, |a, b| a.name.cmp(&b.name));
     let mut said = reader.loader.diagnostics;
     if !said.has_errors() {
         said.extend(refused_by_init(&**files, &root, &reader.modules, options));
@@ -120,7 +120,7 @@ pub fn load_tests(files: &Arc<dyn Files>, test_folder: &Path, options: &LoadOpti
 fn refused_by_init(
     files: &dyn Files,
     root: &Module,
-    modules: &BTreeMap<PathBuf, Arc<Module>>,
+    modules: &SortedMap<PathBuf, Arc<Module>>,
     options: &LoadOptions,
 ) -> Diagnostics {
     let mut said = Diagnostics::new();
@@ -141,15 +141,15 @@ fn refused_by_init(
 }
 
 /// A folder, the provider configurations that a test file replaces in it, and that file if they hold anything.
-type ConfigKey = (PathBuf, Supplied, Option<String>);
+type ConfigKey = (PathBuf, Vec<(ProviderName, ProviderName)>, Option<String>);
 
 struct Reader<'a> {
     files: &'a Arc<dyn Files>,
     loader: Loader<'a>,
-    modules: BTreeMap<PathBuf, Arc<Module>>,
+    modules: SortedMap<PathBuf, Arc<Module>>,
     /// The folders that a run's `module` block names.
-    named: BTreeSet<PathBuf>,
-    configs: HashMap<ConfigKey, Result<Arc<Config>, Diagnostics>>,
+    named: SortedSet<PathBuf>,
+    configs: SortedMap<ConfigKey, Result<Arc<Config>, Diagnostics>>,
 }
 
 impl Reader<'_> {
@@ -216,7 +216,7 @@ impl Reader<'_> {
     fn config(&mut self, file: &TestFile, module: &Module, supplied: Supplied) -> Result<Arc<Config>, Diagnostics> {
         let blocks = supplied.iter().map(|(inner, outer)| (inner, &file.providers[outer]));
         let is_particular = blocks.clone().any(|(_, it)| it.joins_module() || it.block.for_each.is_some());
-        let key = (module.folder.clone(), supplied.clone(), is_particular.then(|| file.name.clone()));
+        let key = (module.folder.clone(), Vec::from_iter(supplied.clone()), is_particular.then(|| file.name.clone()));
         let config = self.configs.entry(key).or_insert_with(|| {
             let mut root = module.clone();
             for (inner, provider) in blocks {

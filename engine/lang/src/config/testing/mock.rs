@@ -24,8 +24,8 @@ pub(super) fn mock_provider(mut fields: Fields<'_>, files: &dyn Files, header: &
         let mut shared = Fields::new(body, fields.diagnostics);
         let mut beneath = mock_data(&mut shared, during_plan);
         shared.finish();
-        beneath.defaults.append(&mut data.defaults);
-        beneath.overrides.append(&mut data.overrides);
+        beneath.defaults.extend(data.defaults);
+        beneath.overrides.extend(data.overrides);
         data = beneath;
     }
     fields.finish();

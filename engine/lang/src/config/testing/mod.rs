@@ -7,10 +7,10 @@ mod run;
 mod supplied;
 mod targets;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use planproof_model::address::{Mode, ProviderConfig, ProviderSource};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Dialect, Span, Text};
 
 pub use load::{ExternalValues, Tests, load_tests};
@@ -29,13 +29,13 @@ pub struct TestFile {
     /// About the targets of its override blocks. An error here keeps all its runs from starting.
     pub warnings: Diagnostics,
     /// `variable` blocks, which take their values from outside.
-    pub declarations: BTreeMap<Text, Variable>,
+    pub declarations: SortedMap<Text, Variable>,
     /// The entries of the `variables` block.
-    pub variables: BTreeMap<Text, Expr>,
+    pub variables: SortedMap<Text, Expr>,
     /// What the command line and `.tfvars` files give it.
     pub external: ExternalValues,
     /// `provider` and `mock_provider` blocks.
-    pub providers: BTreeMap<ProviderName, TestProvider>,
+    pub providers: SortedMap<ProviderName, TestProvider>,
     /// Override blocks that apply to all runs.
     pub overrides: Overrides,
     /// `run` blocks, in their order.
@@ -59,7 +59,7 @@ pub struct Run {
     /// `plan_options.replace`.
     pub replace: Vec<Address>,
     /// The entries of the `variables` block.
-    pub variables: BTreeMap<Text, Expr>,
+    pub variables: SortedMap<Text, Expr>,
     /// Override blocks.
     pub overrides: Overrides,
     /// `assert` blocks.
@@ -90,7 +90,7 @@ pub struct Subject {
     /// What is wrong with the run block itself, or doubtful.
     pub objections: Diagnostics,
     /// The provider configurations in it that the test file's own replace.
-    pub providers: BTreeMap<ProviderConfig, ProviderName>,
+    pub providers: SortedMap<ProviderConfig, ProviderName>,
 }
 
 /// A `provider` or `mock_provider` block.
@@ -118,13 +118,13 @@ impl TestProvider {
 #[non_exhaustive]
 pub struct MockData {
     /// `mock_resource` and `mock_data` blocks, by type.
-    pub defaults: BTreeMap<(Mode, Text), MockValues>,
+    pub defaults: SortedMap<(Mode, Text), MockValues>,
     /// Override blocks, which apply where this provider serves the target.
     pub overrides: Overrides,
 }
 
 /// `override_resource`, `override_data` and `override_module` blocks, by target.
-pub type Overrides = BTreeMap<Address, MockValues>;
+pub type Overrides = SortedMap<Address, MockValues>;
 
 /// The `defaults`, `values` or `outputs` of a mock or override block.
 #[derive(Clone, Debug)]

@@ -1,7 +1,6 @@
 //! `run` blocks.
 
-use std::collections::BTreeMap;
-
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Span, Step, Text, Type};
 
 use super::Run;
@@ -70,7 +69,7 @@ pub(super) fn either(expr: &Expr, [first, second]: [&str; 2], summary: &str) -> 
         })
 }
 
-pub(super) fn variables(fields: &mut Fields<'_>) -> BTreeMap<Text, Expr> {
+pub(super) fn variables(fields: &mut Fields<'_>) -> SortedMap<Text, Expr> {
     let block = fields.single("variables", "Multiple \"variables\" blocks");
     let attributes = block.map(|block| Fields::of(block, fields.diagnostics).just_attributes());
     attributes.into_iter().flatten().map(|attribute| (attribute.name, attribute.expr)).collect()

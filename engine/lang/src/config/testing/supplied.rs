@@ -1,8 +1,7 @@
 //! Which of a test file's providers a run uses.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use planproof_model::address::{Mode, ProviderSource};
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Text};
 
 use super::{Run, TestFile};
@@ -10,7 +9,7 @@ use crate::config::read::providers::implied_name;
 use crate::config::{Module, PassedProvider, ProviderName, Resource};
 
 /// Names in the module under test, each with the test file's name for the same provider.
-pub(super) type Supplied = BTreeMap<ProviderName, ProviderName>;
+pub(super) type Supplied = SortedMap<ProviderName, ProviderName>;
 
 /// For a run without a `providers` argument.
 pub(super) fn by_default(file: &TestFile, module: &Module) -> Supplied {
@@ -48,8 +47,8 @@ pub(super) fn ignored_mocks(file: &TestFile, supplied: &Supplied, module: &Modul
 }
 
 /// The providers of a module and of all that it calls.
-pub(super) fn required(root: &Module) -> BTreeSet<ProviderSource> {
-    let mut all = BTreeSet::new();
+pub(super) fn required(root: &Module) -> SortedSet<ProviderSource> {
+    let mut all = SortedSet::new();
     for module in root.tree() {
         all.extend(module.required_providers.values().map(|it| it.source.clone()));
         all.extend(module.providers.keys().map(|name| module.provider_source(&name.local)));

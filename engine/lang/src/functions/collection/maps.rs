@@ -1,8 +1,7 @@
 //! Functions on maps and objects.
 
-use std::collections::BTreeMap;
-
 use planproof_model::convert::convert;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{GoQuoted, Text, Type, Value};
 
 use crate::functions::call::{Call, Outcome, elements, failure, invalid, marks_of, text};
@@ -148,7 +147,7 @@ fn transpose(call: &Call) -> Outcome {
     if !call.are_wholly_known() {
         return Ok(call.unknown());
     }
-    let mut transposed: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
+    let mut transposed: SortedMap<&str, Vec<Value>> = SortedMap::new();
     for (key, list) in entries(&call[0]) {
         for item in list.elements().ok_or_else(|| failure("input must not contain null list"))? {
             let item = item.as_str().ok_or_else(|| failure("input list must not contain null string"))?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use planproof_model::convert::{convert, unify};
-use planproof_model::{Marks, Number, Type, Value};
+use planproof_model::{Marks, Number, Type, Value, sorted};
 
 use crate::functions::call::{
     Call, Outcome, check_elements, counted_elements, elements, failure, integer, invalid, is_ordered, is_sequence, text,
@@ -226,6 +226,6 @@ fn sort(call: &Call) -> Outcome {
     } else if let Some(index) = items.iter().position(Value::is_null) {
         return Err(failure(format_args!("given list element {index} is null; a null string cannot be sorted")));
     }
-    items.sort_by(|a, b| text(a).cmp(text(b)));
+    sorted::sort_by(&mut items, |a, b| text(a).cmp(text(b)));
     Ok(call.sequence(items))
 }

@@ -1,7 +1,6 @@
 //! JSON as Go writes it, and as Terraform reads it.
 
-use std::collections::BTreeMap;
-
+use planproof_model::sorted::SortedMap;
 use planproof_model::{GoQuoted, JsonTree, Number, Type, Value};
 
 use crate::functions::call::{Outcome, append, failure, invalid};
@@ -35,7 +34,7 @@ fn value(tree: JsonTree) -> Outcome {
         JsonTree::String(text) => Value::string(text),
         JsonTree::Array(items) => Value::tuple(items.into_iter().map(value).collect::<Outcome<Vec<_>>>()?),
         JsonTree::Object(members) => {
-            let mut entries = BTreeMap::<String, Value>::new();
+            let mut entries = SortedMap::<String, Value>::new();
             for (key, member) in members {
                 let (key, member) = (key.into_owned(), value(member)?);
                 if entries.get(&key).is_some_and(|earlier| earlier.ty() != member.ty()) {

@@ -1,9 +1,9 @@
 //! The patterns of `fileset`: `*`, `**`, `?`, `[class]` and `{one,other}`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use planproof_model::GoQuoted;
+use planproof_model::sorted::SortedSet;
 use regex::Regex;
 
 use crate::files::{Files, Kind, clean};
@@ -13,10 +13,10 @@ use crate::functions::call::{Outcome, failure};
 const MAX_VISITED: usize = 200_000;
 
 /// The regular files under `base` that match, relative to it.
-pub(super) fn find(files: &dyn Files, base: &Path, pattern: &str) -> Outcome<BTreeSet<PathBuf>> {
+pub(super) fn find(files: &dyn Files, base: &Path, pattern: &str) -> Outcome<SortedSet<PathBuf>> {
     let mut search = Search { files, base, visited: 0 };
     let cleaned = clean(pattern.trim_start_matches('/').as_ref());
-    let mut paths = BTreeSet::from([PathBuf::new()]);
+    let mut paths = SortedSet::from([PathBuf::new()]);
     for part in cleaned.iter().filter_map(|part| part.to_str()) {
         paths = if part == "**" {
             search.with_descendants(paths)?
@@ -53,8 +53,8 @@ impl Search<'_> {
         Ok(names)
     }
 
-    fn matching_children(&mut self, folders: &BTreeSet<PathBuf>, matcher: &Regex) -> Outcome<BTreeSet<PathBuf>> {
-        let mut children = BTreeSet::new();
+    fn matching_children(&mut self, folders: &SortedSet<PathBuf>, matcher: &Regex) -> Outcome<SortedSet<PathBuf>> {
+        let mut children = SortedSet::new();
         for folder in folders {
             let names = self.entries(folder)?;
             children.extend(names.iter().filter(|name| matcher.is_match(name)).map(|name| folder.join(name)));
@@ -62,10 +62,10 @@ impl Search<'_> {
         Ok(children)
     }
 
-    fn with_descendants(&mut self, roots: BTreeSet<PathBuf>) -> Outcome<BTreeSet<PathBuf>> {
+    fn with_descendants(&mut self, roots: SortedSet<PathBuf>) -> Outcome<SortedSet<PathBuf>> {
         let is_folder = |path: &PathBuf| self.files.kind(&self.locate(path)) == Some(Kind::Folder);
         let mut pending: Vec<PathBuf> = roots.into_iter().filter(is_folder).collect();
-        let mut found = BTreeSet::new();
+        let mut found = SortedSet::new();
         while let Some(path) = pending.pop() {
             pending.extend(self.entries(&path)?.iter().map(|name| path.join(name)));
             found.insert(path);

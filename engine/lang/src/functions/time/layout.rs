@@ -1,6 +1,22 @@
 //! The layouts of `formatdate`.
 
-use planproof_model::timestamp::Timestamp;
+use planproof_model::timestamp::{Clock, Timestamp};
+
+const MONTHS: [&str; 12] = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+];
+const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 pub(super) fn render(layout: &str, time: &Timestamp) -> Result<String, String> {
     let mut output = String::new();
@@ -41,34 +57,28 @@ fn copy_quoted<'a>(mut rest: &'a str, output: &mut String) -> Option<&'a str> {
 }
 
 fn field(verb: &str, time: &Timestamp) -> Option<String> {
-    let directive = match verb {
-        "YYYY" => return Some(format!("{:04}", time.year())),
-        "YY" => return Some(format!("{:02}", time.year() % 100)),
-        "ZZZZZ" => return Some(time.offset(":", None)),
-        "ZZZZ" => return Some(time.offset("", None)),
-        "ZZZ" => return Some(time.offset("", Some("UTC"))),
-        "Z" => return Some(time.offset(":", Some("Z"))),
-        "MMMM" => "%B",
-        "MMM" => "%b",
-        "MM" => "%m",
-        "M" => "%-m",
-        "DD" => "%d",
-        "D" => "%-d",
-        "EEEE" => "%A",
-        "EEE" => "%a",
-        "hh" => "%H",
-        "h" => "%-H",
-        "HH" => "%I",
-        "H" => "%-I",
-        "AA" => "%p",
-        "aa" => "%P",
-        "mm" => "%M",
-        "m" => "%-M",
-        "ss" => "%S",
-        "s" => "%-S",
+    let Clock { year, month, day, weekday, hour, minute, second } = time.clock();
+    let padded = |number: i64| format!("{number:0width$}", width = verb.len());
+    let named = |name: &str| name[..if verb.len() == 3 { 3 } else { name.len() }].to_owned();
+    Some(match verb {
+        "YYYY" => padded(year),
+        "YY" => padded(year % 100),
+        "ZZZZZ" => time.offset(":", None),
+        "ZZZZ" => time.offset("", None),
+        "ZZZ" => time.offset("", Some("UTC")),
+        "Z" => time.offset(":", Some("Z")),
+        "MMMM" | "MMM" => named(MONTHS[month as usize - 1]),
+        "MM" | "M" => padded(month),
+        "DD" | "D" => padded(day),
+        "EEEE" | "EEE" => named(WEEKDAYS[weekday as usize]),
+        "hh" | "h" => padded(hour),
+        "HH" | "H" => padded((hour + 11) % 12 + 1),
+        "AA" => if hour < 12 { "AM" } else { "PM" }.to_owned(),
+        "aa" => if hour < 12 { "am" } else { "pm" }.to_owned(),
+        "mm" | "m" => padded(minute),
+        "ss" | "s" => padded(second),
         _ => return None,
-    };
-    Some(time.clock.strftime(directive).to_string())
+    })
 }
 
 /// What follows the complaint about a verb that repeats this letter a wrong number of times.

@@ -21,7 +21,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 fn utc(time: SystemTime) -> Outcome {
-    Ok(Timestamp::utc(time).map_err(failure)?.to_string().into())
+    Ok(Timestamp::utc(time).to_string().into())
 }
 
 fn timestamp(call: &Call, position: usize, strictness: Strictness) -> Outcome<Timestamp> {

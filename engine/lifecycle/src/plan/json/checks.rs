@@ -1,8 +1,7 @@
 //! `checks`: how each object's conditions came out.
 
-use std::collections::BTreeMap;
-
 use planproof_model::address::{Key, ModuleInstance};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Step, Value};
 
 use super::tree::{array, object, some, text};
@@ -10,7 +9,7 @@ use crate::checks::{CheckResult, CheckStatus};
 use crate::locator;
 
 pub(super) fn checks(results: &[CheckResult]) -> Option<Value> {
-    let mut by_block = BTreeMap::<String, (Value, CheckStatus, Vec<Value>)>::new();
+    let mut by_block = SortedMap::<String, (Value, CheckStatus, Vec<Value>)>::new();
     for result in results {
         let steps = locator::steps(&result.address).unwrap_or_default();
         let (module, rest) = locator::split_module(&steps).unwrap_or_default();

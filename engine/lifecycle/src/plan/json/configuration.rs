@@ -1,12 +1,11 @@
 //! `configuration`: the modules as they are written, each expression as its value or its references.
 
-use std::collections::BTreeMap;
-
 use planproof_lang::config::{Call, Config, Dependency, Module, ProviderBlock, Provisioner, Repetition, Resource};
 use planproof_lang::syntax::Body;
 use planproof_lang::{Expr, Reference, Target, evaluate_constant};
 use planproof_model::address::{Mode, ProviderConfig};
 use planproof_model::schema::{Block, Member, Nesting};
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Path, Step, Text, Value};
 
 use super::tree::{array, named, object, some, text};
@@ -31,7 +30,7 @@ impl Configuration<'_> {
             ];
             (self.provider_key(address), object(members))
         });
-        let providers: BTreeMap<_, _> = providers.collect();
+        let providers: SortedMap<_, _> = providers.collect();
         let providers = named(providers.iter().map(|(key, provider)| (key, provider.clone())));
         object([("provider_config", providers), ("root_module", some(self.module(&self.config.root)))])
     }

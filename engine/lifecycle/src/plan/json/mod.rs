@@ -7,6 +7,7 @@ mod values;
 
 use configuration::Configuration;
 use planproof_model::provider::Deferred;
+use planproof_model::timestamp::Timestamp;
 use planproof_model::{Diagnostic, Path, Step, Value};
 use tree::{Known, array, named, not_null, object, sensitive_flags, some, text, unknown_flags};
 
@@ -29,7 +30,7 @@ impl Plan {
             object([("reason", deferral(*reason)), ("action_invocation", some(invocation(deferred)))])
         });
         let changes = self.changes.iter().filter(|it| !it.is_data_removal()).map(resource_change);
-        let timestamp = jiff::Timestamp::try_from(self.timestamp).ok().and_then(|time| text(&format!("{time:.0}")));
+        let timestamp = text(&Timestamp::utc(self.timestamp).to_string());
         let document = object([
             ("format_version", some("1.2")),
             ("terraform_version", some(rules.version)),

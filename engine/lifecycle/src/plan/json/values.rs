@@ -1,9 +1,8 @@
 //! `planned_values` and `prior_state`: objects in a tree of modules.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use planproof_model::Value;
 use planproof_model::address::{AbsInstance, ModuleInstance, ProviderConfig};
+use planproof_model::sorted::{self, SortedMap, SortedSet};
 
 use super::tree::{array, named, not_null, object, sensitive_flags, some, text};
 use crate::action::Action;
@@ -96,21 +95,21 @@ fn output(value: &Value, sensitive: bool) -> Value {
 #[derive(Default)]
 struct Module {
     resources: Vec<Value>,
-    children: BTreeSet<ModuleInstance>,
+    children: SortedSet<ModuleInstance>,
 }
 
 fn modules<'a>(resources: impl Iterator<Item = (&'a ModuleInstance, Value)>) -> Value {
-    fn assemble(address: &ModuleInstance, all: &mut BTreeMap<ModuleInstance, Module>) -> Value {
+    fn assemble(address: &ModuleInstance, all: &mut SortedMap<ModuleInstance, Module>) -> Value {
         let Module { mut resources, children } = all.remove(address).unwrap_or_default();
         let mut children: Vec<_> = children.iter().map(|child| assemble(child, all)).collect();
         for entries in [&mut resources, &mut children] {
-            entries.sort_by(|a, b| {
+            sorted::sort_by(entries, |a, b| {
                 a.get("address").and_then(Value::as_str).cmp(&b.get("address").and_then(Value::as_str))
             });
         }
         object([("address", text(address)), ("resources", array(resources)), ("child_modules", array(children))])
     }
-    let mut all = BTreeMap::<ModuleInstance, Module>::new();
+    let mut all = SortedMap::<ModuleInstance, Module>::new();
     for (module, resource) in resources {
         all.entry(module.clone()).or_default().resources.push(resource);
         let mut child = module.clone();

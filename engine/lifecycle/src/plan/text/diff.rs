@@ -1,9 +1,10 @@
 //! The lines between the braces of a planned change.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use planproof_model::schema::{Block, Member, Nested, Nesting};
+use planproof_model::sorted::SortedSet;
 use planproof_model::{HclQuoted, Kind, Path, Step, Text, Value};
 
 /// A value before and after.
@@ -259,7 +260,7 @@ fn parts(pair: &Pair) -> Vec<(Option<Step>, Pair)> {
     let added = |item: &Value| (Some(Step::Index(item.clone())), [Value::default(), item.clone()]);
     let kept = |item: &Value| (Some(Step::Index(item.clone())), [item.clone(), item.clone()]);
     if any(|kind| matches!(kind, Kind::Map(_) | Kind::Object(_))) {
-        let keys: BTreeSet<&Text> =
+        let keys: SortedSet<&Text> =
             pair.iter().flat_map(|it| it.entries().unwrap_or_default()).map(|(key, _)| key).collect();
         let is_map = any(|kind| matches!(kind, Kind::Map(_)));
         let step = |key: &Text| if is_map { Step::Index(key.clone().into()) } else { Step::Attr(key.clone()) };

@@ -3,12 +3,12 @@
 mod read;
 mod write;
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use planproof_model::address::AbsResource;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Diagnostics, Text};
 
 pub(crate) use write::mode_name;
@@ -23,8 +23,8 @@ pub(crate) struct Envelope {
     pub lineage: Text,
     pub serial: u64,
     unused: Unused,
-    unused_by_resource: BTreeMap<AbsResource, Unused>,
-    unused_by_output: BTreeMap<Text, Unused>,
+    unused_by_resource: SortedMap<AbsResource, Unused>,
+    unused_by_output: SortedMap<Text, Unused>,
 }
 
 impl State {

@@ -1,10 +1,9 @@
 //! From a state to the text of a state file, with members in Terraform's order.
 
-use std::collections::BTreeMap;
-
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use planproof_model::address::{AbsInstance, Key, Mode};
 use planproof_model::provider::RawState;
+use planproof_model::sorted::{self, SortedMap};
 use planproof_model::{Step, Text, Type, TypedJson};
 use serde::Serialize;
 use serde::ser::Error as _;
@@ -13,7 +12,7 @@ use serde_json::value::RawValue;
 use crate::state::{Object, State, Unused};
 use planproof_lang::config::TERRAFORM_VERSION;
 
-type Rest<'a> = Option<&'a BTreeMap<String, Box<RawValue>>>;
+type Rest<'a> = Option<&'a SortedMap<String, Box<RawValue>>>;
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -21,7 +20,7 @@ struct File<'a> {
     terraform_version: &'a str,
     serial: u64,
     lineage: &'a str,
-    outputs: BTreeMap<&'a str, OutputEntry<'a>>,
+    outputs: SortedMap<&'a str, OutputEntry<'a>>,
     resources: Vec<ResourceEntry<'a>>,
     #[serde(flatten)]
     rest: Rest<'a>,
@@ -121,7 +120,7 @@ pub(super) fn state(state: &State) -> serde_json::Result<String> {
             rest: rest(envelope.unused_by_resource.get(&address.containing())),
         });
     }
-    resources.sort_by(|a, b| a.module.cmp(&b.module));
+    sorted::sort_by(&mut resources, |a, b| a.module.cmp(&b.module));
     let file = File {
         version: 4,
         terraform_version: TERRAFORM_VERSION,

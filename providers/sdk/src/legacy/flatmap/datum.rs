@@ -1,8 +1,8 @@
 //! Values as provider code sees them: no nulls and no unknowns.
 
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Kind, Number, Value};
 
 use crate::legacy::schema::{Field, Shape};
@@ -14,14 +14,14 @@ pub(in crate::legacy) enum Datum {
     /// A primitive, in the one spelling that its type has for it.
     Text(String),
     /// The parts of a list by index, a set by hash, a map by key or an object by name.
-    Parts(BTreeMap<String, Datum>),
+    Parts(SortedMap<String, Datum>),
 }
 
 impl Datum {
     pub fn zero(field: &Field) -> Self {
         match field.shape {
             Shape::Bool | Shape::Int | Shape::Float | Shape::String => Self::primitive(field, ""),
-            _ => Self::Parts(BTreeMap::new()),
+            _ => Self::Parts(SortedMap::new()),
         }
     }
 
@@ -42,7 +42,7 @@ impl Datum {
     }
 
     pub fn set(element: &Field, items: impl IntoIterator<Item = Datum>) -> Self {
-        let mut parts = BTreeMap::new();
+        let mut parts = SortedMap::new();
         for item in items {
             parts.entry(item.code(element)).or_insert(item);
         }
@@ -112,10 +112,10 @@ impl Datum {
     }
 
     pub fn len(&self) -> usize {
-        self.as_parts().map_or(0, BTreeMap::len)
+        self.as_parts().map_or(0, SortedMap::len)
     }
 
-    fn as_parts(&self) -> Option<&BTreeMap<String, Datum>> {
+    fn as_parts(&self) -> Option<&SortedMap<String, Datum>> {
         if let Self::Parts(parts) = self { Some(parts) } else { None }
     }
 

@@ -1,6 +1,6 @@
 //! The changes that take a state to a configuration.
 
-use std::collections::BTreeSet;
+use planproof_model::sorted::SortedSet;
 
 use super::text_map::count_key;
 use super::{Datum, Flat, Reading, child};
@@ -167,7 +167,7 @@ impl Differ<'_> {
             let change = Change { old, is_unknown: true, ..Change::default() };
             return subject.record(count_key(key, field), change, field.flags.computed, changes);
         }
-        let codes: BTreeSet<&String> =
+        let codes: SortedSet<&String> =
             sides.old.iter().chain(&sides.new).flat_map(Datum::parts).map(|(code, _)| code).collect();
         if sides.new.is_some() && codes.len() == old && old == new && !subject.lists_all {
             return;
@@ -190,7 +190,7 @@ fn map(subject: &Subject, changes: &mut Changes) {
     } else if old != new && !(is_computed && new == 0) {
         subject.record_count(Some((old, new)), changes);
     }
-    let names: BTreeSet<&String> =
+    let names: SortedSet<&String> =
         sides.old.iter().chain(&sides.new).flat_map(Datum::parts).map(|(name, _)| name).collect();
     for name in names {
         let [old, new] = [&sides.old, &sides.new].map(|map| Some(map.as_ref()?.part(name)?.text().to_owned()));

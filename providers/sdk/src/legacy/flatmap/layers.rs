@@ -1,6 +1,6 @@
 //! Reading a key from the state, the configuration, the planned changes and what the provider set.
 
-use std::collections::{BTreeMap, BTreeSet};
+use planproof_model::sorted::{SortedMap, SortedSet};
 
 use super::{Changes, Config, Datum, Flat, UNKNOWN, child, is_within};
 use crate::legacy::schema::{COUNT, Field, Shape};
@@ -60,7 +60,7 @@ pub(super) trait Layer {
         let count = self.primitive(&child(key, marker), &COUNT)?;
         let datum = match count.datum.text().parse() {
             Ok(length @ 1..) => build(length),
-            _ => Datum::Parts(BTreeMap::new()),
+            _ => Datum::Parts(SortedMap::new()),
         };
         Some(Reading { datum, ..count })
     }
@@ -118,7 +118,7 @@ impl Layer for Planned<'_> {
 
     fn map(&self, key: &str, element: &Field) -> Option<Reading> {
         let below = self.below(|layer| layer.map(key, element));
-        let mut entries: Option<BTreeMap<_, _>> =
+        let mut entries: Option<SortedMap<_, _>> =
             below.as_ref().map(|map| map.datum.parts().map(|(name, item)| (name.clone(), item.clone())).collect());
         for (name, change) in self.0.changes.inside(key).filter(|(name, _)| *name != "%") {
             let entries = entries.get_or_insert_default();
@@ -158,7 +158,7 @@ pub(in crate::legacy) struct Layers {
     pub changes: Changes,
     pub written: Flat,
     /// The fields that were written as unknown.
-    pub written_unknown: BTreeSet<String>,
+    pub written_unknown: SortedSet<String>,
 }
 
 impl Layers {

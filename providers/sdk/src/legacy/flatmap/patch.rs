@@ -1,6 +1,6 @@
 //! The planned object: a state with changes applied.
 
-use std::collections::BTreeSet;
+use planproof_model::sorted::SortedSet;
 
 use super::text_map::count_key;
 use super::{Change, Changes, Flat, UNKNOWN, child};
@@ -53,7 +53,7 @@ impl Patcher<'_> {
             return self.primitive(&count, element);
         }
         let keys = self.changes.inside(key).map(|(rest, _)| rest).chain(self.state.inside(key).map(|(rest, _)| rest));
-        let keys: BTreeSet<&str> = keys.collect();
+        let keys: SortedSet<&str> = keys.collect();
         if keys.is_empty() {
             return;
         }

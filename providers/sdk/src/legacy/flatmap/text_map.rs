@@ -1,9 +1,7 @@
 //! The flat map itself, to and from Terraform's values.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
-
 use planproof_model::convert::convert;
+use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Kind, Type, Value};
 
 use super::{Datum, child};
@@ -14,11 +12,11 @@ pub(in crate::legacy) const UNKNOWN: &str = "74D93920-ED28-11EE-BEFE-E9A4B5F5B0C
 
 /// Anything by flat key.
 #[derive(Clone, Debug)]
-pub(in crate::legacy) struct Flat<T = String>(pub BTreeMap<String, T>);
+pub(in crate::legacy) struct Flat<T = String>(pub SortedMap<String, T>);
 
 impl<T> Default for Flat<T> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(SortedMap::new())
     }
 }
 
@@ -36,12 +34,12 @@ impl<T> Flat<T> {
     /// The entries inside a key, by the rest of their keys.
     pub fn inside<'a>(&'a self, key: &str) -> impl Iterator<Item = (&'a str, &'a T)> + use<'a, T> {
         let prefix = format!("{key}.");
-        let from = self.0.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let from = self.0.iter_from(prefix.as_str());
         from.map_while(move |(key, entry)| Some((key.strip_prefix(&prefix)?, entry)))
     }
 
     /// The indices or hashes of a list or set that have an entry which `counts`.
-    pub fn members(&self, key: &str, counts: impl Fn(&str, &T) -> bool) -> BTreeSet<&str> {
+    pub fn members(&self, key: &str, counts: impl Fn(&str, &T) -> bool) -> SortedSet<&str> {
         let entries = self.inside(key).filter(|(rest, entry)| *rest != "#" && counts(rest, entry));
         entries.filter_map(|(rest, _)| rest.split('.').next()).collect()
     }

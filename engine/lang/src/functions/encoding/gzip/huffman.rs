@@ -1,5 +1,7 @@
 //! Length-limited prefix codes.
 
+use planproof_model::sorted;
+
 /// A canonical prefix code, as RFC 1951 derives it from the length of each symbol.
 pub(super) struct Code {
     pub lengths: Vec<u8>,
@@ -24,7 +26,7 @@ impl Code {
     /// The cheapest code with no word longer than `limit`, by package-merge.
     pub fn optimal(counts: &[usize], limit: usize) -> Code {
         let mut symbols: Vec<usize> = (0..counts.len()).filter(|&s| counts[s] > 0).collect();
-        symbols.sort_by_key(|&symbol| counts[symbol]);
+        sorted::sort_by_key(&mut symbols, |&symbol| counts[symbol]);
         let mut lengths = vec![0; counts.len()];
         if let [only] = symbols[..] {
             lengths[only] = 1;
@@ -37,7 +39,7 @@ impl Code {
             let packages = below.chunks_exact(2).map(|pair| (pair[0].0 + pair[1].0, false));
             let leaves = symbols.iter().map(|&symbol| (counts[symbol], true));
             let mut level: Vec<_> = packages.chain(leaves).collect();
-            level.sort_unstable();
+            sorted::sort(&mut level);
             levels.push(level);
         }
         let mut taken = 2 * symbols.len() - 2;

@@ -1,9 +1,9 @@
 //! The objects of a state file.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use planproof_model::sorted::SortedMap;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -13,7 +13,7 @@ use crate::state::Unused;
 /// A JSON object whose members are taken one by one, so that the rest can be written back.
 #[derive(Default)]
 pub(super) struct Members<'a> {
-    raw: BTreeMap<String, &'a RawValue>,
+    raw: SortedMap<String, &'a RawValue>,
     /// The member that is a list of objects, if it was read in the same pass.
     list: Option<Vec<Members<'a>>>,
 }

@@ -2,7 +2,7 @@
 
 mod members;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
@@ -10,6 +10,7 @@ use members::Members;
 use planproof_model::address::{AbsResource, Resource};
 use planproof_model::address::{ConfigResource, Key, Mode, ModuleInstance, ProviderConfig, ProviderSource};
 use planproof_model::provider::RawState;
+use planproof_model::sorted::SortedMap;
 use planproof_model::{Path, Step, Text, Type, Value};
 use serde_json::value::RawValue;
 
@@ -56,7 +57,7 @@ pub(super) fn state(text: &str) -> Result<State, Fault> {
     file.take::<String>("terraform_version")?;
     reader.envelope.serial = file.or_default("serial")?;
     reader.envelope.lineage = file.or_default::<String>("lineage")?.into();
-    for (name, members) in file.or_default::<BTreeMap<String, Members>>("outputs")? {
+    for (name, members) in file.or_default::<SortedMap<String, Members>>("outputs")? {
         reader.output(name.as_str().into(), members).map_err(within(format_args!("output {name:?}")))?;
     }
     for members in file.list("resources")? {
