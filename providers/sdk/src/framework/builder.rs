@@ -3,14 +3,13 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use planproof_model::schema::{Capabilities, ProviderSchema, Schemas};
 use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostics, Text, Value};
 
+use super::outline::Outline;
 use super::{Connection, Definition, Framework, Registry, Served};
 use crate::kinds::*;
 use crate::schema::check::Role;
-use crate::schema::publish;
 use crate::{Error, Field, Model, Result};
 
 /// Collects what a [`Framework`] provider serves. All of it shares a client of type `C`.
@@ -18,7 +17,8 @@ use crate::{Error, Field, Model, Result};
 pub struct FrameworkBuilder<C> {
     registry: Registry,
     connection: Connection,
-    schema: ProviderSchema,
+    provider_meta: Option<&'static Definition>,
+    outline: Outline,
     mistakes: Diagnostics,
     client: PhantomData<fn() -> C>,
 }
@@ -51,12 +51,10 @@ impl Framework {
 
 impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
     fn new(registry: Registry, connection: Connection) -> Self {
-        let capabilities = Capabilities::default().plan_destroy(true).move_resource_state(true);
-        let schema = ProviderSchema::default().provider((*registry.settings.published).clone());
-        let schema = schema.capabilities(capabilities.generate_resource_config(true));
+        let outline = Outline::of(registry.settings);
         let mut mistakes = Diagnostics::new();
         report_mistakes(&mut mistakes, Role::Provider, "provider", registry.settings);
-        Self { registry, connection, schema, mistakes, client: PhantomData }
+        Self { registry, connection, provider_meta: None, outline, mistakes, client: PhantomData }
     }
 
     /// Serves a managed resource under its full type name, such as `cloud_queue`.
@@ -91,9 +89,7 @@ impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
     }
 
     /// Serves a function under its bare name: `slug` is called as `provider::cloud::slug(…)`.
-    pub fn function<F: Function>(mut self, name: &str) -> Self {
-        let signature = publish::parameters(&Definition::of::<F>(Role::Function).schema).returns(F::Output::ty());
-        self.schema.functions.insert(name.into(), signature.into());
+    pub fn function<F: Function>(self, name: &str) -> Self {
         self.serve::<F, _>(Role::Function, name, FunctionCalls::of::<F>(), |all| &mut all.functions)
     }
 
@@ -101,25 +97,21 @@ impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
     pub fn provider_meta<M: Model>(mut self) -> Self {
         let definition = Definition::of::<M>(Role::ProviderMeta);
         report_mistakes(&mut self.mistakes, Role::ProviderMeta, "provider_meta", definition);
-        self.schema.provider_meta = Some((*definition.published).clone());
+        self.outline.add("provider_meta", definition);
+        self.provider_meta = Some(definition);
         self
     }
 
     /// The provider. If a schema is invalid, its first call fails with every mistake.
     pub fn build(self) -> Framework {
-        let Self { registry, connection, mut schema, mut mistakes, .. } = self;
-        schema.resources = published(&registry.resources);
-        schema.data_sources = published(&registry.data_sources);
-        schema.ephemeral_resources = published(&registry.ephemeral_resources);
-        schema.list_resources = published(&registry.list_resources);
-        schema.actions = published(&registry.actions);
-        schema.state_stores = published(&registry.state_stores);
+        let Self { registry, connection, provider_meta, outline, mut mistakes, .. } = self;
         for (name, list) in &registry.list_resources {
             if let Err(error) = check_list_name(name, list.calls.resource, &registry) {
                 mistakes.extend(error.into_diagnostics(""));
             }
         }
-        Framework::new(registry, connection, if mistakes.is_empty() { Ok(schema.into()) } else { Err(mistakes) })
+        let schema = if mistakes.is_empty() { Ok(outline.schema(&registry, provider_meta)) } else { Err(mistakes) };
+        Framework::new(registry, connection, schema)
     }
 
     fn serve<M: Model, Calls>(
@@ -131,6 +123,7 @@ impl<C: Send + Sync + 'static> FrameworkBuilder<C> {
     ) -> Self {
         let definition = Definition::of::<M>(role);
         report_mistakes(&mut self.mistakes, role, name, definition);
+        self.outline.add(name, definition);
         if table(&mut self.registry).insert(name.into(), Served { definition, calls }).is_some() {
             let summary = format!("Duplicate {} Type Defined", role.title());
             self.mistakes.extend(Error::provider_bug(summary, format!("{name} is served twice.")).into_diagnostics(""));
@@ -144,14 +137,6 @@ fn report_mistakes(all: &mut Diagnostics, role: Role, name: &str, definition: &D
         let what = format!("The schema of {} {name:?} is invalid. {detail}", role.title().to_lowercase());
         all.extend(Error::provider_bug(*summary, what).into_diagnostics(""));
     }
-}
-
-fn published<Calls>(table: &SortedMap<Text, Served<Calls>>) -> Schemas {
-    let mut schemas = Schemas::default();
-    for (name, served) in table {
-        schemas.insert(name.clone(), served.definition.published.clone());
-    }
-    schemas
 }
 
 fn check_list_name(name: &Text, listed: &Definition, registry: &Registry) -> Result<()> {

@@ -6,6 +6,7 @@ mod definition;
 mod functions;
 mod identity;
 mod lifecycle;
+mod outline;
 mod provider;
 mod stored;
 mod suggest;

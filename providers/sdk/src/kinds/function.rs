@@ -1,6 +1,6 @@
 //! Provider functions.
 
-use planproof_model::Value;
+use planproof_model::{Type, Value};
 
 use crate::{Field, Model, Result};
 
@@ -39,10 +39,11 @@ pub trait Function: Model {
 
 pub(crate) struct FunctionCalls {
     pub call: fn(&Value) -> Result<Value>,
+    pub returns: fn() -> Type,
 }
 
 impl FunctionCalls {
     pub fn of<F: Function>() -> Self {
-        Self { call: |arguments| Ok(F::from_value(arguments)?.call()?.to_value()) }
+        Self { call: |arguments| Ok(F::from_value(arguments)?.call()?.to_value()), returns: F::Output::ty }
     }
 }
