@@ -3,20 +3,13 @@
 use planproof_model::provider::{
     ApplyResponse, EphemeralResponse, ImportResponse, PlanResponse, ReadResponse, StoreResponse, ValueResponse,
 };
-use planproof_model::{Diagnostic, Diagnostics, Marks, Value};
+use planproof_model::{Diagnostics, Marks, Value};
 
-pub(super) trait Answer: Default {
+pub(super) trait Answer {
     fn diagnostics_mut(&mut self) -> &mut Diagnostics;
 
     /// What the trace shows of it.
     fn shown(&self) -> Option<Value>;
-
-    /// In place of an answer that never came.
-    fn failed(fault: Diagnostic) -> Self {
-        let mut answer = Self::default();
-        answer.diagnostics_mut().push(fault);
-        answer
-    }
 }
 
 impl Answer for Diagnostics {

@@ -1,6 +1,7 @@
 //! A provider that cannot take the test down with it, and whose calls are recorded.
 
 use std::ops::ControlFlow;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 
 use planproof_model::address::Mode;
@@ -36,15 +37,13 @@ pub(super) struct Slot {
 type Subject = Option<(Mode, Text)>;
 
 impl Guard {
-    /// Made for the first call, and watched like one, since a factory can panic or hang too.
-    async fn instance(&self, call: &'static str) -> Result<Arc<dyn Provider>, Diagnostic> {
+    /// Made for the first call, and under its watch, since a factory can panic or hang too.
+    fn instance(&self) -> Arc<dyn Provider> {
         if let Some(kept) = &lock(&self.slot).instance {
-            return Ok(kept.clone());
+            return kept.clone();
         }
-        let create =
-            async { if self.policy.fresh_providers { self.factory.create() } else { self.factory.create_kept() } };
-        let made = Box::pin(self.monitor.watch(call, &self.name, create)).await?;
-        Ok(lock(&self.slot).instance.insert(made).clone())
+        let made = if self.policy.fresh_providers { self.factory.create() } else { self.factory.create_kept() };
+        lock(&self.slot).instance.insert(made).clone()
     }
 
     /// Ends the instance. The next call makes another.
@@ -76,37 +75,36 @@ impl Guard {
         }
     }
 
-    async fn call<A: Answer>(
-        &self,
-        name: &'static str,
-        subject: Subject,
-        mut values: Labelled,
-        call: Result<impl Future<Output = A>, &Diagnostic>,
-    ) -> A {
-        let (mode, type_name) = subject.map_or((None, self.name.clone()), |(mode, type_name)| (Some(mode), type_name));
-        let watched = match call {
-            Ok(call) => self.monitor.watch(name, &type_name, call).await,
-            Err(fault) => Err(fault.clone()),
+    fn begin(&self, name: &'static str, subject: Subject, values: Labelled) -> Call {
+        let (mode, type_name) = match subject {
+            Some((mode, type_name)) => (Some(mode), type_name),
+            None => (None, self.name.clone()),
         };
-        let mut answer = match watched {
-            Ok(mut answer) => {
+        Call { name, type_name, diagnostics: Diagnostics::new(), values, mode, schema: None }
+    }
+
+    /// Records a call. If the watch ended it, its answer is empty, and gets the fault.
+    fn finish(&self, mut call: Call, watched: Result<(), Diagnostic>, answer: &mut dyn Answer) {
+        match watched {
+            Ok(()) => {
                 answer.diagnostics_mut().iter_mut().for_each(attribute_to_provider);
-                values.extend(answer.shown().map(|shown| ("answer", shown)));
-                answer
+                if let Some(shown) = answer.shown() {
+                    call.values.push(("answer", shown));
+                }
             }
-            Err(fault) => A::failed(fault),
-        };
-        let schema = {
-            let mut slot = lock(&self.slot);
-            if self.policy.fresh_providers {
-                let is_found = values.last().is_some_and(|(_, answer)| !answer.is_null());
-                slot.amnesia.observe(name, is_found, answer.diagnostics_mut());
-            }
-            slot.schema.clone()
-        };
-        let diagnostics = answer.diagnostics_mut().clone();
-        self.monitor.record(Call { name, type_name, diagnostics, values, mode, schema });
-        answer
+            Err(fault) => answer.diagnostics_mut().push(fault),
+        }
+        let mut slot = lock(&self.slot);
+        if self.policy.fresh_providers {
+            let is_found = matches!(&call.values[..], [.., (_, answer)] if !answer.is_null());
+            slot.amnesia.observe(call.name, is_found, answer.diagnostics_mut());
+        }
+        call.schema = slot.schema.clone();
+        drop(slot);
+        if !answer.diagnostics_mut().is_empty() {
+            call.diagnostics = answer.diagnostics_mut().clone();
+        }
+        self.monitor.record(call);
     }
 
     /// An identity may gain attributes, as after an import, but none that it has may change.
@@ -139,9 +137,13 @@ fn of(mode: Mode, type_name: &Text) -> Subject {
 /// futures by hand may panic or block before it returns one.
 macro_rules! forward {
     ($guard:ident.$method:ident($($argument:expr),*), $name:expr, $subject:expr, $sent:expr) => {{
-        let (subject, sent) = ($subject, $sent);
-        let instance = $guard.instance($name).await;
-        $guard.call($name, subject, sent, instance.as_ref().map(|it| async move { it.$method($($argument),*).await })).await
+        let (call, mut answer) = ($guard.begin($name, $subject, $sent), Default::default());
+        let watched = {
+            let ask = pin!(async { answer = $guard.instance().$method($($argument),*).await });
+            $guard.monitor.watch(call.name, &call.type_name, ask).await
+        };
+        $guard.finish(call, watched, &mut answer);
+        answer
     }};
 }
 
@@ -152,25 +154,27 @@ fn config(config: &Value) -> Labelled {
 /// With room for the answer.
 fn labelled<const N: usize>(sent: [(&'static str, &Value); N]) -> Labelled {
     let mut values = Vec::with_capacity(N + 1);
-    values.extend(sent.map(|(label, value)| (label, value.clone())));
+    for &(label, value) in &sent {
+        values.push((label, value.clone()));
+    }
     values
 }
 
 impl wrapping::Wrapper for Guard {
     async fn schema(&self) -> Result<Arc<ProviderSchema>, Diagnostics> {
-        let (instance, mut found) = (self.instance("schema").await, None);
-        let slot = &mut found;
-        let ask = instance.as_ref().map(|it| async move {
-            match it.schema().await {
+        let (call, mut found, mut said) = (self.begin("schema", None, Vec::new()), None, Diagnostics::new());
+        let ask = async {
+            said = match self.instance().schema().await {
                 Ok(schema) => {
                     lock(&self.slot).schema = Some(schema.clone());
-                    slot.insert(schema).warnings.clone()
+                    found.insert(schema).warnings.clone()
                 }
                 Err(errors) => errors,
-            }
-        });
-        let errors = self.call("schema", None, Vec::new(), ask).await;
-        found.ok_or(errors)
+            };
+        };
+        let watched = self.monitor.watch(call.name, &self.name, pin!(ask)).await;
+        self.finish(call, watched, &mut said);
+        found.ok_or(said)
     }
 
     async fn validate_provider(&self, config: Value) -> Diagnostics {
@@ -275,22 +279,14 @@ impl wrapping::Wrapper for Guard {
 
     async fn call_function(&self, request: FunctionRequest) -> Result<Value, FunctionError> {
         let ask = async || {
-            let refuse = |fault: Diagnostic| FunctionError::new(fault.detail.clone());
-            let instance = self.instance("function").await.map_err(refuse)?;
-            let call = async { instance.call_function(request.clone()).await };
-            self.monitor.watch("function", &request.name, call).await.map_err(refuse)?
+            let mut result = Ok(Value::default());
+            let call = async { result = self.instance().call_function(request.clone()).await };
+            let watched = self.monitor.watch("function", &request.name, pin!(call)).await;
+            watched.map_or_else(|fault| Err(FunctionError::new(fault.detail.clone())), |()| result)
         };
         let result = ask().await;
         // The arguments have lost their marks, and no schema says which are secret.
-        let (type_name, diagnostics) = (request.name.clone(), Diagnostics::new());
-        self.monitor.record(Call {
-            name: "function",
-            type_name,
-            diagnostics,
-            values: Vec::new(),
-            mode: None,
-            schema: None,
-        });
+        self.monitor.record(Call { type_name: request.name.clone(), ..self.begin("function", None, Vec::new()) });
         if self.policy.check_functions && result.is_ok() && ask().await != result {
             let message =
                 "provider function returned an inconsistent result: it gave two answers to the same arguments";
@@ -330,12 +326,8 @@ impl wrapping::Wrapper for Guard {
     }
 
     async fn stop(&self) {
-        let instance = self.instance("stop").await;
-        let stop = instance.as_ref().map(|it| async move {
-            it.stop().await;
-            Diagnostics::new()
-        });
-        self.call("stop", None, Vec::new(), stop).await;
+        let watched = self.monitor.watch("stop", &self.name, pin!(async { self.instance().stop().await })).await;
+        self.finish(self.begin("stop", None, Vec::new()), watched, &mut Diagnostics::new());
     }
 
     async fn end_phase(&self) {
@@ -348,12 +340,10 @@ impl wrapping::Wrapper for Guard {
                 self.restart();
             }
         };
-        if let Err(mut fault) = self.monitor.watch("end_phase", &self.name, end).await {
+        if let Err(mut fault) = self.monitor.watch("end_phase", &self.name, pin!(end)).await {
             // Terraform does not mind how a provider ends.
             fault.severity = Severity::Warning;
-            let (type_name, diagnostics) = (self.name.clone(), fault.into());
-            let call = Call { name: "end_phase", type_name, diagnostics, values: Vec::new(), mode: None, schema: None };
-            self.monitor.record(call);
+            self.monitor.record(Call { diagnostics: fault.into(), ..self.begin("end_phase", None, Vec::new()) });
         }
     }
 }

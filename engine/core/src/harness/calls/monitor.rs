@@ -1,7 +1,7 @@
 //! The calls under way, shared with the test's thread so that it can time them by the real clock.
 
 use std::future::poll_fn;
-use std::pin::pin;
+use std::pin::Pin;
 use std::sync::Mutex;
 use std::task::{Poll, Waker};
 use std::time::{Duration, Instant};
@@ -63,21 +63,20 @@ impl Drop for Ticket<'_> {
 }
 
 impl Monitor {
-    /// Runs a call until it answers, panics or is overdue.
-    pub(super) async fn watch<T>(
+    /// Runs a call until it ends, panics or is overdue. It keeps its own answer, so that one watch serves all kinds.
+    pub(super) async fn watch(
         &self,
         name: &'static str,
         subject: &Text,
-        call: impl Future<Output = T>,
-    ) -> Result<T, Diagnostic> {
-        let ticket = self.begin(name, subject)?;
-        let (mut call, mut first) = (pin!(call), true);
+        mut call: Pin<&mut (dyn Future<Output = ()> + Send)>,
+    ) -> Result<(), Diagnostic> {
+        let (ticket, mut first) = (self.begin(name, subject)?, true);
         poll_fn(|context| {
             if !std::mem::take(&mut first) {
                 ticket.update(|running| running.waker.take());
             }
             match panics::catch(|| call.as_mut().poll(context)) {
-                Ok(Poll::Ready(answer)) => Poll::Ready(Ok(answer)),
+                Ok(Poll::Ready(())) => Poll::Ready(Ok(())),
                 Ok(Poll::Pending) => {
                     let timeout = ticket.update(|running| {
                         running.waker = Some(context.waker().clone());

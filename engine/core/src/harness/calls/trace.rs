@@ -13,6 +13,9 @@ use crate::render::{Secrets, printable};
 /// Past this many calls in a step, only those with diagnostics are kept.
 const MAX_CALLS: usize = 10_000;
 
+/// About as many as a step with one resource makes.
+const USUAL_CALLS: usize = 32;
+
 pub(super) type Labelled = Vec<(&'static str, Value)>;
 
 /// A step's provider calls, in the order they ended. It displays with secrets hidden.
@@ -47,6 +50,9 @@ impl Trace {
     }
 
     pub(super) fn push(&mut self, call: Call) {
+        if self.calls.is_empty() {
+            self.calls.reserve(USUAL_CALLS);
+        }
         if self.calls.len() < MAX_CALLS || !call.diagnostics.is_empty() {
             self.calls.push(call);
         } else {
