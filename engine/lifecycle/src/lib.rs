@@ -42,6 +42,7 @@ mod state;
 
 mod builtin;
 
+mod edges;
 mod engine;
 
 mod connections;

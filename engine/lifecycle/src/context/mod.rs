@@ -4,7 +4,6 @@ mod changes;
 mod conditions;
 mod leases;
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
@@ -61,7 +60,7 @@ pub(crate) struct Brief<'a> {
     /// The plan that is being applied.
     pub plan: Option<&'a Plan>,
     /// By position in that plan: the key that a replaced object is kept under until it is deleted.
-    pub deposed_keys: HashMap<usize, Text>,
+    pub deposed_keys: SortedMap<usize, Text>,
     /// Resources whose instances that plan could not tell, and the apply must not either.
     pub unexpanded: SortedSet<AbsResource>,
 }
@@ -72,17 +71,17 @@ pub(crate) struct Draft {
     pub changes: changes::Changes,
     pub drift: Vec<Change>,
     pub outputs: SortedMap<Text, OutputChange>,
-    pub inner_outputs: HashMap<(ModuleInstance, NodeId), Value>,
+    pub inner_outputs: SortedMap<(ModuleInstance, NodeId), Value>,
     pub opened: SortedSet<AbsInstance>,
     pub deferred: Vec<DeferredChange>,
     pub invocations: Vec<Invocation>,
     pub deferred_invocations: Vec<(Deferred, Invocation)>,
     /// Tasks with a deferred instance of their own.
-    pub deferring: HashSet<TaskId>,
+    pub deferring: SortedSet<TaskId>,
     /// Tasks that wait for one of those, directly or not.
-    pub held_back: HashSet<TaskId>,
+    pub held_back: SortedSet<TaskId>,
     /// Tasks that have planned a change to a managed resource.
-    pub pending: HashSet<TaskId>,
+    pub pending: SortedSet<TaskId>,
     /// Calls whose instances are not known, each with the module instance that it is in.
     pub unknown_calls: Vec<(ModuleInstance, Text)>,
     /// By node: the instances that were in the state when the walk began.

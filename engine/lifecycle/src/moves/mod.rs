@@ -5,13 +5,13 @@ mod endpoint;
 mod mistakes;
 
 use endpoint::Endpoint;
-use petgraph::graph::DiGraph;
 use planproof_lang::config::{Address, Config, Repetition};
 use planproof_model::address::{AbsInstance, AbsResource, Key, Mode, ModulePath, Resource};
 use planproof_model::sorted::{SortedMap, SortedSet};
 use planproof_model::{Diagnostic, Diagnostics, Span};
 
 use crate::connections::Connections;
+use crate::edges::Edges;
 use crate::graph::Graph;
 use crate::state::State;
 use crate::tasks::Targets;
@@ -94,18 +94,17 @@ impl Moves {
         if self.statements.is_empty() {
             return Some(Vec::new());
         }
-        let mut graph = DiGraph::<(), ()>::new();
-        let nodes: Vec<_> = self.statements.iter().map(|_| graph.add_node(())).collect();
+        let mut edges = Edges::between(self.statements.len());
         for (later, statement) in self.statements.iter().enumerate() {
             let earlier =
                 self.statements.iter().enumerate().filter(|(at, other)| *at != later && statement.follows(other));
             for (earlier, _) in earlier {
-                graph.add_edge(nodes[later], nodes[earlier], ());
+                edges.add(later, earlier);
             }
         }
-        let groups = petgraph::algo::kosaraju_scc(&graph);
-        self.cycle = groups.iter().filter(|group| group.len() > 1).flatten().map(|node| node.index()).collect();
-        self.cycle.is_empty().then(|| groups.into_iter().flatten().map(|node| node.index()).collect())
+        let mut order = Vec::new();
+        edges.components(|group| if group.len() > 1 { self.cycle.extend(group) } else { order.extend(group) });
+        self.cycle.is_empty().then_some(order)
     }
 
     fn implied(&self, graph: &Graph, state: &State) -> Vec<(AbsInstance, AbsInstance)> {

@@ -71,7 +71,7 @@ impl Run<'_> {
             ..Brief::default()
         };
         let walk = self.walk(&store, &tasks, &plan.options, brief);
-        walk.draft.borrow_mut().deferring.extend(&plan.deferring);
+        walk.draft.borrow_mut().deferring.extend(plan.deferring.iter().copied());
         walk.run().await;
         if !plan.options.targets.is_empty() {
             let detail = format!(

@@ -94,8 +94,7 @@ impl Run<'_> {
             };
             Tasks::for_apply(&self.graph, &planned)?;
         }
-        let mut deferring: Vec<_> = deferring.into_iter().filter(|task| *task < self.graph.nodes.len()).collect();
-        sorted::sort(&mut deferring);
+        let deferring = deferring.into_iter().filter(|task| *task < self.graph.nodes.len()).collect();
         let declared = &self.configuration.config.root.variables;
         let given = options.variables.values.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name);
         let ephemeral_variables =

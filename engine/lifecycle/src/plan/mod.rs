@@ -183,7 +183,7 @@ pub struct Plan {
     /// The nodes of the graph that have a deferred instance.
     pub(crate) deferring: Vec<usize>,
     /// The outputs of called modules, by node. Only a test's plan keeps them for its apply: a plan file has none.
-    pub(crate) inner_outputs: std::collections::HashMap<(planproof_model::address::ModuleInstance, usize), Value>,
+    pub(crate) inner_outputs: SortedMap<(planproof_model::address::ModuleInstance, usize), Value>,
 }
 
 impl Plan {

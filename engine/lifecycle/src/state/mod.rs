@@ -155,12 +155,17 @@ impl State {
         object: Option<Arc<Object>>,
     ) {
         let is_served = object.is_some() || deposed.is_some();
-        if is_served {
-            self.set_provider(address, provider);
-        }
-        let instances = Arc::make_mut(&mut self.instances);
-        let empty = || Instance { provider: provider.clone(), current: None, deposed: SortedMap::new() };
-        let instance = instances.entry(address.clone()).or_insert_with(empty);
+        let known = Arc::make_mut(&mut self.instances).get_mut(address);
+        let instance = match known.filter(|instance| instance.provider == *provider) {
+            Some(instance) => instance,
+            None => {
+                if is_served {
+                    self.set_provider(address, provider);
+                }
+                let empty = || Instance { provider: provider.clone(), current: None, deposed: SortedMap::new() };
+                Arc::make_mut(&mut self.instances).entry(address.clone()).or_insert_with(empty)
+            }
+        };
         if is_served {
             instance.provider = provider.clone();
         }
@@ -170,7 +175,7 @@ impl State {
             (Some(key), None) => drop(instance.deposed.remove(key)),
         }
         if instance.current.is_none() && instance.deposed.is_empty() {
-            instances.remove(address);
+            Arc::make_mut(&mut self.instances).remove(address);
         }
     }
 

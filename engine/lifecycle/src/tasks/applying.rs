@@ -2,8 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use petgraph::Direction;
-use petgraph::graph::NodeIndex;
 use planproof_model::address::{Key, Mode};
 use planproof_model::sorted::SortedMap;
 use planproof_model::{Diagnostic, Rules, Text};
@@ -12,6 +10,7 @@ use super::destroy_order::{Endpoint, Sides};
 use super::planning::block_in;
 use super::{Targets, Task, TaskId, Tasks};
 use crate::action::Action;
+use crate::edges::Direction;
 use crate::graph::{Graph, Kind, NodeId, ROOT};
 use crate::plan::{Change, Invocation};
 use crate::state::{Dependencies, State};
@@ -22,7 +21,7 @@ pub(crate) struct Applying {
     /// By task: whether the object is stored as one that is replaced by creating first.
     pub create_before_destroy: Vec<bool>,
     /// By position in the plan: the key that a replaced object is kept under until it is deleted.
-    pub deposed_keys: HashMap<usize, Text>,
+    pub deposed_keys: SortedMap<usize, Text>,
 }
 
 /// What an apply's tasks are made from.
@@ -48,7 +47,7 @@ struct Builder<'a> {
     /// By resource node: the tasks of its actions.
     triggered: HashMap<NodeId, Vec<TaskId>>,
     sides: Sides<'a>,
-    deposed_keys: HashMap<usize, Text>,
+    deposed_keys: SortedMap<usize, Text>,
 }
 
 impl Tasks {
@@ -71,7 +70,7 @@ impl Tasks {
             keyed: HashMap::new(),
             triggered: HashMap::new(),
             sides: Sides::default(),
-            deposed_keys: HashMap::new(),
+            deposed_keys: SortedMap::new(),
         };
         builder.add_changes()?;
         builder.add_references(wanted);
@@ -133,7 +132,7 @@ impl Tasks {
         }
         let is_needed = self.reach(work, Direction::Outgoing);
         for &provider in graph.providers.values().filter(|provider| !is_needed[**provider]) {
-            self.graph[NodeIndex::new(provider)] = Task::Join;
+            self.all[provider] = Task::Join;
         }
     }
 }
@@ -168,7 +167,7 @@ impl<'a> Builder<'a> {
             if action.is_replace() || matches!(action, Action::Delete | Action::Forget) {
                 let mut deposed = change.deposed.clone();
                 if *action == Action::CreateThenDelete {
-                    deposed = Some(self.deposed_keys.entry(at).insert_entry(unused_key(state, change)).get().clone());
+                    deposed = Some(self.deposed_keys.entry(at).or_insert(unused_key(state, change)).clone());
                 }
                 let stored = state.object(address, None);
                 let stored_flag = stored.is_some_and(|object| object.create_before_destroy);

@@ -3,10 +3,10 @@
 //! Terraform follows what waits for the resource until it meets something that nothing refers to, and closes the
 //! resource after each such end. So a failure leaves it open only if it holds one of those ends back.
 
-use petgraph::Direction;
 use planproof_model::address::Mode;
 
 use super::{Task, TaskId, Tasks};
+use crate::edges::Direction;
 use crate::graph::{Graph, Kind};
 
 impl Tasks {

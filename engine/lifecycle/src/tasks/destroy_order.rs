@@ -6,12 +6,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use petgraph::Direction;
-use petgraph::graph::NodeIndex;
 use planproof_model::address::{AbsInstance, ConfigResource, ModuleInstance, ModulePath, ProviderConfig};
 use planproof_model::sorted;
 
 use super::{Task, TaskId, Tasks};
+use crate::edges::Direction;
 use crate::state::{Dependencies, DependencyGraph, Object};
 
 /// The creating or the deleting half of a change.
@@ -113,11 +112,11 @@ impl Tasks {
             return self.order_removals(sides);
         }
         // Terraform chooses while every deletion still comes first, and only then turns the edges round.
-        let (task_count, edge_count) = (self.len(), self.graph.edge_count());
+        let (task_count, edge_count) = (self.len(), self.edges.len());
         let unturned = sides.removals.iter().map(|removal| Endpoint { comes_last: false, ..removal.clone() });
         self.order_removals(&Sides { creations: sides.creations.clone(), removals: unturned.collect() });
         let has_cycle = !self.cycles().is_empty();
-        self.graph.retain_edges(|_, edge| edge.index() < edge_count);
+        self.edges.retain(|position, _, _| position < edge_count);
         self.live[task_count..].fill(false);
         if !has_cycle {
             return self.order_removals(sides);
@@ -133,8 +132,7 @@ impl Tasks {
                 edges.push((later, earlier));
             } else if edges.extract_if(.., |edge| *edge == (later, earlier)).count() > 0 {
                 // Terraform's edges are a set, so the one that another rule made goes too.
-                let ends = Some((NodeIndex::new(from), NodeIndex::new(to)));
-                tasks.graph.retain_edges(|graph, edge| edge.index() < edge_count || graph.edge_endpoints(edge) != ends);
+                tasks.edges.retain(|position, start, end| position < edge_count || (start, end) != (from, to));
             }
         };
         sides.replacements().into_iter().for_each(|edge| try_edge(self, edge, false));
@@ -148,7 +146,7 @@ impl Tasks {
                 }
             }
         }
-        self.graph.retain_edges(|_, edge| edge.index() < edge_count);
+        self.edges.retain(|position, _, _| position < edge_count);
         edges.into_iter().for_each(|(later, earlier)| self.wait(later, earlier));
     }
 }

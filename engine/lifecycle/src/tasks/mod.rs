@@ -13,14 +13,13 @@ mod targets;
 use std::sync::Arc;
 
 pub(crate) use applying::{Applying, Planned};
-use petgraph::Direction;
-use petgraph::graph::{DiGraph, NodeIndex};
 pub(crate) use planning::{Planning, Stored};
 use planproof_model::address::{AbsInstance, ProviderConfig};
 use planproof_model::{Diagnostic, Text, sorted};
 pub(crate) use schedule::{Failed, Outcome};
 pub(crate) use targets::Targets;
 
+use crate::edges::{Direction, Edges};
 use crate::graph::{Graph, Kind, NodeId};
 
 pub(crate) type TaskId = usize;
@@ -50,7 +49,8 @@ pub(crate) enum Task {
 
 /// Tasks, with an edge from each to those it waits for. The first ones match the graph's nodes.
 pub(crate) struct Tasks {
-    graph: DiGraph<Task, ()>,
+    all: Vec<Task>,
+    edges: Edges,
     /// Which tasks are to run. Whatever they wait for is among them.
     live: Vec<bool>,
 }
@@ -58,21 +58,22 @@ pub(crate) struct Tasks {
 impl Tasks {
     /// A task for each node, and no edges yet. One that is not wanted does nothing.
     fn unordered(graph: &Graph, wanted: impl Fn(&Kind) -> bool) -> Self {
-        let room = graph.nodes.len() + 4;
-        let mut tasks = Self { graph: DiGraph::with_capacity(room, room), live: Vec::with_capacity(room) };
-        for (id, node) in graph.nodes.iter().enumerate() {
-            tasks.add(if wanted(&node.kind) { Task::Node(id) } else { Task::Join });
+        let mut all = Vec::with_capacity(graph.nodes.len() + 4);
+        for node in &graph.nodes {
+            all.push(if wanted(&node.kind) { Task::Node(all.len()) } else { Task::Join });
         }
-        tasks
+        Self { edges: Edges::between(all.len()), live: vec![true; all.len()], all }
     }
 
     fn add(&mut self, task: Task) -> TaskId {
+        self.all.push(task);
+        self.edges.add_node();
         self.live.push(true);
-        self.graph.add_node(task).index()
+        self.all.len() - 1
     }
 
     fn wait(&mut self, later: TaskId, earlier: TaskId) {
-        self.graph.add_edge(NodeIndex::new(later), NodeIndex::new(earlier), ());
+        self.edges.add(later, earlier);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -80,11 +81,11 @@ impl Tasks {
     }
 
     pub(crate) fn get(&self, task: TaskId) -> &Task {
-        &self.graph[NodeIndex::new(task)]
+        &self.all[task]
     }
 
     fn neighbours(&self, task: TaskId, direction: Direction) -> impl Iterator<Item = TaskId> {
-        self.graph.neighbors_directed(NodeIndex::new(task), direction).map(NodeIndex::index)
+        self.edges.neighbours(task, direction)
     }
 
     pub(crate) fn prerequisites(&self, task: TaskId) -> impl Iterator<Item = TaskId> {
@@ -120,15 +121,12 @@ impl Tasks {
 
     /// The groups of live tasks that wait for each other.
     fn cycles(&self) -> Vec<Vec<TaskId>> {
-        // Edges that all lead to earlier tasks, or all to later ones, close no cycle.
-        let mut edges = self.graph.raw_edges().iter().map(|edge| edge.source().cmp(&edge.target()));
-        let is_one_way = edges.next().is_none_or(|first| edges.all(|way| way == first));
-        if is_one_way || petgraph::algo::toposort(&self.graph, None).is_ok() {
-            return Vec::new();
+        let mut cycles = Vec::new();
+        if !self.edges.is_one_way() {
+            self.edges
+                .components(|group| cycles.extend((group.len() > 1 && self.live[group[0]]).then(|| group.to_vec())));
         }
-        let groups = petgraph::algo::kosaraju_scc(&self.graph).into_iter();
-        let cyclic = groups.filter(|group| group.len() > 1 && self.live[group[0].index()]);
-        cyclic.map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
+        cycles
     }
 
     /// `name` describes tasks that are not nodes.

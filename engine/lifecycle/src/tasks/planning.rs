@@ -9,6 +9,7 @@ use planproof_model::{Diagnostic, Text};
 
 use super::destroy_order::{Endpoint, Sides};
 use super::{Targets, Task, TaskId, Tasks};
+use crate::edges::Direction;
 use crate::graph::{Graph, Kind, ROOT};
 use crate::state::{DependencyGraph, Place, State};
 
@@ -42,9 +43,8 @@ impl Tasks {
     /// Lets the blocks of some modules wait only for their calls and providers, so that no other failure holds them up.
     pub(crate) fn detach_blocks(&mut self, graph: &Graph, is_left_out: impl Fn(&ModulePath) -> bool) {
         let left_out: Vec<bool> = graph.modules.iter().map(|module| is_left_out(&module.path)).collect();
-        self.graph.retain_edges(|tasks, edge| {
-            let Some((later, earlier)) = tasks.edge_endpoints(edge) else { return true };
-            let [later, earlier] = [later, earlier].map(|task| graph.nodes.get(task.index()));
+        self.edges.retain(|_, later, earlier| {
+            let (later, earlier) = (graph.nodes.get(later), graph.nodes.get(earlier));
             later.is_none_or(|node| node.block().is_none() || !left_out[node.module])
                 || earlier.is_none_or(|node| matches!(node.kind, Kind::Call(..) | Kind::Provider(_)))
         });
@@ -215,7 +215,7 @@ impl Tasks {
     /// Whether anything but the end of its module or of an ephemeral resource waits for a provider's task.
     pub(crate) fn is_needed(&self, graph: &Graph, provider: TaskId) -> bool {
         let is_module = |task: TaskId| matches!(graph.nodes.get(task).map(|node| &node.kind), Some(Kind::CallDone(_)));
-        let mut waiting = self.neighbours(provider, petgraph::Direction::Incoming);
+        let mut waiting = self.neighbours(provider, Direction::Incoming);
         waiting.any(|task| !is_module(task) && !matches!(self.get(task), Task::Close(_)))
     }
 }

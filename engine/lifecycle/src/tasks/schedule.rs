@@ -2,14 +2,15 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
+use std::pin::Pin;
 use std::task::Poll;
 
 use futures_util::FutureExt;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use petgraph::Direction;
 
 use super::{TaskId, Tasks};
+use crate::edges::Direction;
 
 /// The work failed, and has already said why.
 #[derive(Clone, Copy, Debug)]
@@ -34,17 +35,26 @@ impl Tasks {
         let mut random = fastrand::Rng::with_seed(seed);
         // Work in an in-process provider seldom waits, so only what does is handed to an executor.
         let (mut admitted, mut suspended) = (VecDeque::new(), None::<FuturesUnordered<_>>);
+        // The place of work that is done serves the next.
+        let mut spare: Option<Pin<Box<Work>>> = None;
         loop {
             let room = parallelism.max(1) - admitted.len() - suspended.as_ref().map_or(0, FuturesUnordered::len);
             for _ in 0..room.min(ready.len()) {
                 admitted.push_back(ready.swap_remove(random.usize(..ready.len())));
             }
             let (task, outcome) = if let Some((task, part)) = admitted.pop_front() {
-                let mut work = Box::pin(run(task, part));
+                let mut work = match spare.take() {
+                    Some(mut place) => {
+                        place.set(run(task, part));
+                        place
+                    }
+                    None => Box::pin(run(task, part)),
+                };
                 let Poll::Ready(outcome) = poll_fn(|context| Poll::Ready(work.as_mut().poll(context))).await else {
                     suspended.get_or_insert_default().push(work.map(move |outcome| (task, outcome)));
                     continue;
                 };
+                spare = Some(work);
                 (task, outcome)
             } else if let Some(suspended) = &mut suspended
                 && let Some(finished) = suspended.next().await

@@ -1,11 +1,11 @@
 //! `-target` and `-invoke`: keeping only some tasks, with what they need.
 
-use petgraph::Direction;
 use planproof_lang::config::Address;
 use planproof_model::Diagnostics;
 use planproof_model::address::{AbsInstance, ConfigResource};
 
 use super::{Task, TaskId, Tasks};
+use crate::edges::Direction;
 use crate::graph::{Graph, Kind, ROOT};
 
 /// Addresses that a plan is narrowed to. None means no narrowing.

@@ -15,8 +15,9 @@ const ROW: usize = 64;
 /// A map in the order of its keys, with the methods of a `BTreeMap`.
 #[derive(Clone)]
 pub struct SortedMap<K, V> {
-    /// None is empty.
-    rows: Vec<Vec<(K, V)>>,
+    /// Most maps have only this row, and so allocate once. No row is empty unless the map is.
+    first: Vec<(K, V)>,
+    later: Vec<Vec<(K, V)>>,
     len: usize,
 }
 
@@ -48,7 +49,7 @@ fn search(rows: usize, width: &dyn Fn(usize) -> usize, compare: &dyn Fn(Place) -
 impl<K, V> SortedMap<K, V> {
     /// An empty map.
     pub const fn new() -> Self {
-        Self { rows: Vec::new(), len: 0 }
+        Self { first: Vec::new(), later: Vec::new(), len: 0 }
     }
 
     /// How many entries there are.
@@ -63,7 +64,7 @@ impl<K, V> SortedMap<K, V> {
 
     /// The entries.
     pub fn iter(&self) -> Iter<'_, K, V> {
-        Iter { front: &[], rows: &self.rows, back: &[] }
+        Iter { front: &self.first, rows: &self.later, back: &[] }
     }
 
     /// The keys.
@@ -76,14 +77,13 @@ impl<K, V> SortedMap<K, V> {
         self.iter().map(|(_, value)| value)
     }
 
-    /// The entries, with their values to change.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {
-        self.rows.iter_mut().flatten().map(|(key, value)| (&*key, value))
-    }
-
     /// The values, to change.
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.iter_mut().map(|(_, value)| value)
+        self.values_mut_at((0, 0))
+    }
+
+    fn values_mut_at(&mut self, (row, at): Place) -> impl Iterator<Item = &mut V> {
+        iter::once(&mut self.first).chain(&mut self.later).skip(row).flatten().skip(at).map(|(_, value)| value)
     }
 
     /// The keys, without the map.
@@ -99,11 +99,26 @@ impl<K, V> SortedMap<K, V> {
     /// Drops the entries that `keep` does not want.
     pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
         self.len = 0;
-        self.rows.retain_mut(|row| {
-            row.retain_mut(|(key, value)| keep(key, value));
-            self.len += row.len();
-            !row.is_empty()
-        });
+        for row in 0..self.later.len() + 1 {
+            self.row_mut(row).retain_mut(|(key, value)| keep(key, value));
+            self.len += self.row(row).len();
+        }
+        self.drop_empty_rows();
+    }
+
+    fn drop_empty_rows(&mut self) {
+        self.later.retain(|row| !row.is_empty());
+        if self.first.is_empty() && !self.later.is_empty() {
+            self.first = self.later.remove(0);
+        }
+    }
+
+    fn row(&self, row: usize) -> &[(K, V)] {
+        if row == 0 { &self.first } else { &self.later[row - 1] }
+    }
+
+    fn row_mut(&mut self, row: usize) -> &mut Vec<(K, V)> {
+        if row == 0 { &mut self.first } else { &mut self.later[row - 1] }
     }
 
     /// Takes the first entry out.
@@ -112,9 +127,9 @@ impl<K, V> SortedMap<K, V> {
     }
 
     fn take(&mut self, (row, at): Place) -> (K, V) {
-        let entry = self.rows[row].remove(at);
-        if self.rows[row].is_empty() {
-            self.rows.remove(row);
+        let entry = self.row_mut(row).remove(at);
+        if self.row(row).is_empty() {
+            self.drop_empty_rows();
         }
         self.len -= 1;
         entry
@@ -122,17 +137,17 @@ impl<K, V> SortedMap<K, V> {
 
     fn put(&mut self, (mut row, mut at): Place, key: K, value: V) -> Place {
         if self.len == 0 {
-            self.rows = vec![Vec::with_capacity(1)];
-        } else if self.rows[row].len() == ROW {
+            self.first.reserve_exact(1);
+        } else if self.row(row).len() == ROW {
             // Keys that come in order leave full rows behind.
-            let kept = if at == ROW && row + 1 == self.rows.len() { ROW } else { ROW / 2 };
-            let later = self.rows[row].split_off(kept);
-            self.rows.insert(row + 1, later);
+            let kept = if at == ROW && row == self.later.len() { ROW } else { ROW / 2 };
+            let rest = self.row_mut(row).split_off(kept);
+            self.later.insert(row, rest);
             if at >= kept {
                 (row, at) = (row + 1, at - kept);
             }
         }
-        self.rows[row].insert(at, (key, value));
+        self.row_mut(row).insert(at, (key, value));
         self.len += 1;
         (row, at)
     }
@@ -144,16 +159,15 @@ impl<K, V> SortedMap<K, V> {
         if self.len == 0 {
             return Err((0, 0));
         }
-        let rows = self.rows.as_slice();
-        search(rows.len(), &|row| rows[row].len(), &|(row, at)| rows[row].as_slice()[at].0.borrow().cmp(key))
+        search(self.later.len() + 1, &|row| self.row(row).len(), &|(row, at)| self.row(row)[at].0.borrow().cmp(key))
     }
 
     fn at(&self, (row, at): Place) -> &(K, V) {
-        &self.rows.as_slice()[row].as_slice()[at]
+        &self.row(row)[at]
     }
 
     fn value_at(&mut self, (row, at): Place) -> &mut V {
-        &mut self.rows.as_mut_slice()[row].as_mut_slice()[at].1
+        &mut self.row_mut(row).as_mut_slice()[at].1
     }
 
     /// The value for a key.
@@ -203,10 +217,7 @@ impl<K, V> SortedMap<K, V> {
         K: Borrow<Q>,
     {
         let (Ok((row, at)) | Err((row, at))) = self.find(key);
-        match &self.rows[row..] {
-            [first, rows @ ..] => Iter { front: &first[at..], rows, back: &[] },
-            [] => self.iter(),
-        }
+        Iter { front: &self.row(row)[at..], rows: &self.later[row..], back: &[] }
     }
 
     /// The entries whose keys are less than `key`.
@@ -215,7 +226,8 @@ impl<K, V> SortedMap<K, V> {
         K: Borrow<Q>,
     {
         let (Ok((row, at)) | Err((row, at))) = self.find(key);
-        Iter { front: &[], rows: &self.rows[..row], back: self.rows.get(row).map_or(&[], |last| &last[..at]) }
+        let (front, rows) = if row == 0 { Default::default() } else { (&self.first[..], &self.later[..row - 1]) };
+        Iter { front, rows, back: &self.row(row)[..at] }
     }
 
     /// The values, to change, whose keys are not less than `key`.
@@ -223,8 +235,8 @@ impl<K, V> SortedMap<K, V> {
     where
         K: Borrow<Q>,
     {
-        let (Ok((row, at)) | Err((row, at))) = self.find(key);
-        self.rows[row..].iter_mut().flatten().skip(at).map(|(_, value)| value)
+        let (Ok(place) | Err(place)) = self.find(key);
+        self.values_mut_at(place)
     }
 }
 
@@ -331,11 +343,10 @@ impl<K, V> IntoIterator for SortedMap<K, V> {
     type IntoIter = vec::IntoIter<(K, V)>;
 
     fn into_iter(mut self) -> Self::IntoIter {
-        let [first, later @ ..] = &mut self.rows[..] else { return vec::IntoIter::default() };
-        for row in later {
-            first.append(row);
+        for row in self.later.as_mut_slice() {
+            self.first.append(row);
         }
-        std::mem::take(first).into_iter()
+        self.first.into_iter()
     }
 }
 
