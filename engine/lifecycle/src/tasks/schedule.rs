@@ -27,11 +27,14 @@ impl Tasks {
         parallelism: usize,
         run: impl Fn(TaskId, Option<Part>) -> Work,
     ) {
-        let progress = |task| Progress { waiting: self.prerequisites(task).count(), unfinished: 1, has_failed: false };
-        let mut progress: Vec<_> = (0..self.len()).map(progress).collect();
-        let is_ready = |&task: &TaskId| self.live[task] && progress[task].waiting == 0;
-        let mut ready: Vec<(TaskId, Option<Part>)> =
-            (0..self.len()).filter(is_ready).map(|task| (task, None)).collect();
+        let (mut progress, mut ready) = (Vec::with_capacity(self.len()), Vec::with_capacity(self.len()));
+        for task in 0..self.len() {
+            let waiting = self.prerequisites(task).count();
+            progress.push(Progress { waiting, unfinished: 1, has_failed: false });
+            if waiting == 0 && self.live[task] {
+                ready.push((task, None));
+            }
+        }
         let mut random = fastrand::Rng::with_seed(seed);
         // Work in an in-process provider seldom waits, so only what does is handed to an executor.
         let (mut admitted, mut suspended) = (VecDeque::new(), None::<FuturesUnordered<_>>);
@@ -64,10 +67,15 @@ impl Tasks {
                 return;
             };
             let own = &mut progress[task];
-            own.has_failed |= outcome.is_err();
-            let parts = outcome.unwrap_or_default();
-            own.unfinished = own.unfinished + parts.len() - 1;
-            ready.extend(parts.into_iter().map(|part| (task, Some(part))));
+            own.unfinished -= 1;
+            match outcome {
+                Ok(parts) if parts.is_empty() => {}
+                Ok(parts) => {
+                    own.unfinished += parts.len();
+                    ready.extend(parts.into_iter().map(|part| (task, Some(part))));
+                }
+                Err(Failed) => own.has_failed = true,
+            }
             if own.unfinished == 0 && !own.has_failed {
                 for next in self.neighbours(task, Direction::Incoming).filter(|&next| self.live[next]) {
                     progress[next].waiting -= 1;

@@ -13,7 +13,6 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 const ROW: usize = 64;
 
 /// A map in the order of its keys, with the methods of a `BTreeMap`.
-#[derive(Clone)]
 pub struct SortedMap<K, V> {
     /// Most maps have only this row, and so allocate once. No row is empty unless the map is.
     first: Vec<(K, V)>,
@@ -369,6 +368,13 @@ impl<K: Ord, V> FromIterator<(K, V)> for SortedMap<K, V> {
 impl<K: Ord, V, const N: usize> From<[(K, V); N]> for SortedMap<K, V> {
     fn from(entries: [(K, V); N]) -> Self {
         Self::from_iter(entries)
+    }
+}
+
+impl<K: Clone, V: Clone> Clone for SortedMap<K, V> {
+    fn clone(&self) -> Self {
+        let Self { first, later, len } = self;
+        if *len == 0 { Self::new() } else { Self { first: first.clone(), later: later.clone(), len: *len } }
     }
 }
 

@@ -62,13 +62,13 @@ impl Run {
         if failed { Err(Stopped) } else { Ok(()) }
     }
 
-    pub fn absorb(&mut self, report: Report) -> Result<(), Stopped> {
+    pub fn absorb(&mut self, mut report: Report) -> Result<(), Stopped> {
         let record = &mut self.record;
-        record.tolerated.extend(report.tolerated);
-        record.operations.extend(report.operations);
-        record.invoked.extend(report.invoked);
-        record.found.extend(report.found);
-        record.trace.marked.extend(report.secrets);
+        record.tolerated.append(&mut report.tolerated);
+        record.operations.append(&mut report.operations);
+        record.invoked.append(&mut report.invoked);
+        record.found.append(&mut report.found);
+        record.trace.marked.append(&mut report.secrets);
         self.note(report.diagnostics)
     }
 
