@@ -68,15 +68,20 @@ pub struct Resource {
     pub name: Text,
 }
 
-/// By its fields in their order. A state's map compares many instances of one resource, and equal names show quickly.
+/// By its fields in their order.
 impl Ord for Resource {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let order = |left: &Text, right: &Text| if left == right { Ordering::Equal } else { left.cmp(right) };
         (self.mode.cmp(&other.mode))
             .then_with(|| order(&self.type_name, &other.type_name))
             .then_with(|| order(&self.name, &other.name))
     }
+}
+
+/// A state's map compares many instances of one resource, and equal names show quickly.
+#[inline]
+fn order(left: &Text, right: &Text) -> Ordering {
+    if left == right { Ordering::Equal } else { left.cmp(right) }
 }
 
 impl PartialOrd for Resource {
@@ -90,8 +95,24 @@ impl PartialOrd for Resource {
 pub struct ModulePath(Option<Arc<[Text]>>);
 
 /// Module calls from the root, with keys: `module.a[0].module.b`. The default is the root.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ModuleInstance(Option<Arc<[(Text, Key)]>>);
+
+impl Ord for ModuleInstance {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let (Some(left), Some(right)) = (&self.0, &other.0) else { return self.0.is_some().cmp(&other.0.is_some()) };
+        let steps = left.iter().zip(right.iter());
+        let mut verdicts = steps.map(|(left, right)| order(&left.0, &right.0).then_with(|| left.1.cmp(&right.1)));
+        verdicts.find(|verdict| verdict.is_ne()).unwrap_or(left.len().cmp(&right.len()))
+    }
+}
+
+impl PartialOrd for ModuleInstance {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 macro_rules! steps {
     ($path:ty, $step:ty) => {

@@ -4,6 +4,8 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{fmt, iter, ops, vec};
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
@@ -18,13 +20,32 @@ pub struct SortedMap<K, V> {
     first: Vec<(K, V)>,
     later: Vec<Vec<(K, V)>>,
     len: usize,
+    /// Where the last search of a large map ended, as `row * ROW + position`. The next is often for the same key.
+    recent: AtomicUsize,
 }
 
 /// A row, and a position in it.
 type Place = (usize, usize);
 
-/// Where an entry is, or else where it belongs. `compare` orders the entry at a place against the one that is wanted.
-fn search(rows: usize, width: &dyn Fn(usize) -> usize, compare: &dyn Fn(Place) -> Ordering) -> Result<Place, Place> {
+type Width<'a> = &'a dyn Fn(usize) -> usize;
+
+/// Orders the entry at a place against the one that is wanted.
+type Compare<'a> = &'a dyn Fn(Place) -> Ordering;
+
+fn search_near(recent: &AtomicUsize, rows: usize, width: Width<'_>, compare: Compare<'_>) -> Result<Place, Place> {
+    let packed = recent.load(Relaxed);
+    let (row, at) = (packed / ROW, packed % ROW);
+    if row < rows && at < width(row) && compare((row, at)).is_eq() {
+        return Ok((row, at));
+    }
+    let found = search(rows, width, compare);
+    let (Ok((row, at)) | Err((row, at))) = found;
+    recent.store(row * ROW + at, Relaxed);
+    found
+}
+
+/// Where an entry is, or else where it belongs.
+fn search(rows: usize, width: Width<'_>, compare: Compare<'_>) -> Result<Place, Place> {
     let (mut row, mut beyond) = (0, rows);
     while row + 1 < beyond {
         let middle = (row + beyond) / 2;
@@ -48,7 +69,7 @@ fn search(rows: usize, width: &dyn Fn(usize) -> usize, compare: &dyn Fn(Place) -
 impl<K, V> SortedMap<K, V> {
     /// An empty map.
     pub const fn new() -> Self {
-        Self { first: Vec::new(), later: Vec::new(), len: 0 }
+        Self { first: Vec::new(), later: Vec::new(), len: 0, recent: AtomicUsize::new(0) }
     }
 
     /// How many entries there are.
@@ -158,7 +179,11 @@ impl<K, V> SortedMap<K, V> {
         if self.len == 0 {
             return Err((0, 0));
         }
-        search(self.later.len() + 1, &|row| self.row(row).len(), &|(row, at)| self.row(row)[at].0.borrow().cmp(key))
+        let (width, compare) = (|row| self.row(row).len(), |(row, at): Place| self.row(row)[at].0.borrow().cmp(key));
+        match self.later.len() {
+            0 => search(1, &width, &compare),
+            later => search_near(&self.recent, later + 1, &width, &compare),
+        }
     }
 
     fn at(&self, (row, at): Place) -> &(K, V) {
@@ -373,8 +398,10 @@ impl<K: Ord, V, const N: usize> From<[(K, V); N]> for SortedMap<K, V> {
 
 impl<K: Clone, V: Clone> Clone for SortedMap<K, V> {
     fn clone(&self) -> Self {
-        let Self { first, later, len } = self;
-        if *len == 0 { Self::new() } else { Self { first: first.clone(), later: later.clone(), len: *len } }
+        if self.len == 0 {
+            return Self::new();
+        }
+        Self { first: self.first.clone(), later: self.later.clone(), len: self.len, recent: AtomicUsize::new(0) }
     }
 }
 

@@ -50,7 +50,8 @@ pub(super) fn dedent(pieces: &mut [Piece<'_>]) {
 
 pub(super) fn unescape<'a>(token: &Token<'a>, has_backslash_escapes: bool) -> Parsed<Cow<'a, str>> {
     let mut rest = token.text;
-    if !rest.as_bytes().contains(&b'{') && !(has_backslash_escapes && rest.as_bytes().contains(&b'\\')) {
+    let may_have_escapes = rest.contains('{') || (has_backslash_escapes && rest.contains('\\'));
+    if !may_have_escapes {
         return Ok(rest.into());
     }
     let mut text = String::with_capacity(rest.len());
