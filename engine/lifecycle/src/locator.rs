@@ -33,6 +33,7 @@ impl Locator {
             }
             let (module, rest) = split_module(&steps)?;
             let mut parts = Parts(rest);
+            parts.refuse_reserved().ok()?;
             let (resource, written) = parts.resource().ok()?;
             let address = AbsInstance { module, resource, key: key(written)? };
             Some(Self { holder: Holder::Instance(address), path: parts.0.into() })

@@ -176,6 +176,9 @@ impl Written {
         let mut parts = Parts(&chain);
         let calls =
             parts.calls().map_err(refuse)?.into_iter().map(|(name, key)| (name.clone(), written(key))).collect();
+        if expr.span().dialect().rules().reserves_type_names {
+            parts.refuse_reserved().map_err(refuse)?;
+        }
         let (resource, key) = (!parts.0.is_empty()).then(|| parts.resource()).transpose().map_err(refuse)?.unzip();
         Ok(Self { calls, resource, key: written(key.flatten()), rest: parts.0.to_vec(), span: expr.span().clone() })
     }

@@ -43,6 +43,19 @@ impl<'a, P: Part> Parts<'a, P> {
         Ok(calls)
     }
 
+    /// Refuses a resource whose type could be taken for something else.
+    pub fn refuse_reserved(&self) -> Result<(), Mistake> {
+        let reserved = ["count", "each", "local", "path", "self", "terraform", "var", "template", "lazy", "arg"];
+        let Some(keyword) = self.0.first().and_then(Part::as_name).filter(|it| reserved.contains(&it.as_str())) else {
+            return Ok(());
+        };
+        let detail = format!(
+            "The keyword {keyword:?} is reserved and cannot be used to target a resource address. If you are targeting \
+             a resource type that uses a reserved keyword, please prefix your address with \"resource.\"."
+        );
+        Err((INVALID, detail))
+    }
+
     /// Takes a resource and its key.
     pub fn resource(&mut self) -> Result<(Resource, Option<&'a P>), Mistake> {
         let Some(keyword) = self.0.first().and_then(Part::as_name) else {
@@ -54,14 +67,6 @@ impl<'a, P: Part> Parts<'a, P> {
             "list" => Some(Mode::List),
             "action" => Some(Mode::Action),
             "resource" => Some(Mode::Managed),
-            "count" | "each" | "local" | "path" | "self" | "terraform" | "var" | "template" | "lazy" | "arg" => {
-                let detail = format!(
-                    "The keyword {keyword:?} is reserved and cannot be used to target a resource address. If you are \
-                     targeting a resource type that uses a reserved keyword, please prefix your address with \
-                     \"resource.\"."
-                );
-                return Err((INVALID, detail));
-            }
             _ => None,
         };
         self.name_if(|_| mode.is_some());

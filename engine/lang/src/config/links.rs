@@ -2,7 +2,7 @@
 
 use planproof_model::{Diagnostics, Text};
 
-use super::{Address, Call, Config, Import, Module, Removed, Resource};
+use super::{Address, Call, Config, Import, Module, Removed, Resource, dropped};
 use crate::structure::{Expected, Report, missing_argument};
 use crate::syntax::Attribute;
 
@@ -25,8 +25,10 @@ fn check_arguments(call: &Call, child: &Module, diagnostics: &mut Diagnostics) {
         diagnostics.push(Expected { attributes: &declared, blocks: &[] }.refuse_attribute(&argument));
     }
     for (name, variable) in &child.variables {
-        if variable.default.is_none() && !call.arguments.contains_key(name) {
-            diagnostics.push(missing_argument(name, &call.span));
+        match call.arguments.get(name) {
+            Some(value) => dropped::warn(name, variable.ty.as_ref(), value, diagnostics),
+            None if variable.default.is_none() => diagnostics.push(missing_argument(name, &call.span)),
+            None => {}
         }
     }
 }

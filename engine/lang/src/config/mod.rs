@@ -17,6 +17,7 @@ mod address;
 pub mod address_parts;
 mod branches;
 mod constants;
+mod dropped;
 mod folder;
 mod init;
 mod inputs;

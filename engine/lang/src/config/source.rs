@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use planproof_model::{Diagnostic, Span, Text};
+use planproof_model::{Diagnostic, Diagnostics, Span, Text};
 
 use super::LoadOptions;
 use super::installed::{Installed, Manifest, Wanted};
@@ -33,9 +33,9 @@ impl<'a> Sources<'a> {
         Self { files, options, installed: None, key_prefix: Vec::new() }
     }
 
-    pub fn locate(&mut self, source: &Source, caller: &Path, calls: &[Text]) -> Result<PathBuf, Diagnostic> {
+    pub fn locate(&mut self, source: &Source, caller: &Path, calls: &[Text]) -> Result<PathBuf, Diagnostics> {
         let address = source.address.replace('\\', "/");
-        let refuse = |summary: &str, detail: &str| Err(Diagnostic::error(summary, detail).at(&source.span));
+        let refuse = |summary: &str, detail: &str| Err(Diagnostic::error(summary, detail).at(&source.span).into());
         let version = source.version.as_ref().filter(|constraints| !constraints.is_empty());
         let is_local = ["./", "../", "/"].iter().any(|prefix| address.starts_with(prefix));
         let remote = match (!is_local).then(|| SourceAddress::parse(&source.address, self.options.dialect)) {
@@ -53,7 +53,7 @@ impl<'a> Sources<'a> {
                 self.recorded(&key, |noted| SourceAddress::parse(noted, dialect).as_ref() == Ok(wanted), version)
             }
         };
-        let folder = folder.map_err(|error| error.at(&source.span));
+        let folder = folder.map_err(|errors| errors.into_iter().map(|error| error.at(&source.span)).collect());
         if let Some(survey) = &self.options.survey {
             let (address, span, version) = (spelt_out(&address), source.span.clone(), version.cloned());
             survey.note(Wanted { key, address, remote, folder: folder.clone().ok(), span, version });
@@ -61,7 +61,7 @@ impl<'a> Sources<'a> {
         folder
     }
 
-    fn local(&mut self, key: &str, address: &str, caller: &Path) -> Result<PathBuf, Diagnostic> {
+    fn local(&mut self, key: &str, address: &str, caller: &Path) -> Result<PathBuf, Diagnostics> {
         if self.options.needs_init {
             self.recorded(key, |noted| noted == spelt_out(address), None)?;
         }
@@ -74,26 +74,32 @@ impl<'a> Sources<'a> {
         key: &str,
         is_source: impl Fn(&str) -> bool,
         version: Option<&Constraints>,
-    ) -> Result<PathBuf, Diagnostic> {
-        let dialect = self.options.dialect;
-        let (summary, cause) = match self.manifest()?.modules.iter().find(|module| module.key == key) {
-            None => ("Module not installed", "This module is not yet installed.".to_owned()),
-            Some(module) if !is_source(&module.source) => {
-                ("Module source has changed", "The source address was changed since this module was installed.".into())
-            }
-            Some(Installed { version: installed, .. }) if version.is_some_and(|wanted| !wanted.allow(installed)) => {
-                let installed = if installed.is_empty() { String::new() } else { format!(" ({installed})") };
-                let cause = format!(
-                    "The version requirements have changed since this module was installed and the installed \
-                     version{installed} is no longer acceptable."
-                );
-                ("Module version requirements have changed", cause)
-            }
-            Some(module) => return Ok(clean(&module.dir)),
+    ) -> Result<PathBuf, Diagnostics> {
+        let rules = self.options.dialect.rules();
+        let refuse = |summary: &str, cause: &str| {
+            let program = rules.program;
+            let detail =
+                format!("{cause} Run \"{program} init\" to install all modules required by this configuration.");
+            Diagnostic::error(summary, detail).with_help("`planproof init` installs them too")
         };
-        let program = dialect.rules().program;
-        let detail = format!("{cause} Run \"{program} init\" to install all modules required by this configuration.");
-        Err(Diagnostic::error(summary, detail).with_help("`planproof init` installs them too"))
+        let module = self.manifest()?.modules.iter().find(|module| module.key == key);
+        let Installed { source, version: installed, dir, .. } =
+            module.ok_or_else(|| refuse("Module not installed", "This module is not yet installed."))?;
+        let mut errors = Diagnostics::new();
+        if !is_source(source) {
+            let cause = "The source address was changed since this module was installed.";
+            errors.push(refuse("Module source has changed", cause));
+        }
+        if (errors.is_empty() || rules.judges_stale_versions) && version.is_some_and(|wanted| !wanted.allow(installed))
+        {
+            let installed = if installed.is_empty() { String::new() } else { format!(" ({installed})") };
+            let cause = format!(
+                "The version requirements have changed since this module was installed and the installed \
+                 version{installed} is no longer acceptable."
+            );
+            errors.push(refuse("Module version requirements have changed", &cause));
+        }
+        if errors.is_empty() { Ok(clean(dir)) } else { Err(errors) }
     }
 
     fn manifest(&mut self) -> Result<&Manifest, Diagnostic> {

@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
             let key = self.value(key);
             let element = instance(scope, reference, &key).unwrap_or_else(|| {
                 let whole = self.value(source);
-                self.or_fail(index::index(&whole, &key), span)
+                self.index(&whole, &key, span)
             });
             return self.steps(element, rest, errors);
         }
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
                 AccessKind::Static(step) => self.step(&value, step, span),
                 AccessKind::Computed(key) => {
                     let key = self.value(key);
-                    self.or_fail(index::index(&value, &key), span)
+                    self.index(&value, &key, span)
                 }
                 AccessKind::Splat(_) if self.errors.len() > errors => ANYTHING,
                 AccessKind::Splat(each) => {
@@ -92,11 +92,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn step(&mut self, value: &Value, step: &Step, span: &Span) -> Value {
-        let outcome = match step {
-            Step::Attr(name) => index::attribute(value, name),
-            Step::Index(key) => index::index(value, key),
-        };
-        self.or_fail(outcome, span)
+        match step {
+            Step::Attr(name) => self.or_fail(index::attribute(value, name), span),
+            Step::Index(key) => self.index(value, key, span),
+        }
+    }
+
+    fn index(&mut self, value: &Value, key: &Value, span: &Span) -> Value {
+        let is_opaque = value.is_unknown()
+            && matches!(value.ty(), Type::Object(_))
+            && key.ty().is_primitive()
+            && !key.is_null()
+            && !span.dialect().rules().indexes_unknown_objects;
+        if is_opaque { ANYTHING.marked(value.marks()) } else { self.or_fail(index::index(value, key), span) }
     }
 
     fn or_fail(&mut self, outcome: Result<Value, Diagnostic>, span: &Span) -> Value {

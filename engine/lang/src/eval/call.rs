@@ -63,6 +63,17 @@ impl Evaluator<'_> {
         result.unwrap_or(ANYTHING)
     }
 
+    pub(super) fn bind_provider_functions(&mut self, expr: &Expr) {
+        let Some(scope) = self.scope else { return };
+        expr.each_call(|call| {
+            if let Callee::Provider { provider, function } = &call.callee
+                && let Err(error) = scope.provider_function(provider, function)
+            {
+                self.fail_for_good(error, &call.name_span);
+            }
+        });
+    }
+
     fn provider_call(&mut self, site: Site<'_>, provider: &str, name: &str) -> Option<Value> {
         let function = site.scope.provider_function(provider, name);
         let function = function.map_err(|error| self.errors.push(error.at(&site.call.name_span))).ok()?;

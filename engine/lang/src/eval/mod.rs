@@ -99,6 +99,9 @@ impl Evaluator<'_> {
     fn run(mut self, expr: &Expr) -> Result<Value, Diagnostics> {
         // Once the total is past its limit, nothing more is built.
         self.admit(&Value::default(), expr.span());
+        if expr.span().dialect().rules().binds_provider_functions {
+            self.bind_provider_functions(expr);
+        }
         let value = self.value(expr);
         self.admit(&value, expr.span());
         if let Some(observe) = self.branch_observer() {

@@ -198,7 +198,8 @@ pub(crate) fn constant(expr: &Expr, ty: &Type) -> Result<Value, Diagnostics> {
         Some(Ok(value)) if !value.is_null() => return Ok(value),
         Some(Ok(_)) => "null value is not allowed".to_owned(),
         Some(Err(error)) => error.to_string(),
-        None => "value must be known".to_owned(),
+        None if expr.span().dialect().rules().echoes_bad_constants => "value must be known".to_owned(),
+        None => return Err(errors),
     };
     errors.error(expr.span(), "Unsuitable value type", format!("Unsuitable value: {why}"));
     Err(errors)

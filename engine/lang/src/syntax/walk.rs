@@ -2,7 +2,7 @@
 
 use planproof_model::{Diagnostics, Span, Text};
 
-use super::form::{Form, Variable};
+use super::form::{Call, Form, Variable};
 use super::{Expr, Traversal};
 use crate::Reference;
 
@@ -39,6 +39,15 @@ impl Expr {
             }
         });
         conditions
+    }
+
+    /// Each call in it, whether or not evaluation would get there.
+    pub(crate) fn each_call<'a>(&'a self, mut visit: impl FnMut(&'a Call)) {
+        self.walk(&mut Vec::new(), &mut |form, _| {
+            if let Form::Call(call) = form {
+                visit(call);
+            }
+        });
     }
 
     pub(crate) fn each_free_variable<'a>(&'a self, also_bound: &[&str], mut visit: impl FnMut(&'a Variable)) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planproof_model::address::{AbsInstance, ProviderConfig};
 use planproof_model::contract::{check_known, check_shape, propose_read};
 use planproof_model::provider::Deferred;
-use planproof_model::{Severity, Value};
+use planproof_model::{Diagnostic, Severity, Value};
 
 use super::stored::first;
 use super::{Remote, Subject};
@@ -99,7 +99,11 @@ impl Subject<'_> {
     }
 
     async fn ask_for_data(&self, config: &Value) -> Outcome<(Value, Option<Deferred>)> {
-        let response = self.provider.read_data(self.config_request(config.unmarked_deep())).await;
+        let mut response = self.provider.read_data(self.config_request(config.unmarked_deep())).await;
+        let is_echoed = self.connection.address.source.is_builtin() && self.walk.store.rules().echoes_unread_states;
+        if is_echoed && response.diagnostics.has_errors() {
+            response.diagnostics.push(Diagnostic::error(format!("{}: Unable to read remote state", self.address), ""));
+        }
         self.hear(response.diagnostics)?;
         let deferred = self.deferral(response.deferred)?;
         self.require(Stage::ReadData, "read", check_shape(self.schema.block.ty(), &response.value), &[config])?;

@@ -73,16 +73,32 @@ impl Subject<'_> {
             );
             return Err(self.fail("Resource instance managed by newer provider version", detail));
         }
+        let value = self.upgraded(&object).await?;
+        let identity = self.load_identity(&object).await?;
+        Ok(Some(Remote::succeeding(&object, value.marked_at(&object.sensitive, Marks::SENSITIVE), identity)))
+    }
+
+    async fn upgraded(&self, object: &Object) -> Outcome<Value> {
+        let (rules, ty) = (self.walk.store.rules(), self.schema.block.ty());
+        let is_converted = || {
+            let from = self.walk.brief.moved.and_then(|moved| moved.get(self.address));
+            from.is_some_and(|from| from.resource.type_name != self.address.resource.type_name)
+        };
         let mut stored = object.attributes.clone();
         if object.schema_version == self.schema.version {
-            stored = without_removed_attributes(stored, self.schema.block.ty());
+            if !rules.upgrades_after_moves
+                && is_converted()
+                && let Ok(value) = stored.decode(ty)
+            {
+                return Ok(value);
+            }
+            stored = without_removed_attributes(stored, ty);
         }
         let response = self.provider.upgrade_state(self.upgrade_request(object.schema_version, stored)).await;
         self.hear(response.diagnostics)?;
-        self.require(Stage::Upgrade, "upgrade", first(check_known(&response.value)), &[])?;
-        let value = self.accept(Stage::Upgrade, "upgrade", response.value)?;
-        let identity = self.load_identity(&object).await?;
-        Ok(Some(Remote::succeeding(&object, value.marked_at(&object.sensitive, Marks::SENSITIVE), identity)))
+        let value = if rules.refuses_unknown_upgrades { response.value } else { response.value.unknown_as_null() };
+        self.require(Stage::Upgrade, "upgrade", first(check_known(&value)), &[])?;
+        self.accept(Stage::Upgrade, "upgrade", value)
     }
 
     async fn load_identity(&self, object: &Object) -> Outcome<Value> {

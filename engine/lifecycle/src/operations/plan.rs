@@ -153,7 +153,7 @@ impl Run<'_> {
             let tasks = Tasks::for_destroy_plan(&self.graph, &state, targets, &relocations.follow(&options.spared))?;
             Planning { tasks, create_before_destroy: Vec::new(), dependencies: self.graph.plan_dependencies.clone() }
         } else {
-            Tasks::for_plan(&self.graph, &state, targets, &invoke)?
+            Tasks::for_plan(&self.graph, &state, targets, &invoke, self.rules())?
         };
         if let Some(overrides) =
             self.engine.overrides.as_ref().filter(|_| self.rules().tests.overridden_modules_evaluate)

@@ -80,7 +80,7 @@ impl Tasks {
         let Builder { mut tasks, triggered, sides, deposed_keys, .. } = builder;
         let block = |task: &Task| match task {
             Task::Make(change) => graph.block_of(&planned.changes[*change].address).map(|(_, block)| block),
-            other => block_in(graph, other),
+            other => block_in(graph, other).filter(|_| planned.rules.idle_blocks_count),
         };
         let mut create_before_destroy = Vec::new();
         let last: HashSet<TaskId> = sides.removals.iter().filter(|it| it.comes_last).map(|it| it.task).collect();
@@ -101,7 +101,8 @@ impl Tasks {
                 Task::Invoke(_) => invoking,
                 _ => block_in(graph, task).is_some_and(|it| it.is_resource() && planned.targets.touches(&it.address)),
             };
-            tasks.target(graph, is_chosen, |node| triggered.get(&node).cloned().unwrap_or_default());
+            let triggered_by = |node| triggered.get(&node).cloned().unwrap_or_default();
+            tasks.target(graph, is_chosen, triggered_by, planned.rules.idle_blocks_count);
         }
         if !planned.rules.configures_idle_providers {
             tasks.drop_idle_providers(graph);
@@ -115,14 +116,17 @@ impl Tasks {
         Ok(Applying { tasks: tasks.refuse_cycles(graph, name)?, create_before_destroy, deposed_keys })
     }
 
-    /// A provider is idle unless a change, a lease, or a named value that the root module's outputs use waits for it.
+    /// A provider is idle unless a change, a lease, a check's data source, or a named value that the root module's outputs
+    /// use waits for it.
     fn drop_idle_providers(&mut self, graph: &Graph) {
         let kind = |task: TaskId| graph.nodes.get(task).map(|node| &node.kind);
         let mut work = Vec::new();
         for task in (0..self.len()).filter(|&task| self.live[task]) {
             match (self.get(task), kind(task)) {
                 (Task::Make(_) | Task::Remove(..), _) => work.push(task),
-                (_, Some(Kind::Block(block))) if block.mode() == Mode::Ephemeral => work.push(task),
+                (_, Some(Kind::Block(block))) if block.mode() == Mode::Ephemeral || block.check.is_some() => {
+                    work.push(task)
+                }
                 (_, Some(Kind::Output(..))) if graph.nodes[task].module != ROOT => {}
                 (_, Some(Kind::Output(..) | Kind::Check(..))) => {
                     work.extend(self.prerequisites(task).filter(|it| !matches!(kind(*it), Some(Kind::Block(_)))));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planproof_lang::config::provider_not_present;
 use planproof_model::address::{AbsInstance, Mode, ModulePath, ProviderConfig};
 use planproof_model::sorted::{SortedMap, SortedSet};
-use planproof_model::{Diagnostic, Text};
+use planproof_model::{Diagnostic, Rules, Text};
 
 use super::destroy_order::{Endpoint, Sides};
 use super::{Targets, Task, TaskId, Tasks};
@@ -62,6 +62,7 @@ impl Tasks {
         state: &State,
         targets: &Targets,
         invoke: &[AbsInstance],
+        rules: &Rules,
     ) -> Result<Planning, Diagnostic> {
         let mut tasks = Self::of_nodes(graph, |kind| invoke.is_empty() || !matches!(kind, Kind::Trigger(_)));
         for (node, block) in graph.blocks().filter(|_| invoke.is_empty()) {
@@ -73,7 +74,7 @@ impl Tasks {
 
         let mut dependencies = graph.plan_dependencies.clone();
         let retiring = tasks.add_stored(graph, state, false)?;
-        tasks.order_retirements(state, &retiring, |stored| stored.deposed.is_some());
+        tasks.order_retirements(state, &retiring, |stored| stored.deposed.is_some() && rules.targets_bring_deposed);
         for task in retiring {
             let Task::Retire(stored) = tasks.get(task) else { continue };
             let module = graph.module_at(stored.address.module.iter().map(|(name, _)| name));
@@ -103,7 +104,12 @@ impl Tasks {
                 _ => block_in(graph, task).is_some_and(|it| it.is_resource() && targets.touches(&it.address)),
             };
             let triggers = |node: TaskId| graph.nodes[node].block().map(|block| block.triggers.clone());
-            tasks.target(graph, is_chosen, |node| triggers(node).filter(|_| invoke.is_empty()).unwrap_or_default());
+            tasks.target(
+                graph,
+                is_chosen,
+                |node| triggers(node).filter(|_| invoke.is_empty()).unwrap_or_default(),
+                true,
+            );
         }
         let create_before_destroy = tasks.create_before_destroy(graph);
         tasks.close_ephemerals(graph);

@@ -4,6 +4,7 @@ use planproof_lang::config::Address;
 use planproof_model::Diagnostics;
 use planproof_model::address::{AbsInstance, ConfigResource};
 
+use super::planning::block_in;
 use super::{Task, TaskId, Tasks};
 use crate::edges::Direction;
 use crate::graph::{Graph, Kind, ROOT};
@@ -36,12 +37,13 @@ impl Targets {
 
 impl Tasks {
     /// Keeps the chosen tasks, what they wait for, the actions that those trigger, and the root
-    /// outputs that rest on kept resources alone.
+    /// outputs that rest on kept resources alone. Unless `nodes_count`, one that rests on a kept change is kept too.
     pub(super) fn target(
         &mut self,
         graph: &Graph,
         is_chosen: impl Fn(&Task) -> bool,
         triggered_by: impl Fn(TaskId) -> Vec<TaskId>,
+        nodes_count: bool,
     ) {
         let live = |task: &TaskId| self.live[*task];
         let chosen = (0..self.len()).filter(live).filter(|&task| is_chosen(self.get(task)));
@@ -64,9 +66,24 @@ impl Tasks {
             self.reach(resources, Direction::Incoming)
         };
         let (on_kept, on_dropped) = (above(true), above(false));
+        let on_change = if nodes_count { vec![false; self.len()] } else { self.on_kept_changes(graph, &kept) };
         let outputs = graph.modules[ROOT].outputs.values().copied();
         let outputs = outputs.filter(|&node| matches!(graph.nodes[node].kind, Kind::Output(..)) && on_kept[node]);
-        self.extend_reach(&mut kept, outputs.filter(live).filter(|&node| !on_dropped[node]), Direction::Outgoing);
+        let outputs = outputs.filter(live).filter(|&node| on_change[node] || !on_dropped[node]);
+        self.extend_reach(&mut kept, outputs, Direction::Outgoing);
         self.live = kept;
+    }
+
+    /// By task: whether it waits for a kept change with no other block between them.
+    fn on_kept_changes(&self, graph: &Graph, kept: &[bool]) -> Vec<bool> {
+        let mut pending: Vec<TaskId> =
+            (0..self.len()).filter(|&it| kept[it] && matches!(self.get(it), Task::Make(_))).collect();
+        let mut reached = vec![false; self.len()];
+        while let Some(task) = pending.pop() {
+            if block_in(graph, self.get(task)).is_none() && !std::mem::replace(&mut reached[task], true) {
+                pending.extend(self.neighbours(task, Direction::Incoming));
+            }
+        }
+        reached
     }
 }

@@ -66,6 +66,9 @@ impl Store {
         let absent = || Value::unknown(ty.clone());
         let is_exact = matches!(self.phase, Phase::Plan | Phase::Apply) || block.mode() == Mode::Ephemeral;
         match &block.repetition {
+            _ if self.phase == Phase::Validate && values.is_empty() && !self.rules().validates_by_resource_type => {
+                ANYTHING
+            }
             Repetition::Enabled(_) => values.remove(&Key::None).unwrap_or_else(absent),
             Repetition::Single if values.is_empty() && is_exact => ANYTHING,
             Repetition::Single if values.is_empty() && self.phase != Phase::Import => {

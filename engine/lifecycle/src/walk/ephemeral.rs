@@ -41,8 +41,12 @@ impl Walk<'_> {
         let hidden = [&response.value.clone().marked(Marks::SENSITIVE)];
         subject.require(Stage::Open, "open", check_shape(schema.block.ty(), &response.value), &hidden)?;
         let value = subject.typed(response.value);
-        let nothing = Value::null(schema.block.ty().clone());
-        subject.require(Stage::Open, "open", check_plan(&schema.block, &nothing, &plain, &value), &hidden)?;
+        let rules = self.store.rules();
+        if rules.checks_opened_values {
+            let nothing = Value::null(schema.block.ty().clone());
+            subject.require(Stage::Open, "open", check_plan(&schema.block, &nothing, &plain, &value), &hidden)?;
+        }
+        let value = if rules.marks_count { schema.block.mark_sensitive(&value) } else { value };
         let value = value.marked_at(&sensitive, Marks::SENSITIVE).marked(Marks::EPHEMERAL);
         self.report.borrow_mut().secrets.push(value.clone());
         publish(subject, value.clone());

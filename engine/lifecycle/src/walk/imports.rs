@@ -54,6 +54,9 @@ impl Walk<'_> {
                 return Err(self.fail(Diagnostic::error("Invalid import id argument", detail).at(expr.span())));
             }
             let target = self.unmark(&target);
+            if target.as_str() == Some("") && block.body.is_some() && !self.store.rules().refuses_empty_imports {
+                continue;
+            }
             let target = self.take(check_target(&target, import, block, may_be_unknown, expr))?;
             let is_stored = self.store.state.lock().instances.contains_key(&address);
             if block.body.is_none() && self.phase() == Phase::Plan {

@@ -29,7 +29,8 @@ pub struct Rules {
     /// Template functions may call each other, and `templatestring` takes any string and gives any value, with the marks
     /// of only the variables that it uses.
     pub free_templates: bool,
-    /// What a `removed` block does unless it says. One that forgets without saying so gets a warning.
+    /// What a `removed` block does unless it says. Otherwise it must say so once, and gets a warning if it does not, or
+    /// if it forgets and has provisioners.
     pub removed_destroys: bool,
     /// An apply configures a provider that it has no work for.
     pub configures_idle_providers: bool,
@@ -53,7 +54,7 @@ pub struct Rules {
     pub plans_ephemerals: bool,
     /// `count` may be ephemeral.
     pub ephemeral_counts: bool,
-    /// Sensitive marks are always kept up: on a replacement, on an import, and as drift.
+    /// Sensitive marks are always kept up: on a replacement, on an import, on an ephemeral resource, and as drift.
     pub marks_count: bool,
     /// In `fileset`, `[!a]` means `[^a]`.
     pub globs_negate_with_bang: bool,
@@ -71,6 +72,37 @@ pub struct Rules {
     pub reads_wait_for_whole_modules: bool,
     /// An ephemeral resource is not opened in a plan that changes what it depends on.
     pub ephemerals_wait: bool,
+    /// A constant argument that cannot be evaluated is also an unsuitable value.
+    pub echoes_bad_constants: bool,
+    /// A remote state that cannot be read is a further error.
+    pub echoes_unread_states: bool,
+    /// Each end of a `moved` block that cannot be read is a further error, as is an ephemeral resource there.
+    pub echoes_bad_moves: bool,
+    /// An installed module whose source has changed is still held against the version that is asked for.
+    pub judges_stale_versions: bool,
+    /// An address cannot start with a word such as `var` or `local`.
+    pub reserves_type_names: bool,
+    /// An attribute that a variable's type lacks gets a warning where it is written.
+    pub warns_of_dropped_attributes: bool,
+    /// A provider's function must exist before an expression is evaluated, so `try` does not help.
+    pub binds_provider_functions: bool,
+    /// A key into an unknown object gives an unknown of the attribute's type, and not of any.
+    pub indexes_unknown_objects: bool,
+    /// While validating, a reference to a resource has its schema's type, and not any.
+    pub validates_by_resource_type: bool,
+    /// An unknown value from an upgrade is an error, and not null.
+    pub refuses_unknown_upgrades: bool,
+    /// An ephemeral resource must open with the values that it was given.
+    pub checks_opened_values: bool,
+    /// An object that has just been moved to another type is upgraded too.
+    pub upgrades_after_moves: bool,
+    /// An empty import id is an error. Otherwise the block does nothing.
+    pub refuses_empty_imports: bool,
+    /// A targeted deposed object brings along the deposed objects that depend on it.
+    pub targets_bring_deposed: bool,
+    /// A block without changes still counts in an apply: it passes `create_before_destroy` on to what it depends on, and
+    /// keeps `-target` from updating an output that rests on it.
+    pub idle_blocks_count: bool,
     pub tests: TestRules,
 }
 

@@ -18,6 +18,12 @@ pub fn moved(block: Block, diagnostics: &mut Diagnostics) -> Option<Moved> {
     let [from, to] =
         ["from", "to"].map(|name| fields.required(name).and_then(|it| fields.diagnostics.keep(Address::read(&it))));
     fields.finish();
+    for (name, end) in [("from", &from), ("to", &to)].into_iter().filter(|_| span.dialect().rules().echoes_bad_moves) {
+        if end.as_ref().is_none_or(|end| matches!(end, Address::Resource(it) if it.resource.mode == Mode::Ephemeral)) {
+            let detail = format!("What {name:?} refers to cannot be moved.");
+            diagnostics.error(&span, "Invalid \"moved\" address", detail);
+        }
+    }
     let (from, to) = from.zip(to)?;
     if matches!(from, Address::Module(_)) != matches!(to, Address::Module(_)) {
         let detail = "The \"from\" and \"to\" addresses must either both refer to resources or both refer to modules.";
@@ -27,24 +33,38 @@ pub fn moved(block: Block, diagnostics: &mut Diagnostics) -> Option<Moved> {
 }
 
 pub fn removed(block: Block, diagnostics: &mut Diagnostics) -> Option<Removed> {
-    let span = block.span.clone();
+    let (span, before) = (block.span.clone(), diagnostics.len());
+    let by_default = span.dialect().rules().removed_destroys;
     let mut fields = Fields::of(block, diagnostics);
     let from = fields.required("from").and_then(|from| fields.diagnostics.keep(removed_address(&from)));
-    let mut destroy = span.dialect().rules().removed_destroys;
-    let lifecycles = fields.blocks("lifecycle", &[]);
-    if lifecycles.is_empty() && !destroy {
-        let detail =
-            "Its objects are forgotten. Say so with `lifecycle { destroy = false }`, or destroy them with `true`.";
-        fields.diagnostics.warning(&span, "Missing lifecycle from the removed block", detail);
-    }
+    let lifecycles = match by_default {
+        true => fields.blocks("lifecycle", &[]),
+        false => fields.single("lifecycle", "Duplicate lifecycle block").into_iter().collect(),
+    };
+    let mut destroy = None;
     for lifecycle in lifecycles {
         let mut lifecycle = Fields::of(lifecycle, fields.diagnostics);
-        destroy = lifecycle.flag("destroy").unwrap_or(destroy);
+        destroy = lifecycle.flag("destroy").or(destroy);
         lifecycle.finish();
     }
     let provisioners = provisioners::of_removed(&mut fields, from.as_ref());
     fields.finish();
-    Some(Removed { from: from?, destroy, provisioners, span })
+    let removed = Removed { from: from?, destroy: destroy.unwrap_or(by_default), provisioners, span };
+    if !by_default && !diagnostics[before..].iter().any(Diagnostic::is_error) {
+        warn_of_forgetting(&removed, destroy.is_some(), diagnostics);
+    }
+    Some(removed)
+}
+
+fn warn_of_forgetting(removed: &Removed, is_chosen: bool, diagnostics: &mut Diagnostics) {
+    if !is_chosen {
+        let detail =
+            "Its objects are forgotten. Say so with `lifecycle { destroy = false }`, or destroy them with `true`.";
+        diagnostics.warning(&removed.span, "Missing lifecycle from the removed block", detail);
+    } else if !removed.destroy && !removed.provisioners.is_empty() {
+        let detail = "Provisioners run only for objects that are destroyed, and these are forgotten.";
+        diagnostics.warning(&removed.span, "Removed block provisioners will not be executed", detail);
+    }
 }
 
 fn removed_address(expr: &Expr) -> Result<Address, Diagnostics> {

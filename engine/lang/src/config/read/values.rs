@@ -4,7 +4,7 @@ use planproof_model::{Diagnostic, Diagnostics, Text, Type, Value};
 
 use super::calls::RESERVED_NAMES;
 use super::common::{check_name, conditions, depends_on};
-use crate::config::{Local, Output, Variable};
+use crate::config::{Local, Output, Variable, dropped};
 use crate::structure::{Fields, Report, quoted};
 use crate::syntax::Block;
 use crate::{Expr, Target, TypeConstraint, evaluate_constant, type_constraint};
@@ -31,8 +31,10 @@ pub fn variable(block: Block, diagnostics: &mut Diagnostics) -> Variable {
     let ty = fields.read("type", variable_type);
     let nullable = fields.flag("nullable").unwrap_or(true);
     let ephemeral = fields.flag("ephemeral");
+    let written = fields.expr("default");
+    written.iter().for_each(|expr| dropped::warn(&name, ty.as_ref(), expr, fields.diagnostics));
     let variable = Variable {
-        default: fields.read("default", |expr| default(expr, ty.as_ref(), nullable, unfit)),
+        default: written.and_then(|expr| fields.diagnostics.keep(default(&expr, ty.as_ref(), nullable, unfit))),
         description: fields.text("description"),
         sensitive: fields.flag("sensitive").unwrap_or_default(),
         ephemeral: ephemeral.unwrap_or_default(),

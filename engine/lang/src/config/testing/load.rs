@@ -178,8 +178,8 @@ impl Reader<'_> {
         Ok(self.modules[folder].clone())
     }
 
-    fn module_under_test(&mut self, file: &TestFile, block: &RunBlock) -> Result<Arc<Module>, Diagnostic> {
-        let Some(source) = &block.module else { return self.module(Path::new(".")) };
+    fn module_under_test(&mut self, file: &TestFile, block: &RunBlock) -> Result<Arc<Module>, Diagnostics> {
+        let Some(source) = &block.module else { return Ok(self.module(Path::new("."))?) };
         let stem = file.name.trim_end_matches(".tftest.hcl").split('/');
         self.loader.sources.key_prefix =
             ["test"].into_iter().chain(stem).chain([&*block.run.name]).map(Text::from).collect();
