@@ -20,6 +20,7 @@ mod workspaces;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
+pub(crate) use calls::{BEHIND_MOCKS, Unconfigured};
 pub use calls::{Call, Trace};
 pub use checks::{Match, Mismatch};
 pub use failure::Failure;

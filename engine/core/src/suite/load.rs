@@ -11,6 +11,7 @@ use planproof_model::sorted::SortedSet;
 use planproof_model::{Diagnostic, Diagnostics};
 
 use super::{Suite, needs};
+use crate::harness::Unconfigured;
 
 impl Suite {
     /// The files to run, and this suite with all the providers that they need.
@@ -62,7 +63,13 @@ impl Suite {
         let mut used: SortedSet<_> = needs::resources(files).map(|resource| &resource.provider.source).collect();
         // The finder has named those that it could not find.
         used.retain(|source| self.finder.is_none() || self.has_provider(source));
+        // The process that gives the schema goes on to serve the mocks.
+        let mocks = files.iter().flat_map(|file| file.providers.values()).filter(|it| it.mock.is_some());
+        let is_mocked = |name: &str| mocks.clone().any(|mock| needs::stands_for(name, &mock.source));
         let mut harness = self.harness();
+        for (name, factory) in self.providers.iter().filter(|(name, _)| is_mocked(name)) {
+            harness = harness.provider(name, Unconfigured(factory.clone()));
+        }
         let failures = used.into_iter().filter_map(|source| harness.try_schema(&source.to_string()).err());
         failures.flat_map(|failure| failure.diagnostics().clone()).collect()
     }

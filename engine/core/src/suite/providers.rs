@@ -15,6 +15,7 @@ use super::scope::Bindings;
 use super::stand_ins::{Kind, Supplied};
 use super::variables::Variables;
 use crate::Harness;
+use crate::harness::BEHIND_MOCKS;
 
 pub(super) struct Preparation<'p, 'a> {
     pub harness: &'p Harness,
@@ -32,8 +33,9 @@ impl Preparation<'_, '_> {
         source: &ProviderSource,
         provider: &TestProvider,
     ) -> Result<Arc<Supplied>, Diagnostics> {
-        let alias = Some(format!("{name} of the test file").into());
-        let address = ProviderConfig { module: ModulePath::ROOT, source: source.clone(), alias };
+        let alias =
+            if provider.mock.is_some() { BEHIND_MOCKS.into() } else { format!("{name} of the test file").into() };
+        let address = ProviderConfig { module: ModulePath::ROOT, source: source.clone(), alias: Some(alias) };
         let kind = match &provider.mock {
             Some(data) => Kind::mocked(data, self.variables)?,
             None => Kind::Configured(self.configure(provider, address.clone())?),

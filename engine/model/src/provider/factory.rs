@@ -18,6 +18,11 @@ pub trait ProviderFactory: Send + Sync + 'static {
         self.create()
     }
 
+    /// A provider that its caller never configures, and so one that may serve several such callers at once.
+    fn create_shared(&self) -> Arc<dyn Provider> {
+        self.create()
+    }
+
     /// The same factory with its processes kept in a sandbox, or `None` if it starts no process.
     fn confined(&self, _sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {
         None
@@ -61,6 +66,10 @@ impl ProviderFactory for Arc<dyn ProviderFactory> {
 
     fn create_kept(&self) -> Arc<dyn Provider> {
         (**self).create_kept()
+    }
+
+    fn create_shared(&self) -> Arc<dyn Provider> {
+        (**self).create_shared()
     }
 
     fn confined(&self, sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {

@@ -116,6 +116,10 @@ impl Child {
         });
     }
 
+    pub(super) fn memory(&self) -> Option<u64> {
+        memory_of(lock(&self.process).id())
+    }
+
     /// The memory limit, if the process was killed for passing it.
     pub(super) fn passed_limit(&self) -> Option<u64> {
         self.killed_at.get().copied()

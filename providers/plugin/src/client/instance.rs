@@ -26,17 +26,28 @@ pub(super) struct Shared {
     catalog: OnceCell<Catalog>,
     pool: Pool,
     starter: Starter,
+    /// The one process of all instances that are never configured.
+    unconfigured: tokio::sync::Mutex<Option<Arc<Process>>>,
     /// The configuration in use in an attached provider, which all instances must share.
     attached: Mutex<Weak<proto::ConfigureRequest>>,
     /// The connection to an attached provider, which serves all instances of one command.
     connection: Mutex<Option<Arc<Process>>>,
 }
 
+/// Whom else an instance's process may serve.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tenure {
+    Fresh,
+    /// Another instance before it, and the next one after it.
+    Kept,
+    /// All that are never configured, at once.
+    Shared,
+}
+
 pub(super) struct Instance {
     settings: Arc<Settings>,
     shared: Arc<Shared>,
-    /// Its process may have served another instance, and may serve the next.
-    is_kept: bool,
+    tenure: Tenure,
     state: tokio::sync::Mutex<State>,
 }
 
@@ -55,8 +66,8 @@ pub(super) enum Needs {
 }
 
 impl Instance {
-    pub(super) fn new(settings: Arc<Settings>, shared: Arc<Shared>, is_kept: bool) -> Self {
-        Self { settings, shared, is_kept, state: Default::default() }
+    pub(super) fn new(settings: Arc<Settings>, shared: Arc<Shared>, tenure: Tenure) -> Self {
+        Self { settings, shared, tenure, state: Default::default() }
     }
 
     pub(super) async fn catalog(&self) -> Result<&Catalog, Diagnostics> {
@@ -65,8 +76,19 @@ impl Instance {
     }
 
     pub(super) async fn process(&self, needs: Needs) -> Result<Arc<Process>, Diagnostics> {
+        if self.tenure == Tenure::Shared && needs == Needs::Nothing {
+            return self.shared_process().await;
+        }
         let mut state = self.state.lock().await;
         Ok(self.session(&mut state, needs).await?.process.clone())
+    }
+
+    async fn shared_process(&self) -> Result<Arc<Process>, Diagnostics> {
+        let mut shared = self.shared.unconfigured.lock().await;
+        match shared.as_ref().filter(|it| it.is_usable() && it.calls() < MOST_CALLS) {
+            Some(process) => Ok(process.clone()),
+            None => Ok(shared.insert(Box::pin(self.start()).await?.process).clone()),
+        }
     }
 
     /// A process that has accepted a `provider` block is not asked about it again, as it is not configured again.
@@ -130,10 +152,12 @@ impl Instance {
         }
         let session = match session {
             Some(session) => session,
-            None => session.insert(match self.is_kept.then(|| self.shared.pool.take(setup)).flatten() {
-                Some(idle) => idle,
-                None => Box::pin(self.start()).await?,
-            }),
+            None => {
+                session.insert(match (self.tenure == Tenure::Kept).then(|| self.shared.pool.take(setup)).flatten() {
+                    Some(idle) => idle,
+                    None => Box::pin(self.start()).await?,
+                })
+            }
         };
         if needs == Needs::Configuration {
             session.configure(setup).await?;
@@ -145,7 +169,7 @@ impl Instance {
         if let Some(open) = lock(&self.shared.connection).clone().filter(|open| open.is_usable()) {
             return Ok(Session::new(open));
         }
-        let another_follows = !self.is_kept && !self.settings.is_for_one_command;
+        let another_follows = self.tenure == Tenure::Fresh && !self.settings.is_for_one_command;
         let session = Session::new(Process::start(&self.settings, &self.shared.starter, another_follows).await?.into());
         let is_new = matches!(self.settings.location, Location::Binary(_));
         if !is_new && self.settings.is_for_one_command {
@@ -159,7 +183,11 @@ impl Instance {
 
     fn release(&self, session: Session) {
         let ours = matches!(self.settings.location, Location::Binary(_));
-        if ours && self.is_kept && session.process.is_usable() && session.process.calls() < CALLS_BEFORE_RETIRING {
+        if ours
+            && self.tenure == Tenure::Kept
+            && session.process.is_usable()
+            && session.process.calls() < CALLS_BEFORE_RETIRING
+        {
             self.shared.pool.put(session);
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A [`Plugin`] makes one `Instance` for each provider configuration. An instance has a `Session`, which is a
 //! `Process` with the configuration that it was given: a new one from the `Starter`, or if the instance is to be
-//! kept, one borrowed from the plugin's pool.
+//! kept, one borrowed from the plugin's pool. Instances that are never configured, behind mocks, all use one process.
 
 mod attached;
 mod catalog;

@@ -11,7 +11,7 @@ use planproof_model::address::ProviderSource;
 use planproof_model::provider::{Provider, ProviderFactory, Sandbox};
 
 use super::handshake::Handshake;
-use super::instance::{Instance, Shared};
+use super::instance::{Instance, Shared, Tenure};
 use super::launch::Launch;
 use super::locate::locate;
 use crate::{conventions, reattach};
@@ -33,9 +33,9 @@ use crate::{conventions, reattach};
 /// # Processes
 ///
 /// Each provider that it makes has a new process, which was started ahead while the one before it worked, and
-/// gets another after a crash or a timeout. Clones of a `Plugin` share its schema, a temporary folder, and the idle
-/// processes of tests that keep their providers. Setting an option ends the sharing. A Go provider collects garbage
-/// less often than by default, which takes more memory, unless `GOGC` is set for it.
+/// gets another after a crash or a timeout. Clones of a `Plugin` share its schema, a temporary folder, the process
+/// behind mocks, and the idle processes of tests that keep their providers. Setting an option ends the sharing. A Go
+/// provider collects garbage less often than by default, which takes more memory, unless `GOGC` is set for it.
 ///
 /// Processes end when the last clone and its providers are dropped, or else when this program
 /// does, even if it is killed. They do not get the terminal's Ctrl-C, so a program that catches it
@@ -207,11 +207,15 @@ fn absolute(path: &Path) -> PathBuf {
 
 impl ProviderFactory for Plugin {
     fn create(&self) -> Arc<dyn Provider> {
-        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), false))
+        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), Tenure::Fresh))
     }
 
     fn create_kept(&self) -> Arc<dyn Provider> {
-        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), true))
+        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), Tenure::Kept))
+    }
+
+    fn create_shared(&self) -> Arc<dyn Provider> {
+        Arc::new(Instance::new(self.settings.clone(), self.shared.clone(), Tenure::Shared))
     }
 
     /// Variables that were given to this plugin by name stay, and so does a lower memory limit.

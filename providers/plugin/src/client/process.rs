@@ -91,7 +91,7 @@ impl Process {
             Location::Binary(path) => {
                 let (running, handshake) = starter.take(&settings.launch, path)?.handshake().await?;
                 if another_follows {
-                    starter.start_ahead(&settings.launch, path);
+                    starter.start_ahead(&settings.launch, path, running.child.memory());
                 }
                 (Some(running), handshake)
             }

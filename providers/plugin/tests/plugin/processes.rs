@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use planproof::Harness;
+use planproof::suite::Suite;
 use planproof_model::provider::{ProviderFactory, Sandbox};
+use planproof_plugin::Plugin;
 
 use crate::unruly::{ask, block_on, configure, is_running, plugin};
 
@@ -16,6 +18,7 @@ trials![
     clones_share_the_schema_and_idle_processes,
     each_phase_of_a_harness_has_a_new_process,
     a_new_provider_never_gets_a_used_process,
+    mocks_share_one_process_which_no_real_provider_gets,
     a_temporary_file_lasts_from_one_process_to_the_next,
     a_kept_process_is_retired_before_it_grows_large,
     a_long_temporary_path_does_not_keep_a_provider_from_starting,
@@ -101,6 +104,22 @@ fn a_new_provider_never_gets_a_used_process() {
     let [first, second] = [(); 2].map(|()| ask(&plugin.create(), "pid"));
     assert!(first != kept && second != kept && first != second);
     assert!(is_running(&kept) && !is_running(&first) && !is_running(&second));
+}
+
+fn mocks_share_one_process_which_no_real_provider_gets() {
+    let folder = tempfile::tempdir().unwrap();
+    let test = "mock_provider \"order\" {}\nrun \"first\" {}\nrun \"second\" {}\n";
+    let files = [("main.tf", r#"data "order" "a" { text = "pid" }"#), ("a.tftest.hcl", test), ("b.tftest.hcl", test)];
+    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let counting = Plugin::at("/bin/sh").arg("-c").arg(r#"echo >>starts; exec "$0" --play provider"#);
+    let counting = counting.arg(std::env::current_exe().unwrap()).current_dir(folder.path());
+    let report = Suite::in_folder(folder.path()).provider("order", counting.clone()).run().unwrap();
+    assert_eq!(report.summary(), "Success! 4 passed, 0 failed.");
+    assert_eq!(fs::read_to_string(folder.path().join("starts")).unwrap(), "\n");
+
+    let real = counting.create_kept();
+    configure(&real, "north");
+    assert_eq!([ask(&real, "regions"), ask(&counting.create_shared(), "regions")], ["north", ""]);
 }
 
 fn a_temporary_file_lasts_from_one_process_to_the_next() {

@@ -49,6 +49,10 @@ impl ProviderFactory for Mux {
         Arc::new(server::Server::new(self.members.iter().map(|member| member.create_kept()).collect()))
     }
 
+    fn create_shared(&self) -> Arc<dyn Provider> {
+        Arc::new(server::Server::new(self.members.iter().map(|member| member.create_shared()).collect()))
+    }
+
     fn confined(&self, sandbox: &Sandbox) -> Option<Arc<dyn ProviderFactory>> {
         let (mut members, mut starts_processes) = (self.members.clone(), false);
         for member in &mut members {

@@ -10,5 +10,6 @@ mod trace;
 
 pub(super) use amnesia::REMEDY;
 pub(super) use monitor::Monitor;
+pub(crate) use pool::{BEHIND_MOCKS, Unconfigured};
 pub(super) use pool::{Policy, Pool, unregistered};
 pub use trace::{Call, Trace};

@@ -12,6 +12,9 @@ use super::Monitor;
 use super::guard::Guard;
 use crate::harness::lock::lock;
 
+/// The alias of the real provider behind mocks, which no block can have.
+pub(crate) const BEHIND_MOCKS: &str = "behind the mocks";
+
 /// What a guard does beyond protecting the test.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Policy {
@@ -53,8 +56,11 @@ impl Pool {
         if let Some(guard) = guards.get(config) {
             return Some(guard.clone());
         }
-        let factory = match config.source.is_builtin() {
+        let factory: Arc<dyn ProviderFactory> = match config.source.is_builtin() {
             true => Arc::new(Builtin(self.random.clone())),
+            false if config.alias.as_deref() == Some(BEHIND_MOCKS) => {
+                Arc::new(Unconfigured(self.factories.find(&config.source)?.clone()))
+            }
             false => self.factories.find(&config.source)?.clone(),
         };
         let (name, monitor) = (config.source.name.clone(), self.monitor.clone());
@@ -88,6 +94,15 @@ impl Providers for Pool {
 
     fn names(&self) -> Vec<Text> {
         self.factories.names()
+    }
+}
+
+/// A factory, for those who never configure what it makes.
+pub(crate) struct Unconfigured(pub Arc<dyn ProviderFactory>);
+
+impl ProviderFactory for Unconfigured {
+    fn create(&self) -> Arc<dyn Provider> {
+        self.0.create_shared()
     }
 }
 
