@@ -12,6 +12,15 @@ const MOST_LINKS: usize = 40;
 /// Writes a file that only its owner can read, or a group with which the old file alone was shared. A reader, or a
 /// crash, finds the old content or the new, whole. A symbolic link stays, and what it leads to is written.
 pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
+    replace(path, content, File::sync_all)
+}
+
+/// The same without the wait for the disk, for what can be made again after a power cut.
+pub(crate) fn write_unsynced(path: &Path, content: &[u8]) -> io::Result<()> {
+    replace(path, content, |_| Ok(()))
+}
+
+fn replace(path: &Path, content: &[u8], sync: fn(&File) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A pipe or a device keeps nothing, and must not be replaced.
@@ -22,10 +31,10 @@ pub fn write(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut draft = NamedTempFile::with_prefix_in(".planproof-", folder)?;
     draft.write_all(content)?;
     old.map_or(Ok(()), |old| keep_sharing(draft.as_file(), &old))?;
-    draft.as_file().sync_all()?;
+    sync(draft.as_file())?;
     draft.persist(&path)?;
     // Not every system can sync a folder, and the file is in place by now.
-    _ = File::open(folder).and_then(|folder| folder.sync_all());
+    _ = File::open(folder).and_then(|folder| sync(&folder));
     Ok(())
 }
 

@@ -94,7 +94,7 @@ struct SchemaEntry {
 impl Plan {
     /// Writes a plan file, privately and atomically: it holds sensitive values, though no ephemeral ones.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        private_file::write(path.as_ref(), &self.to_bytes().map_err(io::Error::other)?)
+        private_file::write_unsynced(path.as_ref(), &self.to_bytes().map_err(io::Error::other)?)
     }
 
     /// Reads a plan file. The plan has its own copy of the configuration, and functions read files from `folder`.

@@ -53,8 +53,10 @@ impl Lock {
             if fs::metadata(path).is_ok_and(|now| file.metadata().is_ok_and(|held| held.ino() == now.ino())) {
                 let who = format!("planproof, process {}", std::process::id());
                 let info = json!({ "Who": who, "Created": jiff::Timestamp::now().to_string(), "Path": state.to_string_lossy() });
-                file.set_len(0)?;
-                file.write_all(info.to_string().as_bytes())?;
+                // Emptying it first would make ext4 write it to the disk.
+                let info = info.to_string();
+                file.write_all(info.as_bytes())?;
+                file.set_len(info.len() as u64)?;
                 return Ok(file);
             }
         }
