@@ -1,9 +1,12 @@
 //! A diagnostic in Terraform's layout, which `ExpectError` patterns depend on down to the line breaks.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use planproof::model::{Placement, Span};
+use planproof::model::{Placement, SourceFile, Span};
 use planproof::render::{Excerpt, Secrets, printable};
 use planproof::{Diagnostic, Diagnostics, Dialect, Origin};
 use planproof_lang::syntax::parse_body;
@@ -70,11 +73,28 @@ fn subject(diagnostic: &Diagnostic) -> Option<&String> {
 fn context(diagnostic: &Diagnostic, span: &Span) -> Option<String> {
     let is_about_body = diagnostic.origin != Origin::Engine
         || ["Missing", "Insufficient"].iter().any(|it| diagnostic.summary.starts_with(it));
-    let blocks = parse_body(span.file()).ok()?.blocks;
-    let block = blocks.iter().take_while(|block| block.span.range().start <= span.range().start).last();
-    let block = block.filter(|block| is_about_body || block.span.range().start < span.range().start)?;
-    let labels: String = block.labels.iter().map(|label| format!(" {:?}", label.text.as_str())).collect();
-    Some(format!("{}{labels}", block.type_name))
+    let (headers, start) = (headers(span.file()), span.range().start);
+    let (block_start, header) = headers[..headers.partition_point(|(at, _)| *at <= start)].last()?;
+    (is_about_body || *block_start < start).then(|| header.clone())
+}
+
+/// Where each top-level block starts, with its header.
+type Headers = Rc<[(usize, String)]>;
+
+/// Diagnostics come sorted by place, so keeping the last file's is enough to parse each once.
+fn headers(file: &Arc<SourceFile>) -> Headers {
+    thread_local!(static LAST: Cell<Option<(Arc<SourceFile>, Headers)>> = const { Cell::new(None) });
+    let parse = || {
+        let blocks = parse_body(file).map(|body| body.blocks).unwrap_or_default();
+        let headers = blocks.iter().map(|block| {
+            let labels: String = block.labels.iter().map(|label| format!(" {:?}", label.text.as_str())).collect();
+            (block.span.range().start, format!("{}{labels}", block.type_name))
+        });
+        headers.collect()
+    };
+    let headers = LAST.take().filter(|(last, _)| last == file).map_or_else(parse, |(_, headers)| headers);
+    LAST.set(Some((file.clone(), headers.clone())));
+    headers
 }
 
 pub fn to_text(diagnostic: &Diagnostic, secrets: &Secrets) -> String {
