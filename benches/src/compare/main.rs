@@ -1,5 +1,6 @@
 //! Runs planproof, Terraform and OpenTofu side by side, and prints the table of `docs/performance.md`.
 
+mod cold_build;
 mod coverage;
 mod measure;
 mod ours;

@@ -15,8 +15,8 @@ pub struct Samples {
     pub seconds: Vec<f64>,
     /// The largest resident size of any one process.
     pub peak_bytes: u64,
-    /// Of all commands so far, with their children.
-    cpu_seconds: f64,
+    /// For each timing, the user and system time of its commands and their children.
+    cpu_seconds: Vec<f64>,
 }
 
 impl Samples {
@@ -24,6 +24,7 @@ impl Samples {
     pub fn repeat(count: usize, mut work: impl FnMut(&mut Self) -> Result<()>) -> Result<Self> {
         let mut samples = Self::default();
         for _ in 0..count {
+            samples.cpu_seconds.push(0.0);
             let start = Instant::now();
             work(&mut samples)?;
             samples.seconds.push(start.elapsed().as_secs_f64());
@@ -31,14 +32,13 @@ impl Samples {
         Ok(samples)
     }
 
-    /// The CPU time of each of several runs of a command.
-    pub fn of_cpu(count: usize, command: &mut Command) -> Result<Self> {
-        let mut samples = Self::default();
-        for _ in 0..count {
-            samples.run(command)?;
-            samples.seconds.push(std::mem::take(&mut samples.cpu_seconds));
-        }
-        Ok(samples)
+    pub fn of(count: usize, command: &mut Command) -> Result<Self> {
+        Self::repeat(count, |samples| samples.run(command).map(drop))
+    }
+
+    /// The same runs, by their CPU time.
+    pub fn cpu(&self) -> Self {
+        Self { seconds: self.cpu_seconds.clone(), ..self.clone() }
     }
 
     /// Runs a command that must succeed, and gives what it printed.
@@ -48,7 +48,9 @@ impl Samples {
         child.stdout.take().ok_or("no output")?.read_to_string(&mut printed)?;
         let ended = child.wait4()?;
         self.peak_bytes = self.peak_bytes.max(ended.rusage.maxrss);
-        self.cpu_seconds += (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+        if let Some(total) = self.cpu_seconds.last_mut() {
+            *total += (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+        }
         if ended.status.success() { Ok(printed) } else { Err(format!("{command:?} failed:\n{printed}").into()) }
     }
 

@@ -43,16 +43,17 @@ pub fn perform(work: &[String]) -> Result<()> {
             let (shape, size) = (Shape::named(name).ok_or("no such shape")?, size.parse()?);
             time(count.parse()?, 1, || shape.run(size));
         }
-        ["time", "starting"] => {
+        ["time", "fresh"] => {
             let binary = peers::plugin("time")?;
-            time(9, 3, || time_lifecycle(Plugin::at(&binary)));
+            time(9, 3, || time_lifecycle(Harness::new().provider("time", Plugin::at(&binary))));
         }
-        ["time", "running"] => {
+        ["time", "kept"] => {
             let plugin = Plugin::at(peers::plugin("time")?);
-            time_lifecycle(plugin.clone());
-            time(9, 20, || time_lifecycle(plugin.clone()));
+            let lifecycle = || time_lifecycle(Harness::new().provider("time", plugin.clone()).fresh_providers(false));
+            lifecycle();
+            time(9, 20, lifecycle);
         }
-        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "running")?,
+        ["aws", mode, folder] => aws_plan(Path::new(folder), mode == "kept")?,
         ["calls", "harness"] => seconds_a_call(|| {
             (0..1500).for_each(|_| lifecycle());
             Ok(())
@@ -97,8 +98,7 @@ fn seconds_a_call(work: impl Fn() -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-fn time_lifecycle(plugin: Plugin) {
-    let mut tf = Harness::new().provider("time", plugin).fresh_providers(false);
+fn time_lifecycle(mut tf: Harness) {
     tf.apply(time_offset(1));
     tf.apply(time_offset(2));
     tf.verify_import(Import::of("time_offset.a").id(TIME_ID));
@@ -106,19 +106,19 @@ fn time_lifecycle(plugin: Plugin) {
 }
 
 /// Plans against the state that a peer's apply left in `folder`. The environment leads to moto.
-fn aws_plan(folder: &Path, keep_running: bool) -> Result<()> {
+fn aws_plan(folder: &Path, is_kept: bool) -> Result<()> {
     let binary = peers::plugin("aws")?;
     let state = planproof::State::load(folder.join("terraform.tfstate"))?;
-    let plan = |plugin: Plugin| {
-        let tf = Harness::new().provider("aws", plugin).starting_state(state.clone());
-        tf.fresh_providers(false).plan(Step::folder(folder)).expect_empty();
+    let plan = |tf: Harness| {
+        tf.starting_state(state.clone()).plan(Step::folder(folder)).expect_empty();
     };
-    if keep_running {
+    if is_kept {
         let plugin = Plugin::at(&binary);
-        plan(plugin.clone());
-        time(5, 1, || plan(plugin.clone()));
+        let plan = || plan(Harness::new().provider("aws", plugin.clone()).fresh_providers(false));
+        plan();
+        time(5, 1, plan);
     } else {
-        time(3, 1, || plan(Plugin::at(&binary)));
+        time(5, 1, || plan(Harness::new().provider("aws", Plugin::at(&binary))));
     }
     Ok(())
 }

@@ -35,8 +35,7 @@ pub fn go_test(cli: &Path) -> Result<Command> {
 }
 
 pub fn go_lifecycle(program: &str) -> Result<Samples> {
-    let mut test = go_test(&peers::program(program)?)?;
-    Samples::repeat(5, |samples| samples.run(&mut test).map(drop))
+    Samples::of(5, &mut go_test(&peers::program(program)?)?)
 }
 
 pub fn time_lifecycle(program: &str) -> Result<Samples> {
@@ -68,7 +67,20 @@ pub fn test_project(program: &str, shape: &Shape, size: usize) -> Result<Project
 pub fn test(program: &str, shape: &Shape, size: usize) -> Result<Samples> {
     let project = test_project(program, shape, size)?;
     project.init()?;
-    Samples::repeat(1, |samples| samples.run(&mut project.command("test")).map(drop))
+    Samples::of(1, &mut project.command("test"))
+}
+
+/// The module in `mocked`, with its three test files, after `init`.
+pub fn mocked_project(program: &str) -> Result<Project> {
+    let project = Project::new(program)?;
+    fs::create_dir(project.path("tests"))?;
+    for file in
+        ["main.tf", "variables.tf", "tests/access.tftest.hcl", "tests/bucket.tftest.hcl", "tests/queues.tftest.hcl"]
+    {
+        fs::copy(crate_folder().join("mocked").join(file), project.path(file))?;
+    }
+    project.init()?;
+    Ok(project)
 }
 
 /// A project for the network of `vpc.tf`, in moto.

@@ -1,32 +1,36 @@
 //! The rows of the table, in groups that can be run alone.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 use planproof_benches::{SHAPES, Shape};
 use planproof_fixtures::Result;
 use planproof_fixtures::moto::Moto;
+use planproof_fixtures::project::Project;
 
 use crate::measure::{Samples, built, crate_folder};
 use crate::peers::PROGRAMS;
-use crate::{ours, peers, plot};
+use crate::{cold_build, ours, peers, plot};
 
 type Group = fn() -> Result<()>;
 
-pub const GROUPS: [(&str, Group); 9] = [
+pub const GROUPS: [(&str, Group); 11] = [
     ("acceptance", acceptance),
     ("lifecycle", lifecycle),
     ("time", time),
     ("test", test),
+    ("mocked", mocked),
     ("aws", aws),
+    ("build", build),
     ("growth", growth),
     ("fuzz", fuzz),
     ("coverage", coverage),
     ("plot", plot),
 ];
 
-const KEPT_PROCESS: [(&str, &str); 2] =
-    [("starting", "with the start of a kept process"), ("running", "once that runs")];
+const PROCESSES: [(&str, &str); 2] =
+    [("fresh", "fresh processes, with their starts"), ("kept", "on a kept process that is running")];
 
 fn of_peers(measure: impl FnMut(&str) -> Result<Samples>) -> Result<Vec<Samples>> {
     PROGRAMS.into_iter().map(measure).collect()
@@ -45,11 +49,19 @@ fn alone(work: &str, figures: &str, ratio: &str) {
     println!("| {work} | {figures} | | | {ratio} |");
 }
 
+/// `PLANPROOF_COMMAND` names another build, such as the one that `release/build` makes.
+fn our_command() -> Result<PathBuf> {
+    match std::env::var_os("PLANPROOF_COMMAND") {
+        Some(path) => Ok(fs::canonicalize(path)?),
+        None => built("planproof-runner", "planproof", true),
+    }
+}
+
 fn acceptance() -> Result<()> {
-    let peers =
-        of_peers(|program| Samples::of_cpu(5, &mut peers::go_test(&planproof_fixtures::peers::program(program)?)?))?;
-    let ours = Samples::of_cpu(15, &mut peers::go_test(&built("planproof-runner", "planproof", true)?)?)?;
-    versus("CPU time of a Go acceptance test, unchanged", &ours, &peers);
+    let mut test = peers::go_test(&our_command()?)?;
+    let (peers, ours) = (of_peers(peers::go_lifecycle)?, Samples::of(25, &mut test)?);
+    versus("Go acceptance test, unchanged: CPU time", &ours.cpu(), &peers.iter().map(Samples::cpu).collect::<Vec<_>>());
+    versus("Go acceptance test, unchanged: wall time", &ours, &peers);
     Ok(())
 }
 
@@ -63,7 +75,7 @@ fn lifecycle() -> Result<()> {
 
 fn time() -> Result<()> {
     let peers = of_peers(peers::time_lifecycle)?;
-    for (mode, work) in KEPT_PROCESS {
+    for (mode, work) in PROCESSES {
         versus(&format!("`time_offset` lifecycle, {work}"), &ours::samples(&["time", mode])?, &peers);
     }
     Ok(())
@@ -76,14 +88,21 @@ fn paired() -> Result<&'static Shape> {
 /// The whole `planproof test` process.
 fn our_test(size: usize, count: usize) -> Result<Samples> {
     let project = peers::test_project(PROGRAMS[0], paired()?, size)?;
-    let mut command = Command::new(built("planproof-runner", "planproof", true)?);
-    command.arg("test").arg(project.path(""));
-    Samples::repeat(count, |samples| samples.run(&mut command).map(drop))
+    Samples::of(count, Command::new(our_command()?).arg("test").arg(project.path("")))
 }
 
 fn test() -> Result<()> {
     let peers = of_peers(|program| peers::test(program, paired()?, 1000))?;
     versus("`test` of 500 and 500 paired instances", &our_test(1000, 9)?, &peers);
+    Ok(())
+}
+
+/// planproof runs where Terraform's `init` has, and so checks the provider against the lock file as the peers do.
+fn mocked() -> Result<()> {
+    let peers = of_peers(|program| Samples::of(1, &mut peers::mocked_project(program)?.command("test")))?;
+    let (project, mut command) = (peers::mocked_project(PROGRAMS[0])?, Command::new(our_command()?));
+    command.arg("test").arg(project.path("")).env_clear().env("AWS_EC2_METADATA_DISABLED", "true");
+    versus("`test` of a mocked AWS module, three files of five runs", &Samples::of(5, &mut command)?, &peers);
     Ok(())
 }
 
@@ -93,16 +112,21 @@ fn aws() -> Result<()> {
     let projects = [terraform?, tofu?];
     projects[0].run("apply -auto-approve")?;
     fs::copy(projects[0].path("terraform.tfstate"), projects[1].path("terraform.tfstate"))?;
-    let plan = |project: &planproof_fixtures::project::Project| {
-        Samples::repeat(2, |samples| samples.run(&mut project.command("plan -detailed-exitcode")).map(drop))
-    };
+    let plan = |project: &Project| Samples::of(2, &mut project.command("plan -detailed-exitcode"));
     let peers = projects.iter().map(plan).collect::<Result<Vec<_>>>()?;
-    for (mode, work) in KEPT_PROCESS {
+    for (mode, work) in PROCESSES {
         let mut program = ours::this_program()?;
         program.env_clear().envs(moto.environment()).env("PEERS", planproof_fixtures::peers::root());
         let ours = ours::samples_from(program, &["aws", mode, &projects[0].path("").to_string_lossy()])?;
         versus(&format!("empty plan of 17 AWS resources, {work}"), &ours, &peers);
     }
+    Ok(())
+}
+
+fn build() -> Result<()> {
+    let (build, crates) = cold_build::measure()?;
+    let figures = format!("{:.0} s of CPU time, {crates} crates; {build}", build.cpu().median());
+    alone("cold debug build of the README's test", &figures, "");
     Ok(())
 }
 
