@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use examplecloud::Store;
 use planproof_sdk::{Error, Result};
 use serde::{Deserialize, Serialize};
+
+use crate::store::Store;
 
 /// A client of the fake API.
 pub struct Api(Store<Account>);

@@ -19,6 +19,8 @@ mod restart;
 mod search;
 mod server;
 mod state_store;
+#[expect(dead_code, reason = "the file is examplecloud's, which also keeps data in memory")]
+mod store;
 mod token;
 
 pub use api::{Account, Api, ServerRecord};

@@ -4,11 +4,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use examplecloud::{Store, replace_file};
 use planproof_sdk::{Error, Model, Result, StateStore};
 use serde::{Deserialize, Serialize};
 
 use crate::Api;
+use crate::store::{Store, replace_file};
 
 /// Keeps each workspace's state in `WORKSPACE.tfstate`.
 #[derive(Model)]

@@ -1,0 +1,1 @@
+../../examplecloud/src/store.rs
