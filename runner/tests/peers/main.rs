@@ -6,4 +6,5 @@ mod fuzz;
 mod intercept;
 #[path = "../command/project.rs"]
 mod project;
+mod release;
 mod suites;
