@@ -128,7 +128,8 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// A mock with `for_each` may have other instances in each run. As in OpenTofu, a test file's real provider has none.
+    /// A mock with `for_each` may have other instances in each run. As in OpenTofu, a test file's real provider has none,
+    /// and neither has a mock that a run's `providers` argument gives for an alias.
     fn configuration(
         &mut self,
         subject: &Subject,
@@ -136,7 +137,9 @@ impl<'a> Jobs<'a> {
         bindings: &Bindings,
     ) -> Result<Arc<Configuration>, Diagnostics> {
         let loaded = Arc::as_ptr(&config);
-        for (address, name) in &subject.providers {
+        for (address, name) in
+            subject.providers.iter().filter(|(it, _)| !subject.chooses_providers || it.alias.is_none())
+        {
             let provider = &self.file.providers[name];
             let Some(expr) = provider.block.for_each.as_ref().filter(|_| provider.mock.is_some()) else { continue };
             let instances = provider_instances(&evaluate(expr, &self.variables.scope(bindings))?, expr.span())?;

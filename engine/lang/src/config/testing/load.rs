@@ -210,7 +210,7 @@ impl Reader<'_> {
         let defined = block.providers.iter().filter(|it| file.providers.contains_key(&it.outer));
         let supplied = supplied.unwrap_or_else(|_| defined.map(|it| (it.inner.clone(), it.outer.clone())).collect());
         let providers = supplied.into_iter().map(|(inner, outer)| (address(inner), outer)).collect();
-        Subject { config, objections, providers }
+        Subject { config, objections, providers, chooses_providers: !block.providers.is_empty() }
     }
 
     fn config(&mut self, file: &TestFile, module: &Module, supplied: Supplied) -> Result<Arc<Config>, Diagnostics> {

@@ -91,6 +91,8 @@ pub struct Subject {
     pub objections: Diagnostics,
     /// The provider configurations in it that the test file's own replace.
     pub providers: SortedMap<ProviderConfig, ProviderName>,
+    /// Whether the run chooses them, with a `providers` argument.
+    pub chooses_providers: bool,
 }
 
 /// A `provider` or `mock_provider` block.
