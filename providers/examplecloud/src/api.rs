@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Store;
+use crate::store::Store;
 
 /// A client of the fake API. Clones share their objects; the default keeps them in memory.
 #[derive(Clone, Debug)]

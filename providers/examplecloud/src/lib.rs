@@ -22,7 +22,6 @@ use flawed::Flawed;
 pub use label::Label;
 use legacy::{LegacyLabel, LegacyThing};
 use planproof_sdk::{CaseInsensitive, Framework, Mux, Resource};
-pub use store::{Store, replace_file};
 pub use thing::Thing;
 
 /// The corrected provider.

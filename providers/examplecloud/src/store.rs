@@ -46,7 +46,7 @@ impl<T: Default + Serialize + DeserializeOwned> Store<T> {
 }
 
 /// Writes a file in one step: a reader, or a crash, sees the old content or the new.
-pub fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
+fn replace_file(path: &Path, content: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     draft.write_all(content)?;

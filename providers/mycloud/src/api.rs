@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use planproof_sdk::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::store::Store;
+use crate::shared_file;
 
 /// A client of the fake API.
-pub struct Api(Store<Account>);
+pub struct Api(PathBuf);
 
 /// All that the API holds.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,12 +39,12 @@ pub struct ServerRecord {
 impl Api {
     /// The API that keeps its data in this file.
     pub fn new(file: impl Into<PathBuf>) -> Self {
-        Self(Store::File(file.into()))
+        Self(file.into())
     }
 
     /// Makes one request.
     pub fn request<R>(&self, handle: impl FnOnce(&mut Account) -> R) -> Result<R> {
-        Ok(self.0.with(handle)?)
+        Ok(shared_file::update(&self.0, handle)?)
     }
 
     pub(crate) fn change_server(&self, id: &str, change: impl FnOnce(&mut ServerRecord)) -> Result<()> {

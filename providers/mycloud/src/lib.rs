@@ -18,9 +18,8 @@ mod lookup;
 mod restart;
 mod search;
 mod server;
+mod shared_file;
 mod state_store;
-#[expect(dead_code, reason = "the file is examplecloud's, which also keeps data in memory")]
-mod store;
 mod token;
 
 pub use api::{Account, Api, ServerRecord};

@@ -1,14 +1,13 @@
 //! The state store `mycloud_files`.
 
 use std::fs;
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use planproof_sdk::{Error, Model, Result, StateStore};
 use serde::{Deserialize, Serialize};
 
 use crate::Api;
-use crate::store::{Store, replace_file};
+use crate::shared_file::{self, if_found};
 
 /// Keeps each workspace's state in `WORKSPACE.tfstate`.
 #[derive(Model)]
@@ -37,8 +36,8 @@ impl Files {
         Ok(Path::new(&self.directory).join(format!("{workspace}.{extension}")))
     }
 
-    fn holder(&self, workspace: &str) -> Result<Store<Option<Lock>>> {
-        self.path(workspace, "holder").map(Store::File)
+    fn with_holder<R>(&self, workspace: &str, change: impl FnOnce(&mut Option<Lock>) -> R) -> Result<R> {
+        Ok(shared_file::update(&self.path(workspace, "holder")?, change)?)
     }
 }
 
@@ -59,7 +58,7 @@ impl StateStore for Files {
     }
 
     async fn write(&self, workspace: &str, state: Vec<u8>, _: &Api) -> Result<()> {
-        Ok(replace_file(&self.path(workspace, "tfstate")?, &state)?)
+        Ok(shared_file::replace(&self.path(workspace, "tfstate")?, &state)?)
     }
 
     async fn delete(&self, workspace: &str, _: &Api) -> Result<()> {
@@ -68,7 +67,7 @@ impl StateStore for Files {
     }
 
     async fn lock(&self, workspace: &str, operation: &str, _: &Api) -> Result<String> {
-        self.holder(workspace)?.with(|holder| match holder {
+        self.with_holder(workspace, |holder| match holder {
             Some(Lock { id, operation, process }) => Err(Error::new(
                 "Workspace is locked",
                 format!("Process {process} holds the lock {id} on {workspace:?}, for the operation {operation:?}."),
@@ -82,16 +81,9 @@ impl StateStore for Files {
     }
 
     async fn unlock(&self, workspace: &str, lock_id: &str, _: &Api) -> Result<()> {
-        let released = self.holder(workspace)?.with(|holder| holder.take_if(|lock| lock.id == lock_id))?;
+        let released = self.with_holder(workspace, |holder| holder.take_if(|lock| lock.id == lock_id))?;
         released
             .map(drop)
             .ok_or_else(|| Error::new("No such lock", format!("{workspace:?} has no lock with the id {lock_id:?}.")))
-    }
-}
-
-fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
     }
 }

@@ -1,1 +1,0 @@
-../../examplecloud/src/store.rs
