@@ -31,10 +31,14 @@ impl Handshake {
             let start = printable(&line[..line.floor_char_boundary(200)]);
             return Err(format!("it is not a Terraform provider: in place of the handshake it printed `{start}`"));
         };
-        if rest.get(1).is_some_and(|certificate| !certificate.is_empty()) {
+        if Self::has_certificate(line) {
             return Err("it insists on TLS, which it was not asked for".into());
         }
         Self::new(version.parse().unwrap_or(0), rest.first().unwrap_or(&"netrpc"), network, address)
+    }
+
+    pub(super) fn has_certificate(line: &str) -> bool {
+        line.trim().split('|').nth(5).is_some_and(|certificate| !certificate.is_empty())
     }
 
     /// Finds `source` in the value of `TF_REATTACH_PROVIDERS`.

@@ -41,6 +41,8 @@ pub(super) struct Launch {
     pub temporary: Option<PathBuf>,
     pub memory_limit: Option<u64>,
     pub log: Log,
+    /// Asks for TLS.
+    pub client_certificate: Option<&'static str>,
 }
 
 /// A binary that was started.
@@ -58,6 +60,11 @@ pub(super) struct Starting {
 impl Starting {
     /// Waits until the binary says where it listens, or says why it does not.
     pub(super) async fn handshake(self) -> Result<(Running, Handshake), String> {
+        let (running, line) = self.first_line().await?;
+        Ok((running, Handshake::from_line(&line)?))
+    }
+
+    pub(super) async fn first_line(self) -> Result<(Running, String), String> {
         let Self { running, stdout } = self;
         let mut stdout = BufReader::new(stdout);
         let mut line = Vec::new();
@@ -66,10 +73,9 @@ impl Starting {
             let ending = running.ending().await;
             return Err(format!("it is not a Terraform provider, or it crashed: before any handshake, it {ending}"));
         }
-        let handshake = Handshake::from_line(&String::from_utf8_lossy(&line))?;
         // A full pipe would block the provider.
         tokio::spawn(async move { tokio::io::copy_buf(&mut stdout, &mut tokio::io::sink()).await });
-        Ok((running, handshake))
+        Ok((running, String::from_utf8_lossy(&line).into()))
     }
 }
 
@@ -119,7 +125,8 @@ impl Launch {
             .env(conventions::SOCKET_FOLDER_VARIABLE, sockets)
             .env(conventions::MAGIC_COOKIE.0, conventions::MAGIC_COOKIE.1)
             .env(conventions::VERSIONS_VARIABLE, "5,6")
-            .env_remove(conventions::CERTIFICATE_VARIABLE);
+            .env_remove(conventions::CERTIFICATE_VARIABLE)
+            .envs(self.client_certificate.map(|pem| (conventions::CERTIFICATE_VARIABLE, pem)));
         command
     }
 }

@@ -20,6 +20,7 @@ mod provider;
 mod session;
 mod starter;
 mod state_store;
+mod tls_check;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

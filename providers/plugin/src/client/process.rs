@@ -17,6 +17,7 @@ use super::launch::Running;
 use super::output::drain_prints;
 use super::plugin::{Location, Settings};
 use super::starter::Starter;
+use super::tls_check;
 use crate::conventions;
 use crate::grpc::Status;
 use crate::proto::{self, Call, Protocol};
@@ -104,7 +105,10 @@ impl Process {
                 return Err(format!("connecting to it failed ({error}), and it {}", running.ending().await));
             }
         };
-        if running.is_some() {
+        if let Location::Binary(path) = &settings.location {
+            if !tls_check::is_known_library(&handshake) {
+                starter.has_tls.get_or_try_init(|| tls_check::require_tls(&settings.launch, path)).await?;
+            }
             tokio::spawn(drain_prints(channel.clone(), settings.launch.log.clone()));
         }
         let (protocol, settings) = (handshake.protocol, settings.clone());

@@ -16,7 +16,11 @@ static MOST_AHEAD: LazyLock<usize> = LazyLock::new(|| thread::available_parallel
 const MEMORY_AHEAD: u64 = 128 << 20;
 
 #[derive(Default)]
-pub(super) struct Starter(Mutex<Stock>);
+pub(super) struct Starter {
+    stock: Mutex<Stock>,
+    /// Set once the binary has shown that it can speak TLS.
+    pub has_tls: tokio::sync::OnceCell<()>,
+}
 
 #[derive(Default)]
 struct Stock {
@@ -43,7 +47,7 @@ impl Inherited {
 impl Starter {
     /// A process that has had no call yet.
     pub(super) fn take(&self, launch: &Launch, path: &Path) -> Result<Starting, String> {
-        let mut stock = lock(&self.0);
+        let mut stock = lock(&self.stock);
         let now = Inherited::now();
         stock.taken += 1;
         stock.ahead.retain(|(inherited, ahead)| *inherited == now && ahead.running.child.status().is_none());
@@ -56,7 +60,7 @@ impl Starter {
     /// Starts the processes that `take` gives next, by the `bytes` that one holds once it listens. If that fails, `take`
     /// finds out again and says why.
     pub(super) fn start_ahead(&self, launch: &Launch, path: &Path, bytes: Option<u64>) {
-        let mut stock = lock(&self.0);
+        let mut stock = lock(&self.stock);
         let wanted = wanted_ahead(stock.taken, *MOST_AHEAD, bytes);
         while stock.ahead.len() < wanted {
             let Ok(ahead) = stock.start(launch, path) else { return };

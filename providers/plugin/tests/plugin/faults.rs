@@ -21,6 +21,7 @@ trials![
     a_value_of_the_wrong_type_is_named,
     a_file_that_is_no_provider_is_refused_by_name,
     a_program_that_is_no_provider_is_refused_with_its_words,
+    a_provider_without_tls_is_refused_as_by_terraform,
 ];
 
 fn a_crash_names_the_call_and_shows_the_trace_but_no_log() {
@@ -133,4 +134,18 @@ fn a_program_that_is_no_provider_is_refused_with_its_words() {
     }
     let silent = script("sleep 600").start_timeout(Duration::from_millis(50));
     assert_has(&failure_to_start(&silent), "no handshake within 50ms");
+}
+
+fn a_provider_without_tls_is_refused_as_by_terraform() {
+    // Under another name, its socket does not tell which library serves it.
+    const RENAMING: &str = r#""$0" --play provider | {
+        IFS='|' read -r core version network socket rest
+        ln -s "$socket" "$PLUGIN_UNIX_SOCKET_DIR/other"
+        echo "$core|$version|$network|$PLUGIN_UNIX_SOCKET_DIR/other|$rest"
+    }"#;
+    let after = |first: &str| {
+        Plugin::at("/bin/sh").arg("-c").arg(format!("{first}; {RENAMING}")).arg(std::env::current_exe().unwrap())
+    };
+    assert_eq!(ask(&after("true").create(), "env PLUGIN_CLIENT_CERT"), "unset");
+    assert_has(&failure_to_start(&after("unset PLUGIN_CLIENT_CERT")), "no certificate when it is asked for TLS");
 }
