@@ -30,7 +30,11 @@ fn main() -> ExitCode {
 fn compare(chosen: &[String]) -> Result<()> {
     let names = rows::GROUPS.map(|(name, _)| name);
     if cfg!(debug_assertions) || chosen.iter().any(|name| !names.contains(&name.as_str())) {
-        return Err(format!("usage: cargo run --release -p planproof-benches -- [{}]...", names.join("|")).into());
+        return Err(format!(
+            "usage: cargo run --release -p planproof-benches --example compare -- [{}]...",
+            names.join("|")
+        )
+        .into());
     }
     println!("| work | planproof | Terraform | OpenTofu | ratio |\n|---|---|---|---|---|");
     for (_, group) in rows::GROUPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name)) {

@@ -80,14 +80,13 @@ pub fn crate_folder() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// Builds one of the workspace's programs, and gives its path.
-pub fn built(package: &str, program: &str, release: bool) -> Result<PathBuf> {
+/// Runs `cargo build`, and gives the path of what it leaves at `program` in the target folder.
+pub fn built(arguments: &str, program: &str) -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(crate_folder()).args(["build", "--quiet", "-p", package, "--bin", program]);
-    Samples::default().run(cargo.args(release.then_some("--release")))?;
-    Ok(target_folder()?.join(if release { "release" } else { "debug" }).join(program))
+    Samples::default().run(cargo.current_dir(crate_folder()).args(["build", "--quiet"]).args(arguments.split(' ')))?;
+    Ok(target_folder()?.join(program))
 }
 
 pub fn target_folder() -> Result<PathBuf> {
-    Ok(std::env::current_exe()?.ancestors().nth(2).ok_or("not in a target folder")?.to_owned())
+    Ok(std::env::current_exe()?.ancestors().nth(3).ok_or("not in a target folder")?.to_owned())
 }

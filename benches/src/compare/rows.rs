@@ -53,7 +53,7 @@ fn alone(work: &str, figures: &str, ratio: &str) {
 fn our_command() -> Result<PathBuf> {
     match std::env::var_os("PLANPROOF_COMMAND") {
         Some(path) => Ok(fs::canonicalize(path)?),
-        None => built("planproof-runner", "planproof", true),
+        None => built("--release -p planproof-runner", "release/planproof"),
     }
 }
 
@@ -66,7 +66,7 @@ fn acceptance() -> Result<()> {
 }
 
 fn lifecycle() -> Result<()> {
-    let debug = Command::new(built(env!("CARGO_PKG_NAME"), env!("CARGO_BIN_NAME"), false)?);
+    let debug = Command::new(built("-p planproof-benches --example compare", "debug/examples/compare")?);
     let peers = of_peers(peers::go_lifecycle)?;
     versus("in-process lifecycle, release build", &ours::samples(&["lifecycle"])?, &peers);
     versus("in-process lifecycle, debug build", &ours::samples_from(debug, &["lifecycle"])?, &peers);
