@@ -87,6 +87,19 @@ fn mistakes_are_reported_on_their_own_line() {
 }
 
 #[test]
+fn a_cause_that_cannot_be_seen_is_named() {
+    for (text, cause) in [
+        ("a = <<E \nb;\nE\n", "not even a space"),
+        ("a = 1\n/* b = 2\n", "needs a closing */"),
+        ("# note\ra = 1\r", "carriage return alone"),
+        ("a\u{a0}= 1\n", "looks like a space"),
+    ] {
+        let errors = parse_body(&SourceFile::new("main.tf", text)).unwrap_err();
+        assert!(errors[0].help.concat().contains(cause), "{text:?}: {errors:?}");
+    }
+}
+
+#[test]
 fn a_repeated_argument_is_found_among_any_number() {
     let arguments: String = (1..=100).map(|line| format!("a{line} = 1\n")).collect();
     for first in [1, 32, 33, 100] {

@@ -118,8 +118,8 @@ impl<'a> Parser<'a> {
             mistakes = vec![mistakes.swap_remove(at)];
         } else if mistakes.is_empty() {
             mistakes.extend(self.wrong_literal.take());
-        } else if self.tokens.has_open_comment {
-            mistakes[0].advice.get_or_insert("a comment that starts with /* needs a closing */");
+        } else {
+            mistakes[0].advice = self.tokens.advice.or(mistakes[0].advice);
         }
         let diagnostic = |it: SyntaxError| {
             let mut error = Diagnostic::error(it.summary, it.detail).at(&self.span(it.range));

@@ -49,14 +49,15 @@ pub(super) struct Tokens<'a> {
     count: usize,
     /// The text had too many tokens, and was ended early.
     pub excess: Option<SyntaxError>,
-    pub has_open_comment: bool,
+    /// The remedy for what was last cut in a way that its author cannot have meant.
+    pub advice: Option<&'static str>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, is_template: bool) -> Self {
         let rest = text.strip_prefix('\u{feff}').unwrap_or(text).as_bytes();
         let inside = if is_template { Inside::BareTemplate } else { Inside::Code };
-        Self { text, rest, inside, around: Vec::new(), count: 0, excess: None, has_open_comment: false }
+        Self { text, rest, inside, around: Vec::new(), count: 0, excess: None, advice: None }
     }
 
     /// At the end of the text, it gives [`Kind::End`] again and again.
@@ -102,7 +103,7 @@ impl<'a> Tokens<'a> {
                 // Looking for its end again from each later `/*` would take quadratic time.
                 [b'/', b'*', ..] => {
                     (self.text, self.rest) = (&self.text[..self.at() + 2], &self.rest[..2]);
-                    self.has_open_comment = true;
+                    self.advice = Some("a comment that starts with /* needs a closing */");
                     return;
                 }
                 _ => return,
@@ -122,9 +123,13 @@ impl<'a> Tokens<'a> {
             [b'}', ..] if matches!(self.inside, Inside::Code) => self.leave(Kind::Symbol, 1),
             [b'}', ..] => self.leave(Kind::SequenceEnd, 1),
             [b'~', b'}', ..] => self.leave(Kind::SequenceEnd, 2),
-            [b'<', b'<', ..] if let Some((marker, length)) = heredoc_start(self.rest_text()) => {
-                self.enter(Inside::Heredoc(marker), Kind::TemplateStart, length)
-            }
+            [b'<', b'<', ..] => match heredoc_start(self.rest_text()) {
+                Some((marker, length)) => self.enter(Inside::Heredoc(marker), Kind::TemplateStart, length),
+                None => {
+                    self.advice = Some("a heredoc starts with <<NAME, and not even a space may follow on that line");
+                    (Kind::Symbol, 1)
+                }
+            },
             [b'.', b'.', b'.', ..] => (Kind::Symbol, 3),
             [b'=' | b'!' | b'<' | b'>', b'=', ..]
             | [b'=', b'>', ..]
