@@ -1,18 +1,11 @@
 //! A map in the order of its keys.
 
 use std::borrow::Borrow;
-use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
-use std::marker::PhantomData;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::{fmt, iter, ops, vec};
+use std::{iter, vec};
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde::ser::{Serialize, SerializeMap, Serializer};
-
-/// The most entries in a row, and so the most that an insertion moves, but for the rare one that splits a row.
-const ROW: usize = 64;
+use super::Iter;
+use super::search::{Place, ROW, search, search_near};
 
 /// A map in the order of its keys, with the methods of a `BTreeMap`.
 pub struct SortedMap<K, V> {
@@ -22,48 +15,6 @@ pub struct SortedMap<K, V> {
     len: usize,
     /// Where the last search of a large map ended, as `row * ROW + position`. The next is often for the same key.
     recent: AtomicUsize,
-}
-
-/// A row, and a position in it.
-type Place = (usize, usize);
-
-type Width<'a> = &'a dyn Fn(usize) -> usize;
-
-/// Orders the entry at a place against the one that is wanted.
-type Compare<'a> = &'a dyn Fn(Place) -> Ordering;
-
-fn search_near(recent: &AtomicUsize, rows: usize, width: Width<'_>, compare: Compare<'_>) -> Result<Place, Place> {
-    let packed = recent.load(Relaxed);
-    let (row, at) = (packed / ROW, packed % ROW);
-    if row < rows && at < width(row) && compare((row, at)).is_eq() {
-        return Ok((row, at));
-    }
-    let found = search(rows, width, compare);
-    let (Ok((row, at)) | Err((row, at))) = found;
-    recent.store(row * ROW + at, Relaxed);
-    found
-}
-
-/// Where an entry is, or else where it belongs.
-fn search(rows: usize, width: Width<'_>, compare: Compare<'_>) -> Result<Place, Place> {
-    let (mut row, mut beyond) = (0, rows);
-    while row + 1 < beyond {
-        let middle = (row + beyond) / 2;
-        match compare((middle, 0)) {
-            Ordering::Greater => beyond = middle,
-            _ => row = middle,
-        }
-    }
-    let (mut low, mut high) = (0, width(row));
-    while low < high {
-        let middle = (low + high) / 2;
-        match compare((row, middle)) {
-            Ordering::Less => low = middle + 1,
-            Ordering::Equal => return Ok((row, middle)),
-            Ordering::Greater => high = middle,
-        }
-    }
-    Err((row, low))
 }
 
 impl<K, V> SortedMap<K, V> {
@@ -312,47 +263,6 @@ impl<'a, K: Ord, V> Entry<'a, K, V> {
     }
 }
 
-/// The entries of a [`SortedMap`].
-pub struct Iter<'a, K, V> {
-    front: &'a [(K, V)],
-    rows: &'a [Vec<(K, V)>],
-    back: &'a [(K, V)],
-}
-
-impl<K, V> Clone for Iter<'_, K, V> {
-    fn clone(&self) -> Self {
-        Self { ..*self }
-    }
-}
-
-impl<'a, K, V> Iterator for Iter<'a, K, V> {
-    type Item = (&'a K, &'a V);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        match (self.front, self.rows) {
-            ([], [row, rows @ ..]) => (self.front, self.rows) = (row, rows),
-            ([], []) => (self.front, self.back) = (self.back, &[]),
-            _ => {}
-        }
-        let [(key, value), rest @ ..] = self.front else { return None };
-        self.front = rest;
-        Some((key, value))
-    }
-}
-
-impl<K, V> DoubleEndedIterator for Iter<'_, K, V> {
-    fn next_back(&mut self) -> Option<Self::Item> {
-        match (self.rows, self.back) {
-            ([rows @ .., row], []) => (self.rows, self.back) = (rows, row),
-            ([], []) => (self.front, self.back) = (&[], self.front),
-            _ => {}
-        }
-        let [rest @ .., (key, value)] = self.back else { return None };
-        self.back = rest;
-        Some((key, value))
-    }
-}
-
 impl<'a, K, V> IntoIterator for &'a SortedMap<K, V> {
     type Item = (&'a K, &'a V);
     type IntoIter = Iter<'a, K, V>;
@@ -374,102 +284,11 @@ impl<K, V> IntoIterator for SortedMap<K, V> {
     }
 }
 
-impl<K: Ord, V> Extend<(K, V)> for SortedMap<K, V> {
-    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
-        for (key, value) in entries {
-            self.insert(key, value);
-        }
-    }
-}
-
-impl<K: Ord, V> FromIterator<(K, V)> for SortedMap<K, V> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let mut map = Self::new();
-        map.extend(entries);
-        map
-    }
-}
-
-impl<K: Ord, V, const N: usize> From<[(K, V); N]> for SortedMap<K, V> {
-    fn from(entries: [(K, V); N]) -> Self {
-        Self::from_iter(entries)
-    }
-}
-
 impl<K: Clone, V: Clone> Clone for SortedMap<K, V> {
     fn clone(&self) -> Self {
         if self.len == 0 {
             return Self::new();
         }
         Self { first: self.first.clone(), later: self.later.clone(), len: self.len, recent: AtomicUsize::new(0) }
-    }
-}
-
-impl<K, V> Default for SortedMap<K, V> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<K: Borrow<Q>, Q: Ord + ?Sized, V> ops::Index<&Q> for SortedMap<K, V> {
-    type Output = V;
-
-    fn index(&self, key: &Q) -> &V {
-        self.get(key).expect("no entry found for key")
-    }
-}
-
-impl<K: PartialEq, V: PartialEq> PartialEq for SortedMap<K, V> {
-    fn eq(&self, other: &Self) -> bool {
-        self.len == other.len && iter::zip(self, other).all(|(left, right)| left == right)
-    }
-}
-
-impl<K: Eq, V: Eq> Eq for SortedMap<K, V> {}
-
-impl<K: Hash, V: Hash> Hash for SortedMap<K, V> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.len.hash(state);
-        self.iter().for_each(|entry| entry.hash(state));
-    }
-}
-
-impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for SortedMap<K, V> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_map().entries(self).finish()
-    }
-}
-
-impl<K: Serialize, V: Serialize> Serialize for SortedMap<K, V> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let mut map = out.serialize_map(Some(self.len))?;
-        for (key, value) in self {
-            map.serialize_entry(key, value)?;
-        }
-        map.end()
-    }
-}
-
-impl<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>> Deserialize<'de> for SortedMap<K, V> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_map(Reader(PhantomData))
-    }
-}
-
-struct Reader<K, V>(PhantomData<(K, V)>);
-
-impl<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>> Visitor<'de> for Reader<K, V> {
-    type Value = SortedMap<K, V>;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a map")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
-        let mut map = SortedMap::new();
-        while let Some((key, value)) = entries.next_entry()? {
-            map.insert(key, value);
-        }
-        Ok(map)
     }
 }

@@ -3,12 +3,16 @@
 //! The standard library's B-tree and sort are compiled anew for each type and each closure, which made them a third of
 //! all the code in a user's first build.
 
+mod iter;
 mod map;
+mod search;
 mod set;
+mod traits;
 
 use std::cmp::Ordering;
 
-pub use map::{Entry, Iter, SortedMap};
+pub use iter::Iter;
+pub use map::{Entry, SortedMap};
 pub use set::SortedSet;
 
 /// A stable sort.
