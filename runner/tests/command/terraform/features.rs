@@ -71,3 +71,13 @@ fn init_installs_a_provider_that_only_a_test_needs() {
     }
     assert!(project.expect("init -plugin-dir=mirror", 0).contains("Installed acme/cloud v1.0.0"));
 }
+
+#[test]
+fn stored_legacy_findings_open_whole() {
+    let project = Project::with(&[("found.jsonl", include_str!("../../../../fixtures/stored/0.2.0/legacy.jsonl"))]);
+    let report = expect_exit(&mut project.command("legacy found.jsonl"), 1);
+    let lines: Vec<_> = report.lines().map(str::trim).collect();
+    assert_eq!((lines.len(), lines[0], lines[4]), (8, "twin_plain.enabled", "twin_plain.tier"), "{report}");
+    assert_eq!(lines[1], "Provider produced invalid plan (1x)");
+    assert!(lines[2].starts_with(".enabled: planned value") && lines[3].starts_with("help: an attribute"), "{report}");
+}
