@@ -73,7 +73,7 @@ pub(crate) struct Frame {
     /// The outputs that a test file gives in place of all that is inside.
     pub overridden: Option<Value>,
     /// It is overridden, or inside a module that is.
-    is_hollow: bool,
+    pub is_hollow: bool,
     slots: Vec<Slot>,
 }
 

@@ -182,7 +182,12 @@ impl Walk<'_> {
     }
 
     fn is_orphan(&self, node: NodeId, address: &AbsInstance) -> bool {
-        match self.store.frame_at(&address.module).map(|frame| self.store.expansion(frame, node)) {
+        let frame = self.store.frame_at(&address.module);
+        if self.store.test_rules().overridden_modules_evaluate && frame.is_some_and(|it| self.store.frame(it).is_hollow)
+        {
+            return false;
+        }
+        match frame.map(|frame| self.store.expansion(frame, node)) {
             Some(Some(Expansion::Unknown)) => false,
             Some(expansion) => !expansion.is_some_and(|expansion| expansion.contains(&address.key)),
             None => !self.is_in_unknown_module(&address.module),

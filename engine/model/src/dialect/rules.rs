@@ -120,8 +120,8 @@ pub struct TestRules {
     /// A mock makes up a whole object while planning, the same for every instance, and refuses values that it does not
     /// need. Otherwise it fills in what is computed when it creates.
     pub mocks_compose: bool,
-    /// Only the resources of an overridden module are left out, from validation too. Otherwise all of it is validated,
-    /// and none of it is planned.
+    /// Only the resources of an overridden module are left out, from validation too, and their objects stay. Otherwise all
+    /// of it is validated, and none of it is planned.
     pub overridden_modules_evaluate: bool,
     /// A file's override blocks stay in force in the files that run after it.
     pub overrides_outlive_their_file: bool,
