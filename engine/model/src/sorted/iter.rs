@@ -1,6 +1,6 @@
 //! Going through a map's rows, from either end.
 
-/// The entries of a [`SortedMap`].
+/// The entries of a [`SortedMap`](super::SortedMap).
 pub struct Iter<'a, K, V> {
     pub(super) front: &'a [(K, V)],
     pub(super) rows: &'a [Vec<(K, V)>],
